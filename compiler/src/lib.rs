@@ -46,7 +46,7 @@ pub use diagnostic::{Diagnostic, Location, Severity};
 pub use error::{Error, ErrorKind, Result};
 pub use explanation::{Decision, Explanation, Form, Outcome, SourceOp, Stop};
 pub use lit::{Chunk, Unexpected};
-pub use model::{Model, ProgramOptions, Syntax};
+pub use model::{Model, ProgramOptions, Rounding, Syntax};
 pub use optimize::OptimizeOptions;
 pub use pass::Pass;
 pub use program::Program;

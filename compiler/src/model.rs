@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use tosaka_ir::{self as ir, module::Module};
+use tosaka_passes::tfl;
 
 use crate::source::Source;
 use crate::{Diagnostic, Pass, Program, Result, Tensor};
@@ -27,6 +28,28 @@ pub struct ProgramOptions {
     pub input_shapes: Vec<Option<Vec<usize>>>,
     /// Lets ops of unknown dialects pass [`Model::check`]. They still cannot be run.
     pub allow_unregistered_dialect: bool,
+    /// Whose results the operators of a TFLite model give, where runtimes differ.
+    pub rounding: Rounding,
+}
+
+/// The runtimes whose results a TFLite model can be given. It changes nothing in a TOSA model.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rounding {
+    /// The reference kernels of LiteRT.
+    #[default]
+    LiteRt,
+    /// The reference kernels of TFLite Micro.
+    TfliteMicro,
+}
+
+impl Rounding {
+    fn runtime(self) -> tfl::Runtime {
+        match self {
+            Self::LiteRt => tfl::Runtime::LiteRt,
+            Self::TfliteMicro => tfl::Runtime::Micro,
+        }
+    }
 }
 
 /// The two ways of writing MLIR.
@@ -97,7 +120,8 @@ impl Model {
         let arguments = ir::entry_arguments(&self.module, &import).unwrap_or_default();
         let (module, mut warnings) = self.verified(&arguments, options)?;
         // A warning may say why an op could not be upgraded, and so why it is now refused.
-        let (mut program, more) = ir::import(&module, &import)
+        let tflite = tfl::Legalizer::new(options.rounding.runtime());
+        let (mut program, more) = ir::import_with(&module, &import, Some(&tflite))
             .map_err(|errors| self.source.error([&warnings[..], &errors].concat()))?;
         warnings.extend(more);
         if tosaka_passes::lacks_rescales(&program) {

@@ -11,6 +11,8 @@ pub struct Span {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Location {
     Text(Span),
+    /// An operator of a binary file, counted through all its graphs.
+    Operator(u32),
     #[default]
     Unknown,
 }

@@ -22,7 +22,10 @@ pub use diagnostic::{Diagnostic, Location, Severity, Span};
 pub use eval::{Fault, Interpreter, ResizeTap, evaluate, reciprocal_scale, resize_taps};
 pub use export::export;
 pub use graph::{Graph, Node, Port, Program, Quantization, Value, Variable};
-pub use import::{ImportOptions, entry_arguments, entry_input_names, entry_input_types, import, specialize};
+pub use import::{
+    Declared, Dialect, ImportOptions, Imported, Objection, Site, entry_arguments, entry_input_names,
+    entry_input_types, import, import_with, specialize,
+};
 pub use infer::{ShapeInference, check_node, infer_shape, infer_shapes};
 pub use op::{Op, OpKind};
 pub use print::{Syntax, print};

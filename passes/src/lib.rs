@@ -23,6 +23,7 @@ mod stretch;
 mod survey;
 #[cfg(test)]
 mod tests;
+pub mod tfl;
 mod upgrade;
 
 use tosaka_ir::{Diagnostic, Graph, Program};

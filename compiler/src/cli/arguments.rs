@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use tosaka::{Chunk, Model, Program, ProgramOptions};
+use tosaka::{Chunk, Model, Program, ProgramOptions, Rounding};
 
 use crate::{Failure, console, files};
 
@@ -23,6 +23,15 @@ pub struct ModelArguments {
     /// Let ops of unknown dialects pass verification
     #[arg(long)]
     allow_unregistered_dialect: bool,
+    /// Whose results a TFLite model gives, where runtimes differ
+    #[arg(long, value_name = "RUNTIME", default_value = "litert")]
+    rounding: Runtime,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Runtime {
+    Litert,
+    TfliteMicro,
 }
 
 #[derive(Clone)]
@@ -50,6 +59,10 @@ impl ModelArguments {
         options.batch = self.batch.map(NonZeroUsize::get);
         options.input_shapes = self.input_shape.iter().map(|shape| shape.0.clone()).collect();
         options.allow_unregistered_dialect = self.allow_unregistered_dialect;
+        options.rounding = match self.rounding {
+            Runtime::Litert => Rounding::LiteRt,
+            Runtime::TfliteMicro => Rounding::TfliteMicro,
+        };
         options
     }
 

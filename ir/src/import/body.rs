@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::dialect::Dialect;
 use crate::infer::{PartialType, check_op};
 use crate::limits::{MAX_NESTING, MAX_OPS, VALUES_PER_OP};
 use crate::module::{Block, Operation, ValueId, Values};
@@ -17,6 +18,8 @@ pub(super) enum Binding {
     Value(Value),
     /// One of [`Importer::constants`]. It gets a node only in the graphs that use it as a value.
     Constant(usize),
+    /// Not a tensor: an optional operand that is left out, or a handle that only its dialect understands.
+    Absent,
     /// The op that defines it has been reported. Its users are still looked at, so that all are reported at once.
     Failed,
 }
@@ -54,6 +57,7 @@ impl Target {
                     .or_insert_with(|| self.graph.add_constant(tensor.clone(), *location))),
                 (Constant::Shape(_), _) => Err("expected a tensor, found a !tosa.shape".to_owned().into()),
             },
+            Binding::Absent => Err("expected a tensor, found none".to_owned().into()),
             Binding::Failed => Err(Stop::AlreadyReported),
         };
         bindings.iter().map(value).collect()
@@ -82,20 +86,33 @@ impl Target {
 
 pub(super) struct Importer<'a> {
     pub values: &'a Values,
-    symbols: &'a Symbols<'a>,
-    constants: Vec<(Constant, Location)>,
+    pub symbols: &'a Symbols<'a>,
+    dialect: Option<&'a dyn Dialect>,
+    pub constants: Vec<(Constant, Location)>,
     /// The functions being inlined, outermost first.
     calls: Vec<&'a Operation>,
     depth: usize,
     op_count: usize,
     pub variables: Variables,
     pub errors: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Importer<'a> {
-    pub fn new(values: &'a Values, symbols: &'a Symbols<'a>) -> Self {
-        let (constants, calls, variables, errors) = Default::default();
-        Self { values, symbols, constants, calls, depth: 0, op_count: 0, variables, errors }
+    pub fn new(values: &'a Values, symbols: &'a Symbols<'a>, dialect: Option<&'a dyn Dialect>) -> Self {
+        let (constants, calls, variables, errors, warnings) = Default::default();
+        Self {
+            values,
+            symbols,
+            dialect,
+            constants,
+            calls,
+            depth: 0,
+            op_count: 0,
+            variables,
+            errors,
+            warnings,
+        }
     }
 
     pub fn inline(
@@ -146,7 +163,7 @@ impl<'a> Importer<'a> {
             let operands: Vec<_> = operation.operands.iter().map(|&id| lookup(&frame, id)).collect();
             if matches!(
                 operation.name.as_str(),
-                "func.return" | "tosa.yield" | "quant.return" | "quantfork.return"
+                "func.return" | "tosa.yield" | "tfl.yield" | "quant.return" | "quantfork.return"
             ) {
                 yielded = Some(operands);
                 continue;
@@ -169,6 +186,9 @@ impl<'a> Importer<'a> {
     ) -> Result<Vec<Binding>, Stop> {
         if let Some(kind) = OpKind::from_name(&operation.name) {
             return self.tosa_op(target, frame, kind, operation, operands);
+        }
+        if let Some(dialect) = self.dialect.filter(|dialect| dialect.owns(operation)) {
+            return self.foreign_op(dialect, target, frame, operation, operands);
         }
         match &*canonical(operation) {
             "tosa.const_shape" | "arith.constant" => {
@@ -221,7 +241,7 @@ impl<'a> Importer<'a> {
         })])
     }
 
-    fn constant(&mut self, constant: Constant, operation: &Operation) -> Vec<Binding> {
+    pub fn constant(&mut self, constant: Constant, operation: &Operation) -> Vec<Binding> {
         self.constants.push((constant, operation.location));
         vec![Binding::Constant(self.constants.len() - 1)]
     }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod body;
+mod dialect;
 mod entry;
 mod ports;
 mod quantized;
@@ -11,6 +12,7 @@ use std::collections::HashSet;
 
 pub use arguments::{entry_arguments, specialize};
 use body::{Binding, Importer, Target};
+pub use dialect::{Declared, Dialect, Imported, Objection, Site};
 pub use entry::{entry_input_names, entry_input_types};
 
 use crate::module::Module;
@@ -34,10 +36,19 @@ pub fn import(
     module: &Module,
     options: &ImportOptions,
 ) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
+    import_with(module, options, None)
+}
+
+/// As [`import`], for a module that may also hold the ops of `dialect`.
+pub fn import_with(
+    module: &Module,
+    options: &ImportOptions,
+    dialect: Option<&dyn Dialect>,
+) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
     let scope = entry::innermost_module(module);
     let symbols = Symbols::of(scope);
     let function = entry::choose(&symbols, options.function.as_deref()).map_err(|error| vec![error])?;
-    let mut importer = Importer::new(&module.values, &symbols);
+    let mut importer = Importer::new(&module.values, &symbols, dialect);
     for declaration in variable_declarations(scope) {
         match read_variable(declaration) {
             Ok(variable) => drop(importer.variables.insert(variable.name.clone(), variable)),
@@ -46,7 +57,7 @@ pub fn import(
     }
 
     let mut target = Target::default();
-    let (types, notes) = entry::static_inputs(function, options);
+    let (types, mut notes) = entry::static_inputs(function, options);
     let arguments = types.into_iter().map(|ty| match ty {
         Ok(ty) => Binding::Value(target.graph.add_input(ty)),
         Err(error) => {
@@ -65,6 +76,7 @@ pub fn import(
     if !importer.errors.is_empty() {
         return Err(merge_repeats(importer.errors));
     }
+    notes.extend(merge_repeats(importer.warnings));
     let (inputs, outputs) = ports::read(function);
     Ok((
         Program {

@@ -117,11 +117,7 @@ impl<'a> Importer<'a> {
         bindings: &[Binding],
         receivers: &[ValueId],
     ) -> Result<Vec<Binding>, Stop> {
-        let property = match region.properties.as_deref() {
-            Some(Attribute::Dictionary(properties)) => properties.get(name),
-            _ => None,
-        };
-        let specs = match property.or(region.attributes.get(name)) {
+        let specs = match region.attribute(name) {
             Some(Attribute::List(specs)) if [bindings.len(), receivers.len()] == [specs.len(); 2] => specs,
             _ => return Err(format!("the body must have one value for each of '{name}'").into()),
         };

@@ -75,7 +75,9 @@ impl Surroundings {
             for &id in &child.operands {
                 match lookup(frame, id) {
                     Binding::Value(value) => drop(self.captured.insert(id, value)),
-                    constant @ Binding::Constant(_) => drop(self.constants.insert(id, constant)),
+                    constant @ (Binding::Constant(_) | Binding::Absent) => {
+                        drop(self.constants.insert(id, constant))
+                    }
                     Binding::Failed => {}
                 }
             }

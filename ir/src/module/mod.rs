@@ -124,6 +124,15 @@ impl Operation {
         all.skip(1)
     }
 
+    /// An attribute, whether it was written as a property or not.
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        let property = match self.properties.as_deref() {
+            Some(Attribute::Dictionary(properties)) => properties.get(name),
+            _ => None,
+        };
+        property.or(self.attributes.get(name))
+    }
+
     pub fn function_type(&self) -> Option<&FunctionType> {
         let Attribute::Type(Type::Function(ty)) = self.attributes.get("function_type")? else { return None };
         Some(ty)

@@ -192,3 +192,28 @@ parameters! {
         name: String = Required,
     }
 }
+
+impl Rescale {
+    /// By `multiplier / 2^shift`, between signed types with no zero points.
+    pub fn by(multiplier: i64, shift: i64, rounding_mode: RoundingMode) -> Self {
+        Self {
+            multiplier: [multiplier].into(),
+            shift: [shift].into(),
+            input_zp: 0,
+            output_zp: 0,
+            scale32: true,
+            rounding_mode,
+            per_channel: false,
+            input_unsigned: false,
+            output_unsigned: false,
+        }
+    }
+
+    /// Moves values of the other sign into the range of `element`.
+    pub fn of_sign(element: Scalar) -> Self {
+        let (half, output_unsigned) = (1 << (element.bits() - 1), element.is_unsigned());
+        let (input_zp, output_zp) = if output_unsigned { (0, half) } else { (half, 0) };
+        let unit = Self::by(1 << 30, 30, RoundingMode::Single);
+        Self { input_zp, output_zp, input_unsigned: !output_unsigned, output_unsigned, ..unit }
+    }
+}

@@ -50,7 +50,8 @@ pub(super) fn check_op_name(operation: &Operation, options: &VerifyOptions) -> R
     let name = canonical(operation);
     let dialect = name.split('.').next().unwrap_or_default();
     let is_foreign = !COMPLETE_DIALECTS.contains(&dialect);
-    if OTHER_OPS.contains(&&*name) || (is_foreign && options.allow_unregistered_dialect) {
+    // The ops of TFLite are checked as they are legalized.
+    if OTHER_OPS.contains(&&*name) || dialect == "tfl" || (is_foreign && options.allow_unregistered_dialect) {
         return Ok(());
     }
     let error = Diagnostic::error(operation.location, format!("unknown op '{}'", operation.name));

@@ -1,6 +1,6 @@
 //! The casts themselves: between signs, between encodings, and at a float edge.
 
-use tosaka_ir::op::{Encoding, Mul, Quantize, Rescale, RoundingMode};
+use tosaka_ir::op::{Encoding, Mul, Quantize, Rescale};
 use tosaka_ir::{Number, Op, Scalar};
 
 use super::{Stored, Wanted, full_range};
@@ -83,28 +83,11 @@ fn signed_twin(encoding: &Encoding, unsigned: Scalar) -> Option<(Encoding, Scala
 
 /// Between two ops, values stay signed.
 fn change_sign(g: &mut Builder, x: Value, element: Scalar) -> Option<Value> {
-    let inverse = sign_rescale(g.ty(x).element);
+    let inverse = Op::Rescale(Rescale::of_sign(g.ty(x).element));
     let original =
         g.definitions(x).find(|(step, operands)| step.op == inverse && g.ty(operands[0]).element == element);
     match original {
         Some((_, operands)) => Some(operands[0]),
-        None => g.op(sign_rescale(element), &[x], element),
+        None => g.op(Op::Rescale(Rescale::of_sign(element)), &[x], element),
     }
-}
-
-/// Moves values of the other sign into the range of `element`.
-fn sign_rescale(element: Scalar) -> Op {
-    let (half, output_unsigned) = (1 << (element.bits() - 1), element.is_unsigned());
-    let (input_zp, output_zp) = if output_unsigned { (0, half) } else { (half, 0) };
-    Op::Rescale(Rescale {
-        multiplier: [1 << 30].into(),
-        shift: [30].into(),
-        input_zp,
-        output_zp,
-        scale32: true,
-        rounding_mode: RoundingMode::Single,
-        per_channel: false,
-        input_unsigned: !output_unsigned,
-        output_unsigned,
-    })
 }

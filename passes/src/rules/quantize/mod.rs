@@ -12,6 +12,7 @@ mod requantize;
 mod table;
 
 use egg::Id;
+pub(crate) use requantize::multiplier_and_shift;
 use tosaka_ir::op::{Encoding, Quantize, Rounding};
 use tosaka_ir::{Op, Scalar};
 

@@ -11,7 +11,7 @@ const MIN_SHIFT: i64 = 2;
 const MAX_SHIFT: i64 = 62;
 
 /// `factor` as `multiplier / 2^shift`, with `bits` significant bits where the shift allows.
-fn multiplier_and_shift(factor: f64, bits: i64) -> Option<(i64, i64)> {
+pub(crate) fn multiplier_and_shift(factor: f64, bits: i64) -> Option<(i64, i64)> {
     let exponent = (factor.to_bits() >> 52) as i64 - 1022;
     let fraction = f64::from_bits(factor.to_bits() & ((1 << 52) - 1) | 1022 << 52);
     let rounded = (fraction * (1i64 << bits) as f64).round() as i64;

@@ -1,0 +1,78 @@
+//! Legalization of TFLite's `tfl` ops, so that a program gives the results of a runtime's reference kernels.
+//!
+//! An operator that is a sum or product followed by a rescale is written as a float op between casts, which
+//! [rescale insertion](crate::insert_rescales) lowers with the runtime's roundings. One that has an integer
+//! algorithm of its own, such as softmax, is written in integer TOSA at once.
+
+mod build;
+mod fixed_point;
+mod operators;
+mod quantized;
+mod read;
+
+pub use operators::{Operator, operators};
+use tosaka_ir::module::Operation;
+use tosaka_ir::op::Encoding;
+use tosaka_ir::{Dialect, Imported, Objection, Site, TensorType, Value};
+
+type Result<T> = std::result::Result<T, Objection>;
+
+/// Whose results to give, where the two differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runtime {
+    LiteRt,
+    Micro,
+}
+
+/// Imports the `tfl` ops of one module.
+pub struct Legalizer {
+    runtime: Runtime,
+}
+
+impl Legalizer {
+    pub fn new(runtime: Runtime) -> Self {
+        Self { runtime }
+    }
+}
+
+impl Dialect for Legalizer {
+    fn owns(&self, operation: &Operation) -> bool {
+        operation.name.starts_with("tfl.")
+    }
+
+    fn import(&self, site: &mut Site) -> Result<Vec<Imported>> {
+        let operation = site.operation();
+        let mut g = Writer { site, runtime: self.runtime };
+        let results = match &operation.name["tfl.".len()..] {
+            "no_value" => vec![Imported::Absent],
+            "pseudo_const" | "pseudo_qconst" => vec![g.literal()?],
+            name => {
+                let operator = operators().find(|operator| operator.name == name);
+                let values = (operator.ok_or("this operator is not supported")?.lower)(&mut g)?;
+                g.check_results(&values)?;
+                values.into_iter().map(|value| g.imported(value)).collect()
+            }
+        };
+        if results.len() != operation.results.len() {
+            return Err(
+                format!("expected {} results, found {}", results.len(), operation.results.len()).into()
+            );
+        }
+        Ok(results)
+    }
+}
+
+/// Reads one `tfl` op, and writes its nodes.
+struct Writer<'w, 's, 'a> {
+    site: &'w mut Site<'s, 'a>,
+    runtime: Runtime,
+}
+
+/// A tensor that an operator reads.
+#[derive(Clone)]
+struct Operand {
+    value: Value,
+    ty: TensorType,
+    /// `None` unless it is quantized.
+    encoding: Option<Encoding>,
+}

@@ -1,0 +1,33 @@
+//! The operators that can be legalized, by topic.
+
+use tosaka_ir::Value;
+
+use super::{Result, Writer};
+
+/// One builtin operator of TFLite. The manual's table is made from these.
+pub struct Operator {
+    /// The name of its op, without `tfl.`.
+    pub name: &'static str,
+    /// The element types of its main input that are supported.
+    pub types: &'static str,
+    /// What a user should know: its limits, and where TFLite Micro's results differ.
+    pub note: &'static str,
+    pub(super) lower: fn(&mut Writer) -> Result<Vec<Value>>,
+}
+
+const fn operator(
+    name: &'static str,
+    types: &'static str,
+    note: &'static str,
+    lower: fn(&mut Writer) -> Result<Vec<Value>>,
+) -> Operator {
+    Operator { name, types, note, lower }
+}
+
+pub fn operators() -> impl Iterator<Item = &'static Operator> {
+    TOPICS.iter().copied().flatten()
+}
+
+mod arithmetic;
+
+const TOPICS: &[&[Operator]] = &[arithmetic::OPERATORS];

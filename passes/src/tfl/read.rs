@@ -1,0 +1,145 @@
+//! An operator's operands, results and options.
+
+use tosaka_ir::module::Attribute;
+use tosaka_ir::{Declared, Imported, Objection, Value};
+
+use super::{Operand, Result, Writer};
+
+/// The longest constant that is read as a list of numbers, such as a shape or the sizes of a split.
+const MAX_LIST: usize = 1 << 16;
+
+impl<'a> Writer<'_, '_, 'a> {
+    pub fn input(&mut self, index: usize) -> Result<Operand> {
+        Ok(self.optional_input(index)?.ok_or_else(|| format!("input {index} is missing"))?)
+    }
+
+    pub fn optional_input(&mut self, index: usize) -> Result<Option<Operand>> {
+        let Some(value) = self.site.operand(index)? else { return Ok(None) };
+        let encoding = self.site.declared(self.site.operation().operands[index])?.encoding;
+        let ty = self.ty(value).clone();
+        if let Some((axis, count)) = encoding.as_ref().and_then(|to| Some((to.axis()?, to.channels().len())))
+            && ty.shape.get(axis) != Some(&count)
+        {
+            return Err(
+                format!("input {index} has {count} scales, which do not fit axis {axis} of {ty}").into()
+            );
+        }
+        Ok(Some(Operand { value, ty, encoding }))
+    }
+
+    pub fn inputs(&mut self) -> Result<Vec<Operand>> {
+        (0..self.site.operation().operands.len()).map(|index| self.input(index)).collect()
+    }
+
+    /// An input that must be known at compile time. An empty tensor gives an empty list.
+    pub fn list(&mut self, index: usize, what: &str) -> Result<Vec<i64>> {
+        let Some(value) = self.site.operand(index)? else { return Ok(Vec::new()) };
+        match self.site.graph().constant(value) {
+            Some(list) if !list.element().is_float() && list.ty().count() <= MAX_LIST => {
+                Ok(list.ints().collect())
+            }
+            Some(list) => Err(format!("{what} must be a short list of integers, found {}", list.ty()).into()),
+            None => Err(Objection::with_help(
+                format!("{what} must be constant, but depends on the model's inputs"),
+                "convert the model with fixed shapes",
+            )),
+        }
+    }
+
+    pub fn output(&self, index: usize) -> Result<Declared> {
+        let result = self.site.operation().results.get(index);
+        self.site.declared(*result.ok_or_else(|| format!("output {index} is missing"))?)
+    }
+
+    pub fn output_count(&self) -> usize {
+        self.site.operation().results.len()
+    }
+
+    /// Without a `default`, the option must be there.
+    pub fn int(&self, name: &str, default: Option<i64>) -> Result<i64> {
+        self.option(name, "an integer", default, |attribute| match attribute {
+            Attribute::Integer(value, _) => i32::try_from(*value).ok().map(i64::from),
+            _ => None,
+        })
+    }
+
+    pub fn float(&self, name: &str, default: Option<f32>) -> Result<f32> {
+        self.option(name, "a finite float", default, |attribute| match attribute {
+            Attribute::Float(value, _) => Some(*value as f32).filter(|value| value.is_finite()),
+            _ => None,
+        })
+    }
+
+    /// False if it is not there.
+    pub fn flag(&self, name: &str) -> Result<bool> {
+        self.option(name, "true or false", Some(false), |attribute| match attribute {
+            Attribute::Bool(value) => Some(*value),
+            Attribute::Unit => Some(true),
+            _ => None,
+        })
+    }
+
+    /// A string, a symbol, or the case of an enum such as `#tfl<mirror_pad_attr REFLECT>`.
+    pub fn word(&self, name: &str, default: Option<&'a str>) -> Result<&'a str> {
+        self.option(name, "a word", default, |attribute| match attribute {
+            Attribute::String(bytes) => str::from_utf8(bytes).ok(),
+            Attribute::Symbol(word) | Attribute::Enum { case: word, .. } => Some(word),
+            Attribute::Other(text) => text.strip_suffix('>')?.rsplit([' ', '<']).next(),
+            _ => None,
+        })
+    }
+
+    fn option<T>(
+        &self,
+        name: &str,
+        kind: &str,
+        default: Option<T>,
+        read: impl Fn(&'a Attribute) -> Option<T>,
+    ) -> Result<T> {
+        Ok(match self.site.operation().attribute(name) {
+            Some(attribute) => read(attribute).ok_or_else(|| format!("'{name}' must be {kind}"))?,
+            None => default.ok_or_else(|| format!("'{name}' is missing"))?,
+        })
+    }
+
+    /// The value of a constant op. TOSA has no empty tensors, so one of those counts as left out.
+    pub fn literal(&mut self) -> Result<Imported> {
+        let operation = self.site.operation();
+        let ty = operation.results.first().and_then(|&result| self.site.ty(result).as_tensor());
+        if ty.and_then(|ty| ty.shape.as_ref()).is_some_and(|shape| shape.contains(&Some(0))) {
+            return Ok(Imported::Absent);
+        }
+        let value = operation.attribute("value").ok_or("'value' is missing")?;
+        Ok(Imported::Constant(self.site.tensor(value, self.output(0)?.element)?))
+    }
+
+    /// Holds what was computed against what the model declares.
+    pub fn check_results(&self, values: &[Value]) -> Result<()> {
+        for (index, &value) in values.iter().enumerate() {
+            let (declared, ty) = (self.output(index)?, self.ty(value));
+            let fits = declared.shape.is_none_or(|dims| {
+                dims.len() == ty.rank()
+                    && dims.iter().zip(&ty.shape).all(|(dim, found)| dim.is_none_or(|dim| dim == *found))
+            });
+            if !fits || declared.element != ty.element {
+                let declared = self.site.ty(self.site.operation().results[index]);
+                return Err(
+                    format!("output {index} is declared as {declared}, but the inputs give {ty}").into()
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub fn imported(&self, value: Value) -> Imported {
+        self.site.graph().constant(value).cloned().map_or(Imported::Value(value), Imported::Constant)
+    }
+}
+
+/// An axis that may count from the end.
+pub(super) fn axis(index: i64, rank: usize) -> Result<usize> {
+    let found = usize::try_from(if index < 0 { index + rank as i64 } else { index }).ok();
+    Ok(found
+        .filter(|&axis| axis < rank)
+        .ok_or_else(|| format!("axis {index} is out of range for rank {rank}"))?)
+}

@@ -1,0 +1,1 @@
+"""Makers of small random TFLite models, by topic. Each is a function marked with `@maker`."""

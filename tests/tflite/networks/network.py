@@ -1,0 +1,125 @@
+"""Builds a TFLite model tensor by tensor, with seeded random contents."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import flatbuffers
+import numpy as np
+from ai_edge_litert import schema_py_generated as schema
+from numpy.typing import ArrayLike
+
+T = TypeVar("T")
+Maker = Callable[["Network"], Sequence[int]]
+MAKERS: dict[str, Maker] = {}
+LEFT_OUT = -1
+
+
+def maker(function: Maker) -> Maker:
+    """Registers a function that adds operators to a network and returns its outputs."""
+    MAKERS[function.__name__] = function
+    return function
+
+
+def options(name: str, **fields: object) -> Any:
+    """An options table, as in `options("Add", fusedActivationFunction=1)`."""
+    table = getattr(schema, f"{name}OptionsT")()
+    for field, value in fields.items():
+        assert hasattr(table, field), f"{name}Options has no {field}"
+        setattr(table, field, value)
+    return table
+
+
+class Network:
+    def __init__(self, seed: int) -> None:
+        self.random = np.random.default_rng(seed)
+        self.model = schema.ModelT()
+        self.model.version, self.model.buffers = 3, [schema.BufferT()]
+        self.model.operatorCodes, self.model.subgraphs = [], []
+        self.graph = self.subgraph()
+        self.inputs: list[np.ndarray] = []
+        # More than one shows the state. Every input and output must then have a first extent of 1.
+        self.calls = 1
+
+    def subgraph(self) -> Any:
+        """A new graph. Tensors and operators go to whichever is assigned to `graph`."""
+        graph = schema.SubGraphT()
+        graph.tensors, graph.operators, graph.inputs, graph.outputs = [], [], [], []
+        self.model.subgraphs.append(graph)
+        return graph
+
+    def pick(self, *choices: T) -> T:
+        return choices[self.random.integers(len(choices))]
+
+    def integer(self, least: int, greatest: int) -> int:
+        return int(self.random.integers(least, greatest + 1))
+
+    def shape(self, rank: int, greatest: int = 6) -> list[int]:
+        return [self.integer(1, greatest) for _ in range(rank)]
+
+    def quantization(self, dtype: str, least: float = 1.0, greatest: float = 16.0) -> tuple[float, int] | None:
+        """A scale and zero point that span a real range of a width between these, or None for other types."""
+        if dtype not in ("int8", "uint8", "int16"):
+            return None
+        limits, width = np.iinfo(dtype), np.exp(self.random.uniform(np.log(least), np.log(greatest)))
+        zero = 0 if dtype == "int16" else self.pick(limits.min, *[self.integer(limits.min, limits.max)] * 3)
+        return float(np.float32(width / (limits.max - limits.min))), int(zero)
+
+    def values(self, shape: Sequence[int], dtype: str) -> np.ndarray:
+        if dtype.startswith("float"):
+            return self.random.uniform(-4, 4, shape).astype(dtype)
+        if dtype == "bool":
+            return np.asarray(self.random.integers(0, 2, shape), dtype)
+        limits = np.iinfo("int16" if dtype in ("int32", "int64") else dtype)
+        return np.asarray(self.random.integers(limits.min, limits.max + 1, shape), dtype)
+
+    def tensor(self, dtype: str, quantization: tuple[ArrayLike, ArrayLike] | None = None,
+               shape: Sequence[int] = (), axis: int = 0, variable: bool = False) -> int:
+        """In the first graph, the shape of an operator's result is filled in from LiteRT's."""
+        tensor = schema.TensorT()
+        tensor.name, tensor.shape, tensor.isVariable = f"t{len(self.graph.tensors)}", list(shape), variable
+        tensor.type, tensor.hasRank = getattr(schema.TensorType, dtype.upper()), True
+        if quantization is not None:
+            scales, zeros = np.broadcast_arrays(*map(np.atleast_1d, quantization))
+            tensor.quantization = schema.QuantizationParametersT()
+            tensor.quantization.scale, tensor.quantization.zeroPoint = scales.tolist(), zeros.tolist()
+            tensor.quantization.quantizedDimension = axis
+        self.graph.tensors.append(tensor)
+        return len(self.graph.tensors) - 1
+
+    def input(self, values: np.ndarray, quantization: tuple[float, int] | None = None) -> int:
+        """With several calls, `values` has those of each along its first axis."""
+        shape = values.shape if self.calls == 1 else (1, *values.shape[1:])
+        self.graph.inputs.append(self.tensor(values.dtype.name, quantization, shape))
+        self.inputs.append(values)
+        return self.graph.inputs[-1]
+
+    def constant(self, values: np.ndarray, quantization: tuple[ArrayLike, ArrayLike] | None = None,
+                 axis: int = 0) -> int:
+        index, buffer = self.tensor(values.dtype.name, quantization, values.shape, axis), schema.BufferT()
+        buffer.data = np.frombuffer(values.tobytes(), np.uint8)
+        self.graph.tensors[index].buffer = len(self.model.buffers)
+        self.model.buffers.append(buffer)
+        return index
+
+    def ints(self, values: ArrayLike) -> int:
+        return self.constant(np.asarray(values, np.int32))
+
+    def operator(self, name: str, inputs: Sequence[int], outputs: Sequence[int], table: Any = None,
+                 intermediates: Sequence[int] = ()) -> Sequence[int]:
+        code, operator = schema.OperatorCodeT(), schema.OperatorT()
+        code.builtinCode, code.version = getattr(schema.BuiltinOperator, name), 1
+        code.deprecatedBuiltinCode = min(code.builtinCode, 127)
+        operator.opcodeIndex = len(self.model.operatorCodes)
+        operator.inputs, operator.outputs = list(inputs), list(outputs)
+        operator.intermediates = list(intermediates) or None
+        if table is not None:
+            kind = type(table).__name__.removesuffix("T")
+            operator.builtinOptionsType, operator.builtinOptions = getattr(schema.BuiltinOptions, kind), table
+        self.model.operatorCodes.append(code)
+        self.graph.operators.append(operator)
+        return outputs
+
+    def to_bytes(self) -> bytes:
+        builder = flatbuffers.Builder()
+        builder.Finish(self.model.Pack(builder), b"TFL3")
+        return bytes(builder.Output())
