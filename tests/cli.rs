@@ -196,7 +196,10 @@ mod running {
 
         let labels =
             Tensor::from_npy(&fs::read(Path::new(ROOT).join("docs/examples/digits/labels.npy")).unwrap());
-        assert_eq!(answers, format!("output 0: int32[10]\n  [{}]", join(&labels.unwrap().to_vec().unwrap())));
+        assert_eq!(
+            answers,
+            format!("output 0 (\"Identity\"): int32[10]\n  [{}]", join(&labels.unwrap().to_vec().unwrap()))
+        );
         assert!(readme.contains(answers));
     }
 

@@ -52,7 +52,7 @@ fn round_floats(tensor: &Tensor, scalar: Scalar) -> Result<Vec<u8>, String> {
 }
 
 /// Names an element by its index, as NumPy would.
-fn holds(tensor: &Tensor, mut position: usize, value: impl Display) -> String {
+pub(crate) fn holds(tensor: &Tensor, mut position: usize, value: impl Display) -> String {
     let mut index = tensor.ty().shape.clone();
     for axis in index.iter_mut().rev() {
         (position, *axis) = (position / *axis, position % *axis);

@@ -7,7 +7,7 @@ use tosaka_ir::{self as ir, module::Module};
 use tosaka_passes::tfl;
 
 use crate::source::Source;
-use crate::{Diagnostic, Pass, Program, Result, Tensor};
+use crate::{Diagnostic, Pass, Port, Program, Result, Tensor};
 
 /// A parsed file. It may hold several functions, unknown shapes and ops that tosaka cannot run.
 #[derive(Clone, Debug)]
@@ -30,6 +30,9 @@ pub struct ProgramOptions {
     pub allow_unregistered_dialect: bool,
     /// Whose results the operators of a TFLite model give, where runtimes differ.
     pub rounding: Rounding,
+    /// Adds each op's result to the outputs, after the model's own. Constants and the insides of loops and
+    /// branches are left out. [`Port::operator`] tells the added outputs apart.
+    pub keep_layers: bool,
 }
 
 /// The runtimes whose results a TFLite model can be given. It changes nothing in a TOSA model.
@@ -149,7 +152,19 @@ impl Model {
 
     /// The name that the model gives each input of the entry function. It is empty if there is no such function.
     pub fn input_names(&self, options: &ProgramOptions) -> Vec<Option<String>> {
-        ir::entry_input_names(&self.module, options.function.as_deref()).unwrap_or_default()
+        self.input_ports(options).into_iter().map(|port| port.name).collect()
+    }
+
+    /// As [`Program::input_ports`], before any shape is chosen. It is empty if there is no such function.
+    pub fn input_ports(&self, options: &ProgramOptions) -> Vec<Port> {
+        let ports = ir::entry_input_ports(&self.module, options.function.as_deref()).unwrap_or_default();
+        ports.iter().map(Port::of).collect()
+    }
+
+    /// The extents of each input as written, with `None` for a rank or an extent that is left open.
+    pub fn input_shapes(&self, options: &ProgramOptions) -> Vec<Option<Vec<Option<usize>>>> {
+        let types = ir::entry_input_types(&self.module, options.function.as_deref()).unwrap_or_default();
+        types.iter().map(|ty| ty.as_tensor()?.shape.clone()).collect()
     }
 
     /// The module as sound TOSA 1.0, with the warnings.
@@ -182,6 +197,7 @@ impl ProgramOptions {
         ir::ImportOptions {
             function: self.function.clone(),
             batch: self.batch,
+            keep_layers: self.keep_layers,
             input_shapes: self.input_shapes.iter().map(|shape| shape.as_deref().map(Into::into)).collect(),
         }
     }

@@ -9,7 +9,7 @@ use tosaka_ir as ir;
 
 use crate::signature::{Signature, storage_type};
 use crate::source::Source;
-use crate::{Diagnostic, Error, ErrorKind, Result, Run, Syntax, Tensor, TensorType};
+use crate::{Diagnostic, Error, ErrorKind, Port, Result, Run, Syntax, Tensor, TensorType};
 
 /// One function of a [`Model`](crate::Model) as TOSA 1.0, verified and with every shape known.
 #[derive(Clone, Debug)]
@@ -43,6 +43,21 @@ impl Program {
     /// The types of the outputs, in order.
     pub fn outputs(&self) -> Vec<TensorType> {
         Signature::of(&self.ir).outputs.iter().map(storage_type).collect()
+    }
+
+    /// The names, scales and zero points of the inputs, in order.
+    pub fn input_ports(&self) -> Vec<Port> {
+        self.ir.inputs.iter().map(Port::of).collect()
+    }
+
+    /// The names, scales and zero points of the outputs, in order.
+    pub fn output_ports(&self) -> Vec<Port> {
+        let locate = self.source.locator();
+        let port = |port: &ir::Port| Port {
+            location: port.layer.as_ref().and_then(|&(_, location)| locate(location)),
+            ..Port::of(port)
+        };
+        self.ir.outputs.iter().map(port).collect()
     }
 
     /// Fails as a run on `inputs` would if they do not fit, without the wait for a build.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tosaka_ir::{self as ir, Scalar};
 
 use crate::convert::convert;
-use crate::{ElementType, Error, ErrorKind, Result, Tensor, TensorType};
+use crate::{Diagnostic, ElementType, Error, ErrorKind, Port, Result, Severity, Tensor, TensorType};
 
 /// What came of running a model.
 #[derive(Clone, Debug)]
@@ -25,20 +25,22 @@ pub(crate) type Call<'a> = Vec<Cow<'a, [u8]>>;
 pub(crate) struct Signature {
     pub inputs: Vec<ir::TensorType>,
     pub outputs: Vec<ir::TensorType>,
+    input_ports: Vec<Port>,
 }
 
 impl Signature {
     pub fn of(program: &ir::Program) -> Self {
         let graph = &program.graph;
         let types = |values: &[ir::Value]| values.iter().map(|&value| graph.ty(value).clone()).collect();
-        Self { inputs: types(graph.inputs()), outputs: types(&graph.outputs) }
+        let input_ports = program.inputs.iter().map(Port::of).collect();
+        Self { inputs: types(graph.inputs()), outputs: types(&graph.outputs), input_ports }
     }
 
     /// Checks `given`, converts it to the inputs' types, and cuts it into calls of the model.
     pub fn calls<'a>(&self, given: &'a [Tensor]) -> Result<Vec<Call<'a>>> {
         let mut calls = vec![Call::new(); self.count_calls(given)?];
         for (index, (ty, tensor)) in self.inputs.iter().zip(given).enumerate() {
-            let bytes = convert(tensor, ty.element).map_err(|why| misfit(index, why))?;
+            let bytes = convert(tensor, ty.element).map_err(|why| self.misfit(index, why, None))?;
             for (position, call) in calls.iter_mut().enumerate() {
                 let part = position * ty.bytes()..(position + 1) * ty.bytes();
                 call.push(match &bytes {
@@ -71,30 +73,40 @@ impl Signature {
         }
         let mut first = None;
         for (index, (ty, tensor)) in self.inputs.iter().zip(given).enumerate() {
-            let count = count_stacked(ty, tensor).map_err(|why| misfit(index, why))?;
+            let count = count_stacked(ty, tensor)
+                .map_err(|why| self.misfit(index, why, self.advice_on_floats(index, tensor)))?;
             let expected = *first.get_or_insert(count);
             if count != expected {
-                return Err(misfit(
-                    index,
-                    format!("is a stack of {count}, but input 0 is a stack of {expected}"),
-                ));
+                let why = format!("is a stack of {count}, but input 0 is a stack of {expected}");
+                return Err(self.misfit(index, why, None));
             }
         }
         Ok(first.unwrap_or(1))
     }
 
     fn wrong_count(&self, found: usize) -> String {
-        let types: Vec<String> = self.inputs.iter().map(|ty| storage_type(ty).to_string()).collect();
+        let describe = |(ty, port): (_, &Port)| format!("{}{}", storage_type(ty), port.names());
+        let types: Vec<String> = self.inputs.iter().zip(&self.input_ports).map(describe).collect();
         match types.len() {
             0 => format!("the model takes no inputs, but got {found}"),
             1 => format!("the model takes 1 input ({}), but got {found}", types[0]),
             count => format!("the model takes {count} inputs ({}), but got {found}", types.join(", ")),
         }
     }
-}
 
-fn misfit(index: usize, why: String) -> Error {
-    Error::new(ErrorKind::Input(index), format!("input {index} {why}"))
+    pub fn misfit(&self, index: usize, why: String, help: Option<String>) -> Error {
+        let message = format!("input {index}{} {why}", self.input_ports[index].names());
+        let error = Diagnostic { help, ..Diagnostic::new(Severity::Error, message) };
+        Error::of(ErrorKind::Input(index), vec![error])
+    }
+
+    fn advice_on_floats(&self, index: usize, given: &Tensor) -> Option<String> {
+        let is_needed = given.ty().element.is_float() && !self.inputs[index].element.is_float();
+        is_needed.then(|| match &self.input_ports[index].quantization {
+            Some(quantization) => format!("--real quantizes floats for this input, which has {quantization}"),
+            None => "the model gives this input no scale, so floats cannot be quantized for it".into(),
+        })
+    }
 }
 
 /// How many tensors of type `ty` are in `tensor`.

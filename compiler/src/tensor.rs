@@ -62,7 +62,8 @@ impl ElementType {
         }
     }
 
-    pub(crate) fn is_float(self) -> bool {
+    /// Whether this is one of the floating-point types.
+    pub fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::F32 | Self::F64)
     }
 

@@ -48,11 +48,11 @@ fn function(values: &mut Values, program: &Program) -> Operation {
 
 fn port_names(key: &str, ports: &[Port]) -> Option<(String, Attribute)> {
     let dictionary = |port: &Port| {
-        Attribute::Dictionary(
-            port.name.iter().map(|name| ("tosa.tensor_name".into(), string(name))).collect(),
-        )
+        let path = |name: &String| (Port::SIGNATURE_KEY.into(), Attribute::List(vec![string(name)]));
+        let name = port.name.iter().map(|name| (Port::NAME_KEY.into(), string(name)));
+        Attribute::Dictionary(port.signature_name.iter().map(path).chain(name).collect())
     };
-    let any_named = ports.iter().any(|port| port.name.is_some());
+    let any_named = ports.iter().any(|port| port.name.is_some() || port.signature_name.is_some());
     any_named.then(|| (key.into(), Attribute::List(ports.iter().map(dictionary).collect())))
 }
 

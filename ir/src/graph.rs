@@ -20,7 +20,17 @@ pub struct Program {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Port {
     pub name: Option<String>,
+    /// What a saved model's signature calls it.
+    pub signature_name: Option<String>,
     pub quantization: Option<Quantization>,
+    /// For an output that [`crate::ImportOptions::keep_layers`] added: the op that gave it, as written.
+    pub layer: Option<(String, Location)>,
+}
+
+impl Port {
+    /// The attributes of a function's argument or result that hold the two names.
+    pub const NAME_KEY: &str = "tosa.tensor_name";
+    pub const SIGNATURE_KEY: &str = "tf_saved_model.index_path";
 }
 
 /// `real = (stored - zero_point) * scale`, with one pair for the tensor or one per index of `axis`.

@@ -9,7 +9,7 @@ use crate::{Failure, console, files};
 
 #[derive(clap::Args)]
 pub struct ModelArguments {
-    /// A file of MLIR text, or - for standard input
+    /// A .tflite or .tosa file or MLIR text, or - for standard input
     model: PathBuf,
     /// The entry function [default: main, or the only one]
     #[arg(long, value_name = "NAME")]

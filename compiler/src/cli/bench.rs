@@ -25,7 +25,7 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let (inputs, program) = arguments.inputs.read(&arguments.model)?;
+    let (inputs, program) = arguments.inputs.read(&arguments.model, &arguments.model.options())?;
     let options = arguments.code.options();
     let compiled = program.compile(&options)?;
     let mut bench = BenchOptions::default();

@@ -1,6 +1,5 @@
 //! `tosaka compile`
 
-use std::fs;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -56,8 +55,7 @@ impl CodeArguments {
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (options, folder) = (arguments.code.options(), &arguments.output);
     let compiled = arguments.model.program()?.compile(&options)?;
-    fs::create_dir_all(folder)
-        .map_err(|cause| Failure::data(format!("cannot make the folder {}: {cause}", folder.display())))?;
+    files::make_folder(folder)?;
     let outputs: Vec<_> =
         compiled.files.iter().map(|file| (folder.join(&file.name), &file.contents)).collect();
     files::write(&outputs)?;

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 use crate::Failure;
 
@@ -38,9 +38,14 @@ fn read_at_most(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
     if bytes.len() as u64 > most_bytes { Err(too_large()) } else { Ok(bytes) }
 }
 
+pub fn make_folder(folder: &Path) -> Result<(), Failure> {
+    fs::create_dir_all(folder)
+        .map_err(|cause| Failure::data(format!("cannot make the folder {}: {cause}", folder.display())))
+}
+
 /// Replaces no file until every one has been written in full beside its place.
 pub fn write(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<(), Failure> {
-    let mut staged: Vec<(&Path, PathBuf, NamedTempFile)> = Vec::new();
+    let mut staged: Vec<(&Path, PathBuf, TempPath)> = Vec::new();
     let mut streams = Vec::new();
     for (path, contents) in files {
         let (path, contents) = (path.as_ref(), contents.as_ref());
@@ -111,7 +116,7 @@ fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
 }
 
 /// A temporary file beside `place`, with the permissions that writing straight to it would leave.
-fn stage(place: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
+fn stage(place: &Path, contents: &[u8]) -> io::Result<TempPath> {
     let old_permissions = match File::options().write(true).open(place) {
         Ok(old) => Some(old.metadata()?.permissions()),
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
@@ -124,5 +129,6 @@ fn stage(place: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
         file.as_file().set_permissions(permissions)?;
     }
     file.as_file_mut().write_all(contents)?;
-    Ok(file)
+    // Closed, since there may be more files than a process can hold open.
+    Ok(file.into_temp_path())
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tosaka::{ErrorKind, Program, Tensor};
+use tosaka::{Diagnostic, ErrorKind, Port, Program, ProgramOptions, Severity, Tensor};
 
 use crate::arguments::ModelArguments;
 use crate::{Failure, console, files};
@@ -14,7 +14,10 @@ const ZIP_MAGIC: &[u8] = b"PK";
 pub struct InputArguments {
     /// A .npy file for each of the model's inputs in order, or a .npz file for several
     #[arg(short, long, value_name = "FILE")]
-    input: Vec<PathBuf>,
+    pub input: Vec<PathBuf>,
+    /// Quantize floats for a quantized input, and give quantized outputs as floats
+    #[arg(long)]
+    pub real: bool,
 }
 
 /// The arrays in the order of the model's inputs.
@@ -33,14 +36,23 @@ struct Array {
 
 impl InputArguments {
     /// The arrays, and the chosen program shaped to suit them, with its warnings printed.
-    pub fn read(&self, arguments: &ModelArguments) -> Result<(Inputs, Program), Failure> {
+    pub fn read(
+        &self,
+        arguments: &ModelArguments,
+        options: &ProgramOptions,
+    ) -> Result<(Inputs, Program), Failure> {
         let files = self.input.iter().map(|path| read_file(path)).collect::<Result<Vec<_>, _>>()?;
-        let (model, options) = (arguments.chunk()?.model()?, arguments.options());
-        let arrays = arrange(files.into_iter().flatten().collect(), &model.input_names(&options))?;
+        let model = arguments.chunk()?.model()?;
+        let arrays = arrange(files.into_iter().flatten().collect(), &model.input_ports(options))?;
         let (tensors, origins): (Vec<_>, _) = arrays.into_iter().map(|it| (it.tensor, it.origin)).unzip();
-        let program = model.program_for(&tensors, &options)?;
+        let program = model.program_for(&tensors, options)?;
         console::report(program.warnings());
-        Ok((Inputs { tensors, origins }, program))
+        let mut inputs = Inputs { tensors, origins };
+        if self.real {
+            inputs.tensors = program.quantize_inputs(&inputs.tensors).map_err(|error| inputs.blame(error))?;
+            warn_without_scales(&program);
+        }
+        Ok((inputs, program))
     }
 }
 
@@ -51,6 +63,15 @@ impl Inputs {
             ErrorKind::Input(index) => Failure::from(error).in_file(&self.origins[index]),
             _ => error.into(),
         }
+    }
+}
+
+fn warn_without_scales(program: &Program) {
+    let has_integers = program.outputs().iter().any(|ty| !ty.element.is_float());
+    let mut ports = program.input_ports().into_iter().chain(program.output_ports());
+    if has_integers && ports.all(|port| port.quantization.is_none()) {
+        let message = "--real changes nothing, since the model gives its inputs and outputs no scales";
+        console::report(&[Diagnostic::new(Severity::Warning, message)]);
     }
 }
 
@@ -69,7 +90,7 @@ fn read_file(path: &Path) -> Result<Vec<Array>, Failure> {
 }
 
 /// Goes by name if that feeds every input, with `.npy` files filling the gaps, and otherwise by order.
-fn arrange(arrays: Vec<Array>, inputs: &[Option<String>]) -> Result<Vec<Array>, Failure> {
+fn arrange(arrays: Vec<Array>, inputs: &[Port]) -> Result<Vec<Array>, Failure> {
     let named: Vec<_> = arrays.iter().map(|array| input_named(array.name.as_deref()?, inputs)).collect();
     let mut taken = vec![false; inputs.len()];
     for (array, &input) in arrays.iter().zip(&named) {
@@ -91,7 +112,8 @@ fn arrange(arrays: Vec<Array>, inputs: &[Option<String>]) -> Result<Vec<Array>, 
     }
     for (position, (array, input)) in arrays.iter().zip(named).enumerate() {
         if let (Some(input), Some(gap)) = (input.filter(|&input| input != position), gaps.clone().next()) {
-            let missing = inputs[gap].clone().unwrap_or_else(|| format!("input_{gap}"));
+            let missing = inputs[gap].signature_name.clone().or(inputs[gap].name.clone());
+            let missing = missing.unwrap_or_else(|| format!("input_{gap}"));
             let origin = &array.origin;
             return Err(Failure::data(format!(
                 "{origin} names input {input}, but no array is named {missing:?}"
@@ -102,8 +124,10 @@ fn arrange(arrays: Vec<Array>, inputs: &[Option<String>]) -> Result<Vec<Array>, 
 }
 
 /// The input that the model calls `name`, or else the header (`input_0`) or the printed text (`arg0`).
-fn input_named(name: &str, inputs: &[Option<String>]) -> Option<usize> {
+fn input_named(name: &str, inputs: &[Port]) -> Option<usize> {
     let numbered = || name.strip_prefix("input_").or(name.strip_prefix("arg"))?.parse().ok();
-    let own = inputs.iter().position(|input| input.as_deref() == Some(name));
+    // The signature comes first, since Python's callers of a model go by it.
+    let own = inputs.iter().position(|input| input.signature_name.as_deref() == Some(name));
+    let own = own.or_else(|| inputs.iter().position(|input| input.name.as_deref() == Some(name)));
     own.or_else(|| numbered().filter(|&index| index < inputs.len()))
 }

@@ -67,7 +67,17 @@ pub fn object(fields: impl IntoIterator<Item = (impl AsRef<str>, String)>) -> St
     format!("{{{}}}", fields.into_iter().map(field).collect::<Vec<_>>().join(", "))
 }
 
-fn or_null(value: Option<impl ToString>) -> String {
+/// Any text as a JSON string.
+pub fn string(text: &str) -> String {
+    let escape = |character: char| match character {
+        '"' | '\\' => format!("\\{character}"),
+        _ if character.is_control() => format!("\\u{:04x}", u32::from(character)),
+        _ => character.into(),
+    };
+    format!(r#""{}""#, text.chars().map(escape).collect::<String>())
+}
+
+pub fn or_null(value: Option<impl ToString>) -> String {
     value.map_or("null".into(), |value| value.to_string())
 }
 
@@ -85,6 +95,6 @@ fn compact(ty: &TensorType) -> String {
     format!("{}{separator}{}", join(&ty.shape, "x", usize::to_string), ty.element)
 }
 
-fn join<T>(items: &[T], separator: &str, text: impl Fn(&T) -> String) -> String {
+pub fn join<T>(items: &[T], separator: &str, text: impl Fn(&T) -> String) -> String {
     items.iter().map(text).collect::<Vec<_>>().join(separator)
 }

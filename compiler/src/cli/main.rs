@@ -5,6 +5,7 @@ mod bench;
 mod check;
 mod compile;
 mod console;
+mod dump;
 mod failure;
 mod files;
 mod inputs;
@@ -25,11 +26,11 @@ const STACK_BYTES: usize = 256 << 20;
 
 const EXAMPLES: &str = "\
 Examples:
-  tosaka compile model.mlir -o out
+  tosaka compile model.tflite -o out
   tosaka run model.mlir --input x.npy --output y.npy
   tosaka bench model.mlir --target x86-avx2";
 
-/// Compiles quantized neural networks from TOSA text to fast, bit-exact, self-contained C.
+/// Compiles quantized neural networks from TFLite or TOSA to fast, bit-exact, self-contained C.
 #[derive(Parser)]
 #[command(name = "tosaka", version, after_help = EXAMPLES)]
 enum Command {

@@ -7,7 +7,7 @@ use tosaka::{BuildOptions, Diagnostic, ErrorKind, Executable, Program, Severity,
 use crate::arguments::ModelArguments;
 use crate::compile::CodeArguments;
 use crate::inputs::InputArguments;
-use crate::{Failure, console, files, summary};
+use crate::{Failure, console, dump, files, summary};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,6 +18,9 @@ pub struct Arguments {
     /// A .npy file to write; one for each of the model's outputs, or none for a summary
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
+    /// Also write every layer's output to this folder, under its tensor's name
+    #[arg(long, value_name = "DIR")]
+    dump: Option<PathBuf>,
     /// Use the reference interpreter, which needs no C compiler
     #[arg(long, conflicts_with_all = ["target", "no_saturate", "threads"])]
     interpret: bool,
@@ -26,22 +29,38 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let (inputs, program) = arguments.inputs.read(&arguments.model)?;
+    let mut options = arguments.model.options();
+    options.keep_layers = arguments.dump.is_some();
+    let (inputs, program) = arguments.inputs.read(&arguments.model, &options)?;
     program.check_inputs(&inputs.tensors).map_err(|error| inputs.blame(error))?;
-    let (outputs, paths) = (program.outputs().len(), arguments.output.len());
+    let ports = program.output_ports();
+    let (ports, layers) = ports.split_at(ports.partition_point(|port| port.operator.is_none()));
+    let (outputs, paths) = (ports.len(), arguments.output.len());
     if paths != 0 && paths != outputs {
         let (outputs, paths) = (summary::count(outputs, "output"), summary::count(paths, "file"));
         return Err(Failure::data(format!("the model has {outputs}, but --output names {paths}")));
     }
 
-    let (run, engine) = match build(arguments, &program)? {
+    let (mut run, engine) = match build(arguments, &program)? {
         Some(executable) => (executable.run(&inputs.tensors)?, arguments.code.options().target.name()),
         None => (program.interpret(&inputs.tensors)?, "the interpreter"),
     };
-    if arguments.output.is_empty() {
-        return console::print_line(&summary::of_run(&run, engine));
+    if arguments.inputs.real {
+        run.outputs = program.dequantize_outputs(&run.outputs)?;
     }
-    files::write(&arguments.output.iter().zip(run.outputs.iter().map(Tensor::to_npy)).collect::<Vec<_>>())
+    let values = run.outputs.split_off(outputs);
+    let arrays = run.outputs.iter().map(Tensor::to_npy);
+    let mut written: Vec<_> = arguments.output.iter().cloned().zip(arrays).collect();
+    if let Some(folder) = &arguments.dump {
+        files::make_folder(folder)?;
+        let in_use = arguments.inputs.input.iter().chain(&arguments.output);
+        written.extend(dump::files(folder, layers, values, in_use));
+    }
+    files::write(&written)?;
+    if arguments.output.is_empty() {
+        console::print_line(&summary::of_run(&run, ports, engine))?;
+    }
+    Ok(())
 }
 
 /// The compiled program, or nothing if it is to be interpreted.

@@ -2,16 +2,18 @@
 
 use std::time::Duration;
 
-use tosaka::{ElementType, Run, Tensor};
+use tosaka::{ElementType, Port, Run, Tensor};
 
 const MOST_ROWS: usize = 20;
 const MOST_COLUMNS: usize = 12;
 
 /// The start of each output, and how long a run took on `engine`.
-pub fn of_run(run: &Run, engine: &str) -> String {
+pub fn of_run(run: &Run, ports: &[Port], engine: &str) -> String {
     let mut lines = Vec::new();
-    for (index, output) in run.outputs.iter().enumerate() {
-        lines.push(format!("output {index}: {}", output.ty()));
+    for (index, (output, port)) in run.outputs.iter().zip(ports).enumerate() {
+        let source = if output.ty().element.is_float() { " from" } else { " with" };
+        let scale = port.quantization.as_ref().map_or(String::new(), |scale| format!("{source} {scale}"));
+        lines.push(format!("output {index}{}: {}{scale}", port.names(), output.ty()));
         lines.extend(rows(output, run.times.len()));
     }
     let mut times = run.times.clone();

@@ -54,7 +54,7 @@ pub(super) struct Lap {
 
 /// With `peaks`, the program is profiled.
 pub(super) fn source(compiled: &Compiled, peaks: Option<&Peaks>) -> SourceFile {
-    let (name, Signature { inputs, outputs }) = (&compiled.options.name, &compiled.signature);
+    let (name, Signature { inputs, outputs, .. }) = (&compiled.options.name, &compiled.signature);
     let sizes: String = inputs.iter().chain(outputs).map(|ty| format!("{}, ", ty.bytes())).collect();
     let mut arguments: String =
         (0..inputs.len() + outputs.len()).map(|index| format!(", buffers[{index}]")).collect();

@@ -10,7 +10,7 @@ use crate::op::storage::partial_of;
 use crate::op::{Category, Constant, Refusal, read_constant, read_op};
 use crate::verify::symbols::{Function, Symbols, children};
 use crate::verify::{Variables, canonical};
-use crate::{Diagnostic, Graph, Location, Op, OpKind, TensorType, Value};
+use crate::{Diagnostic, Graph, Location, Op, OpKind, Port, TensorType, Value};
 
 /// What a module's value has become.
 #[derive(Clone, Copy)]
@@ -43,6 +43,8 @@ impl<T: Into<Refusal>> From<T> for Stop {
 #[derive(Default)]
 pub(super) struct Target {
     pub graph: Graph,
+    /// The results so far, if they are to be kept.
+    pub layers: Option<Vec<(Value, Port)>>,
     constants: HashMap<usize, Value>,
 }
 
@@ -169,7 +171,10 @@ impl<'a> Importer<'a> {
                 continue;
             }
             match self.operation(target, &frame, operation, &operands) {
-                Ok(results) => frame.extend(operation.results.iter().copied().zip(results)),
+                Ok(results) => {
+                    target.keep_layer(operation, &results, self.values);
+                    frame.extend(operation.results.iter().copied().zip(results));
+                }
                 Err(stop) => self.stop(operation, stop),
             }
         }

@@ -6,17 +6,16 @@ use crate::module::{Module, Operation, Type};
 use crate::op::Refusal;
 use crate::op::storage::partial_of;
 use crate::verify::symbols::{Function, Symbols, children};
-use crate::{Diagnostic, Location, Severity, TensorType};
+use crate::{Diagnostic, Location, Port, Severity, TensorType};
 
 /// The types of the entry function's inputs as written, with any `?` still in them.
 pub fn entry_input_types(module: &Module, function: Option<&str>) -> Result<Vec<Type>, Diagnostic> {
     Ok(choose(&Symbols::of(innermost_module(module)), function)?.ty.inputs.clone())
 }
 
-/// The names of the entry function's inputs, where it gives them.
-pub fn entry_input_names(module: &Module, function: Option<&str>) -> Result<Vec<Option<String>>, Diagnostic> {
-    let (inputs, _) = super::ports::read(choose(&Symbols::of(innermost_module(module)), function)?);
-    Ok(inputs.into_iter().map(|port| port.name).collect())
+/// What the entry function says about each of its inputs.
+pub fn entry_input_ports(module: &Module, function: Option<&str>) -> Result<Vec<Port>, Diagnostic> {
+    Ok(super::ports::read(choose(&Symbols::of(innermost_module(module)), function)?).0)
 }
 
 /// Looks through modules that only wrap another.

@@ -4,6 +4,7 @@ mod arguments;
 mod body;
 mod dialect;
 mod entry;
+mod layers;
 mod ports;
 mod quantized;
 mod regions;
@@ -13,7 +14,7 @@ use std::collections::HashSet;
 pub use arguments::{entry_arguments, specialize};
 use body::{Binding, Importer, Target};
 pub use dialect::{Declared, Dialect, Imported, Objection, Site};
-pub use entry::{entry_input_names, entry_input_types};
+pub use entry::{entry_input_ports, entry_input_types};
 
 use crate::module::Module;
 use crate::op::read_variable;
@@ -28,6 +29,8 @@ pub struct ImportOptions {
     pub batch: Option<usize>,
     /// The shapes of the first inputs, for those that the model leaves open.
     pub input_shapes: Vec<Option<Shape>>,
+    /// Makes every op's result a further output, unless it is a constant or lies in a region.
+    pub keep_layers: bool,
 }
 
 /// The program with notes on what was assumed, or else every reason why it cannot be compiled.
@@ -57,6 +60,7 @@ pub fn import_with(
     }
 
     let mut target = Target::default();
+    target.layers = options.keep_layers.then(Vec::new);
     let (types, mut notes) = entry::static_inputs(function, options);
     let arguments = types.into_iter().map(|ty| match ty {
         Ok(ty) => Binding::Value(target.graph.add_input(ty)),
@@ -77,7 +81,8 @@ pub fn import_with(
         return Err(merge_repeats(importer.errors));
     }
     notes.extend(merge_repeats(importer.warnings));
-    let (inputs, outputs) = ports::read(function);
+    let (inputs, mut outputs) = ports::read(function);
+    target.output_layers(&mut outputs);
     Ok((
         Program {
             name: function.name(),

@@ -83,10 +83,11 @@ pub fn buffers(program: &Program) -> Vec<(String, String)> {
 
 fn describe_port(out: &mut String, name: &str, ty: &TensorType, port: &Port) {
     put!(out, "/* {ty} */");
-    if let Some(text) = &port.name {
+    for (key, text) in [("NAME", &port.name), ("SIGNATURE_NAME", &port.signature_name)] {
+        let Some(text) = text else { continue };
         let mut escaped = String::new();
         push_escaped(&mut escaped, text.as_bytes());
-        put!(out, "#define {name}_NAME \"{escaped}\"");
+        put!(out, "#define {name}_{key} \"{escaped}\"");
     }
     put!(out, "#define {name}_RANK {}", ty.rank());
     // An initialiser cannot be empty, so a scalar's shape is given as that of its one element.

@@ -1,0 +1,93 @@
+//! The files of `run --dump`: an array for each layer, and an index of them.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use tosaka::{Port, Tensor};
+
+use crate::layers::{join, object, or_null, string};
+
+const INDEX: &str = "index.json";
+/// File systems stop at 255 bytes. TensorFlow joins the names of fused ops, which can take thousands.
+const LONGEST_STEM: usize = 160;
+
+/// Each path with its contents. None of them is among the files `in_use`.
+pub fn files<'a>(
+    folder: &Path,
+    layers: &[Port],
+    values: Vec<Tensor>,
+    in_use: impl Iterator<Item = &'a PathBuf>,
+) -> Vec<(PathBuf, Vec<u8>)> {
+    let mut names = FileNames::default();
+    names.taken.extend(in_use.filter_map(|path| name_within(folder, path)));
+    let (mut files, mut entries) = (Vec::new(), Vec::new());
+    for (position, (layer, value)) in layers.iter().zip(values).enumerate() {
+        let file = names.unique(&stem(layer, position));
+        entries.push(entry(&file, layer, &value));
+        files.push((folder.join(file), value.to_npy()));
+    }
+    let index = format!("[{}\n]\n", join(&entries, ",", |entry| format!("\n  {entry}")));
+    files.push((folder.join(INDEX), index.into_bytes()));
+    files
+}
+
+/// Kept in lower case, since some file systems know no other difference.
+#[derive(Default)]
+struct FileNames {
+    taken: HashSet<String>,
+    uses: HashMap<String, usize>,
+}
+
+impl FileNames {
+    fn unique(&mut self, stem: &str) -> String {
+        let uses = self.uses.entry(stem.to_lowercase()).or_default();
+        loop {
+            *uses += 1;
+            let name = if *uses == 1 { format!("{stem}.npy") } else { format!("{stem}-{uses}.npy") };
+            if self.taken.insert(name.to_lowercase()) {
+                return name;
+            }
+        }
+    }
+}
+
+fn name_within(folder: &Path, path: &Path) -> Option<String> {
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path)).ok()?;
+    let is_within = path.parent()?.canonicalize().ok()? == folder.canonicalize().ok()?;
+    Some(path.file_name().filter(|_| is_within)?.to_string_lossy().to_lowercase())
+}
+
+/// A name that stays in its folder, is not hidden, and is no flag to a command.
+fn stem(layer: &Port, position: usize) -> String {
+    let Some(name) = &layer.name else {
+        return line(layer).map_or(format!("layer_{position}"), |line| format!("line_{line}"));
+    };
+    let mut stem = String::new();
+    for character in name.chars() {
+        let is_safe = character.is_alphanumeric() || (!stem.is_empty() && matches!(character, '.' | '-'));
+        stem.push(if is_safe { character } else { '_' });
+        if stem.len() >= LONGEST_STEM {
+            break;
+        }
+    }
+    stem
+}
+
+fn line(layer: &Port) -> Option<usize> {
+    Some(layer.location.as_ref()?.line_and_column()?.0)
+}
+
+fn entry(file: &str, layer: &Port, value: &Tensor) -> String {
+    let quantization = layer.quantization.as_ref();
+    object([
+        ("file", string(file)),
+        ("name", or_null(layer.name.as_deref().map(string))),
+        ("operator", or_null(layer.operator.as_deref().map(string))),
+        ("line", or_null(line(layer))),
+        ("dtype", string(&value.ty().element.to_string())),
+        ("shape", format!("{:?}", value.ty().shape)),
+        ("scales", or_null(quantization.map(|it| format!("{:?}", it.scales)))),
+        ("zero_points", or_null(quantization.map(|it| format!("{:?}", it.zero_points)))),
+        ("axis", or_null(quantization.and_then(|it| it.axis))),
+    ])
+}
