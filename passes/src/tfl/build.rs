@@ -55,8 +55,7 @@ impl Writer<'_, '_, '_> {
 
     /// `x`, then `op` with an integer.
     pub fn with_int(&mut self, op: Op, x: Value, value: i64) -> Result<Value> {
-        let element = self.ty(x).element;
-        let constant = self.scalar(element, Number::of(element, value));
+        let constant = self.like(x, value);
         self.binary(op, x, constant)
     }
 
@@ -64,6 +63,29 @@ impl Writer<'_, '_, '_> {
     pub fn with_float(&mut self, op: Op, x: Value, value: f64) -> Result<Value> {
         let constant = self.scalar(self.ty(x).element, Number::float(value));
         self.binary(op, x, constant)
+    }
+
+    /// A scalar with the element type of `x`.
+    pub fn like(&mut self, x: Value, value: i64) -> Value {
+        let element = self.ty(x).element;
+        self.scalar(element, Number::of(element, value))
+    }
+
+    pub fn subtract_from(&mut self, value: i64, x: Value) -> Result<Value> {
+        let constant = self.like(x, value);
+        self.binary(Op::Sub, constant, x)
+    }
+
+    /// `then` where `comparison` holds between the two that are `compared`.
+    pub fn choose(
+        &mut self,
+        comparison: Op,
+        compared: [Value; 2],
+        then: Value,
+        otherwise: Value,
+    ) -> Result<Value> {
+        let holds = self.elementwise(comparison, &compared, Scalar::Bool)?;
+        self.elementwise(Op::Select, &[holds, then, otherwise], self.ty(then).element)
     }
 
     /// An elementwise op whose operands are first given one rank.

@@ -5,10 +5,13 @@
 //! algorithm of its own, such as softmax, is written in integer TOSA at once.
 
 mod build;
+mod elementary;
 mod fixed_point;
 mod operators;
 mod quantized;
 mod read;
+mod sigmoid;
+mod tables;
 
 pub use operators::{Operator, operators};
 use tosaka_ir::module::Operation;

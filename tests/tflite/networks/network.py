@@ -31,7 +31,7 @@ def options(name: str, **fields: object) -> Any:
 
 class Network:
     def __init__(self, seed: int) -> None:
-        self.random = np.random.default_rng(seed)
+        self.seed, self.random = seed, np.random.default_rng(seed)
         self.model = schema.ModelT()
         self.model.version, self.model.buffers = 3, [schema.BufferT()]
         self.model.operatorCodes, self.model.subgraphs = [], []

@@ -28,6 +28,19 @@ pub fn operators() -> impl Iterator<Item = &'static Operator> {
     TOPICS.iter().copied().flatten()
 }
 
+mod activations;
 mod arithmetic;
+mod functions;
+mod normalize;
+mod rectifiers;
+mod softmax;
+mod unary;
 
-const TOPICS: &[&[Operator]] = &[arithmetic::OPERATORS];
+const TOPICS: &[&[Operator]] = &[
+    arithmetic::OPERATORS,
+    activations::OPERATORS,
+    functions::OPERATORS,
+    normalize::OPERATORS,
+    rectifiers::OPERATORS,
+    softmax::OPERATORS,
+];
