@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 /// Wider than any excerpt, so that the renderer does not shorten one again.
 const RENDER_WIDTH: usize = 1000;
@@ -36,16 +36,27 @@ pub enum Severity {
     Note,
 }
 
-/// A place in a model's file.
+/// A place in a model's file. It displays as `model.mlir:3:5`, or as `model.tflite: operator 2 (ADD, "sum")`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     pub(crate) file: String,
-    pub(crate) line: usize,
-    pub(crate) column: usize,
+    pub(crate) place: Place,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Line(Line),
+    Operator { graph: usize, index: usize, name: String, output: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Line {
+    pub number: usize,
+    pub column: usize,
     /// The line, or the part of a long one that surrounds the place.
-    pub(crate) excerpt: String,
+    pub excerpt: String,
     /// The bytes of the excerpt to underline.
-    pub(crate) marked: Range<usize>,
+    pub marked: Range<usize>,
 }
 
 impl Location {
@@ -56,7 +67,31 @@ impl Location {
 
     /// The line and the column in characters, both from 1, if the model is text.
     pub fn line_and_column(&self) -> Option<(usize, usize)> {
-        Some((self.line, self.column))
+        self.line().map(|line| (line.number, line.column))
+    }
+
+    /// The index of the subgraph and of the operator in it, both from 0, if the model is binary.
+    pub fn subgraph_and_operator(&self) -> Option<(usize, usize)> {
+        let Place::Operator { graph, index, .. } = self.place else { return None };
+        Some((graph, index))
+    }
+
+    fn line(&self) -> Option<&Line> {
+        let Place::Line(line) = &self.place else { return None };
+        Some(line)
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&printable(&match &self.place {
+            Place::Line(line) => format!("{}:{}:{}", self.file, line.number, line.column),
+            Place::Operator { graph, index, name, output } => {
+                let graph = if *graph == 0 { String::new() } else { format!("subgraph {graph}, ") };
+                let output = if output.is_empty() { String::new() } else { format!(", {output:?}") };
+                format!("{}: {graph}operator {index} ({}{output})", self.file, name.escape_debug())
+            }
+        }))
     }
 }
 
@@ -72,32 +107,41 @@ impl Diagnostic {
     }
 
     fn render(&self, renderer: Renderer) -> String {
-        let (placed, plain): (Vec<_>, Vec<_>) = self.notes.iter().partition(|note| note.location.is_some());
-        let notes = plain.iter().map(|note| Level::NOTE.message(printable(&note.message)));
+        let (placed, plain): (Vec<_>, Vec<_>) = self.notes.iter().partition(|note| note.line().is_some());
+        let notes = plain.iter().map(|note| {
+            let place = note.location.as_ref().map_or(String::new(), |location| format!(": {location}"));
+            Level::NOTE.message(printable(&note.message) + &place)
+        });
         let help = self.help.iter().map(|help| Level::HELP.message(printable(help)));
         let title = self.severity.level().primary_title(printable(&self.message));
         let mut groups = vec![self.place(Group::with_title(title)).elements(notes.chain(help))];
         for note in placed {
             groups.push(note.place(Group::with_title(Level::NOTE.secondary_title(printable(&note.message)))));
         }
-        let locations = [self].into_iter().chain(&self.notes).filter_map(|shown| shown.location.as_ref());
-        restore_columns(&renderer.term_width(RENDER_WIDTH).render(&groups), locations)
+        let lines = [self].into_iter().chain(&self.notes).filter_map(Self::line);
+        restore_columns(&renderer.term_width(RENDER_WIDTH).render(&groups), lines)
     }
 
     fn place<'a>(&'a self, group: Group<'a>) -> Group<'a> {
-        group.elements(self.location.iter().map(|location| {
-            Snippet::source(&location.excerpt)
+        let Some(location) = &self.location else { return group };
+        let Some(line) = location.line() else { return group.element(Origin::path(location.to_string())) };
+        group.element(
+            Snippet::source(&line.excerpt)
                 .path(printable(&location.file))
-                .line_start(location.line)
-                .annotation(AnnotationKind::Primary.span(location.marked.clone()))
-        }))
+                .line_start(line.number)
+                .annotation(AnnotationKind::Primary.span(line.marked.clone())),
+        )
+    }
+
+    fn line(&self) -> Option<&Line> {
+        self.location.as_ref()?.line()
     }
 }
 
 /// The renderer counts columns in the excerpt, which may lack the start of its line.
-fn restore_columns<'a>(mut rendered: &str, locations: impl Iterator<Item = &'a Location>) -> String {
+fn restore_columns<'a>(mut rendered: &str, lines: impl Iterator<Item = &'a Line>) -> String {
     let mut restored = String::new();
-    for Location { line, column, excerpt, marked, .. } in locations {
+    for Line { number: line, column, excerpt, marked } in lines {
         let counted = excerpt[..marked.start].chars().count() + 1;
         if let Some((before, after)) = rendered.split_once(&format!(":{line}:{counted}\n")) {
             restored += &format!("{before}:{line}:{column}\n");

@@ -5,7 +5,6 @@ use std::fmt;
 use tosaka_passes as passes;
 
 use crate::Location;
-use crate::diagnostic::printable;
 use crate::optimize::short_name;
 use crate::source::Source;
 
@@ -136,8 +135,8 @@ impl fmt::Display for Explanation {
 impl fmt::Display for Decision {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for SourceOp { name, location } in &self.sources {
-            if let Some(Location { file, line, column, .. }) = location {
-                write!(f, "{}:{line}:{column}: ", printable(file))?;
+            if let Some(location) = location {
+                write!(f, "{location}: ")?;
             }
             writeln!(f, "{name}")?;
         }

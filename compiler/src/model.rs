@@ -70,13 +70,13 @@ impl Model {
     /// The size of the largest file that [`load`](Self::load) takes.
     pub const MAX_BYTES: usize = 1 << 30;
 
-    /// Parses a file's contents. Diagnostics call the file `name`.
+    /// Reads MLIR text or a binary model, whichever the contents are. Diagnostics call the file `name`.
     pub fn load(name: impl Into<String>, contents: impl Into<Vec<u8>>) -> Result<Self> {
         Self::parse(Arc::new(Source::decode(name.into(), contents.into())?))
     }
 
     pub(crate) fn parse(source: Arc<Source>) -> Result<Self> {
-        let module = tosaka_parser::parse(source.text()).map_err(|diagnostics| source.error(diagnostics))?;
+        let module = source.parse()?;
         Ok(Self { source, module })
     }
 

@@ -1,9 +1,11 @@
-//! A model's text, and the way from byte offsets in it to lines and columns.
+//! A model's file, and the way from places in it to lines and columns, or to operators.
 
 use std::fmt;
 
-use tosaka_ir as ir;
+use tosaka_ir::{self as ir, module::Module};
+use tosaka_parser::{Binary, OperatorLabel};
 
+use crate::diagnostic::{Line, Place};
 use crate::{Diagnostic, Error, ErrorKind, Location, Model, Result, Severity};
 
 /// More than anyone reads, and few enough to render at once.
@@ -11,13 +13,17 @@ const MOST_DIAGNOSTICS: usize = 500;
 /// How many characters of a long line are shown, and how many of them come before the caret.
 const EXCERPT_WIDTH: usize = 120;
 const EXCERPT_LEAD: usize = 40;
+/// How many characters of an operator's or a tensor's name are shown.
+const NAME_WIDTH: usize = 400;
 const ELLIPSIS: &str = "...";
 
 pub(crate) struct Source {
     name: String,
+    /// Empty for a binary file.
     text: String,
     /// How many lines of the file come before the text.
     lines_before: usize,
+    binary: Option<Binary>,
 }
 
 impl Source {
@@ -26,15 +32,35 @@ impl Source {
             let message = format!("{name} is larger than the limit of {} bytes", Model::MAX_BYTES);
             return Err(Error::new(ErrorKind::Model, message));
         }
-        if let Some(format) = binary_format(&bytes) {
+        if let Some(read) = tosaka_parser::read_binary(&bytes) {
+            let binary = read.map_err(|why| Error::new(ErrorKind::Model, format!("{name} {why}")))?;
+            return Ok(Self { name, text: String::new(), lines_before: 0, binary: Some(binary) });
+        }
+        if let Some(format) = other_format(&bytes) {
             return Err(Error::new(ErrorKind::Model, format!("{name} is {format}")));
         }
-        Ok(Self { name, text: decode_text(bytes), lines_before: 0 })
+        Ok(Self { name, text: decode_text(bytes), lines_before: 0, binary: None })
+    }
+
+    pub fn parse(&self) -> Result<Module> {
+        match &self.binary {
+            Some(binary) => Ok(binary.module.clone()),
+            None => tosaka_parser::parse(&self.text).map_err(|diagnostics| self.error(diagnostics)),
+        }
+    }
+
+    pub fn is_binary(&self) -> bool {
+        self.binary.is_some()
     }
 
     /// A piece of the text that starts after `lines_before` of its lines.
     pub fn part(&self, text: &str, lines_before: usize) -> Self {
-        Self { name: self.name.clone(), text: text.into(), lines_before: self.lines_before + lines_before }
+        Self {
+            name: self.name.clone(),
+            text: text.into(),
+            lines_before: self.lines_before + lines_before,
+            binary: None,
+        }
     }
 
     pub fn lines_before(&self) -> usize {
@@ -94,14 +120,11 @@ fn decode_text(bytes: Vec<u8>) -> String {
 }
 
 /// Says what a file is that is easily mistaken for MLIR text, and how to get the text.
-fn binary_format(bytes: &[u8]) -> Option<&'static str> {
+fn other_format(bytes: &[u8]) -> Option<&'static str> {
     match bytes {
         [b'M', b'L', 0xEF, b'R', ..] => Some(
             "MLIR bytecode, not text; pass --text to tosa-converter-for-tflite, or print it with mlir-opt",
         ),
-        [_, _, _, 0, b'T', b'F', b'L', b'3', ..] => {
-            Some("a TFLite model, not MLIR text; convert it with tosa-converter-for-tflite --text")
-        }
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => {
             Some("a NumPy array, not MLIR text; pass it with --input")
         }
@@ -139,7 +162,20 @@ impl<'a> Lines<'a> {
     }
 
     fn location(&self, location: ir::Location) -> Option<Location> {
-        let ir::Location::Text(span) = location else { return None };
+        let place = match location {
+            ir::Location::Text(span) => Place::Line(self.line(span)),
+            ir::Location::Operator(index) => {
+                let label = self.source.binary.as_ref()?.operators.get(index as usize)?;
+                let OperatorLabel { graph, index, name, output } = label;
+                let [name, output] = [name, output].map(|text| first_characters(text, NAME_WIDTH).into());
+                Place::Operator { graph: *graph, index: *index, name, output }
+            }
+            ir::Location::Unknown => return None,
+        };
+        Some(Location { file: self.source.name.clone(), place })
+    }
+
+    fn line(&self, span: ir::Span) -> Line {
         let text = self.source.text();
         let start = boundary(text, span.start as usize);
         let line = self.starts.partition_point(|&line_start| line_start <= start);
@@ -152,13 +188,12 @@ impl<'a> Lines<'a> {
         let rest = first_characters(after, EXCERPT_WIDTH - lead.chars().count());
         let cut = |part: &str, whole: &str| if part.len() < whole.len() { ELLIPSIS } else { "" };
         let caret = cut(lead, before).len() + lead.len();
-        Some(Location {
-            file: self.source.name.clone(),
-            line: self.source.lines_before + line,
+        Line {
+            number: self.source.lines_before + line,
             column: before.chars().count() + 1,
             excerpt: [cut(lead, before), lead, rest, cut(rest, after)].concat(),
             marked: caret..caret + boundary(rest, (span.end as usize).saturating_sub(start)),
-        })
+        }
     }
 }
 

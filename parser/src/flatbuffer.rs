@@ -141,6 +141,10 @@ impl<'a> File<'a> {
 
 /// A vector or string that is left out reads as an empty one. What is not UTF-8 in a string becomes U+FFFD.
 impl<'a> Table<'a> {
+    pub fn file(self) -> &'a File<'a> {
+        self.file
+    }
+
     pub fn has(self, field: Field) -> bool {
         self.position(field).is_some()
     }

@@ -1,6 +1,9 @@
 //! Readers that turn a model file into a `Module`, as it was written.
 
+mod binary;
 mod flatbuffer;
 mod mlir;
+mod tflite;
 
+pub use binary::{Binary, OperatorLabel, read_binary};
 pub use mlir::{limits, parse};

@@ -35,6 +35,9 @@ impl Chunk {
         let (mut rest, mut lines_before) = (Some(self.source.text()), 0);
         std::iter::from_fn(move || {
             let text = rest.take()?;
+            if self.source.is_binary() {
+                return Some(self.clone());
+            }
             let found = text.split_once(marker).filter(|_| !marker.is_empty());
             let part = found.map_or(text, |(before, _)| before);
             let chunk = Self { source: Arc::new(self.source.part(part, lines_before)) };
@@ -46,10 +49,11 @@ impl Chunk {
 
     /// Whether there is nothing but comments.
     pub fn is_blank(&self) -> bool {
-        self.source.text().lines().map(str::trim).all(|line| line.is_empty() || line.starts_with("//"))
+        !self.source.is_binary()
+            && self.source.text().lines().map(str::trim).all(|line| line.is_empty() || line.starts_with("//"))
     }
 
-    /// Parses the text.
+    /// Parses the text. A binary file is one chunk.
     pub fn model(&self) -> Result<Model> {
         Model::parse(self.source.clone())
     }

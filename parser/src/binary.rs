@@ -1,0 +1,64 @@
+//! What the readers of binary files have in common.
+
+use std::sync::Arc;
+
+use tosaka_ir::module::{Attribute, Block, FunctionType, Module, Operation, Region, Type, Values};
+
+use crate::{flatbuffer, tflite};
+
+/// A model that was read from a binary file.
+#[derive(Clone, Debug)]
+pub struct Binary {
+    pub module: Module,
+    /// What each `Location::Operator` stands for.
+    pub operators: Vec<OperatorLabel>,
+}
+
+/// How a person finds an operator in a file that has no lines.
+#[derive(Clone, Debug)]
+pub struct OperatorLabel {
+    pub graph: usize,
+    /// Its place in its graph, from 0.
+    pub index: usize,
+    /// As the file's schema spells it.
+    pub name: String,
+    /// The name of its first output, which may be empty.
+    pub output: String,
+}
+
+/// `None` unless the contents are marked as those of a binary format. The error is a predicate for the file's name.
+pub fn read_binary(bytes: &[u8]) -> Option<Result<Binary, String>> {
+    let (format, read): (_, fn(&[u8]) -> _) = match flatbuffer::identifier(bytes)? {
+        b"TFL3" => ("a TFLite model", tflite::read),
+        _ => return None,
+    };
+    Some(read(bytes).map_err(|why| format!("cannot be read as {format}: {why}")))
+}
+
+pub(crate) fn module(functions: Vec<Operation>, values: Values) -> Module {
+    let body = region(Block { arguments: Vec::new(), operations: functions });
+    let root = Operation { name: "builtin.module".into(), regions: vec![body], ..Default::default() };
+    Module { root, values, foreign_resources: Vec::new() }
+}
+
+/// `body` ends in its `func.return`.
+pub(crate) fn function(name: &str, ty: FunctionType, body: Block) -> Operation {
+    let attributes = [
+        ("sym_name".into(), string(name)),
+        ("function_type".into(), Attribute::Type(Type::Function(Arc::new(ty)))),
+    ];
+    Operation {
+        name: "func.func".into(),
+        attributes: attributes.into(),
+        regions: vec![region(body)],
+        ..Default::default()
+    }
+}
+
+pub(crate) fn region(block: Block) -> Region {
+    Region { blocks: vec![block] }
+}
+
+pub(crate) fn string(text: &str) -> Attribute {
+    Attribute::String(text.into())
+}

@@ -1,0 +1,162 @@
+//! The builtin operators, and how their options are stored.
+
+use Kind::*;
+
+/// In the order of their codes. The name of an operator's `tfl` op is the same in lower case.
+#[rustfmt::skip]
+pub const NAMES: &[&str] = &[
+    "ADD", "AVERAGE_POOL_2D", "CONCATENATION", "CONV_2D", "DEPTHWISE_CONV_2D", "DEPTH_TO_SPACE", "DEQUANTIZE",
+    "EMBEDDING_LOOKUP", "FLOOR", "FULLY_CONNECTED", "HASHTABLE_LOOKUP", "L2_NORMALIZATION", "L2_POOL_2D",
+    "LOCAL_RESPONSE_NORMALIZATION", "LOGISTIC", "LSH_PROJECTION", "LSTM", "MAX_POOL_2D", "MUL", "RELU",
+    "RELU_N1_TO_1", "RELU6", "RESHAPE", "RESIZE_BILINEAR", "RNN", "SOFTMAX", "SPACE_TO_DEPTH", "SVDF", "TANH",
+    "CONCAT_EMBEDDINGS", "SKIP_GRAM", "CALL", "CUSTOM", "EMBEDDING_LOOKUP_SPARSE", "PAD",
+    "UNIDIRECTIONAL_SEQUENCE_RNN", "GATHER", "BATCH_TO_SPACE_ND", "SPACE_TO_BATCH_ND", "TRANSPOSE", "MEAN",
+    "SUB", "DIV", "SQUEEZE", "UNIDIRECTIONAL_SEQUENCE_LSTM", "STRIDED_SLICE", "BIDIRECTIONAL_SEQUENCE_RNN",
+    "EXP", "TOPK_V2", "SPLIT", "LOG_SOFTMAX", "DELEGATE", "BIDIRECTIONAL_SEQUENCE_LSTM", "CAST", "PRELU",
+    "MAXIMUM", "ARG_MAX", "MINIMUM", "LESS", "NEG", "PADV2", "GREATER", "GREATER_EQUAL", "LESS_EQUAL",
+    "SELECT", "SLICE", "SIN", "TRANSPOSE_CONV", "SPARSE_TO_DENSE", "TILE", "EXPAND_DIMS", "EQUAL",
+    "NOT_EQUAL", "LOG", "SUM", "SQRT", "RSQRT", "SHAPE", "POW", "ARG_MIN", "FAKE_QUANT", "REDUCE_PROD",
+    "REDUCE_MAX", "PACK", "LOGICAL_OR", "ONE_HOT", "LOGICAL_AND", "LOGICAL_NOT", "UNPACK", "REDUCE_MIN",
+    "FLOOR_DIV", "REDUCE_ANY", "SQUARE", "ZEROS_LIKE", "FILL", "FLOOR_MOD", "RANGE",
+    "RESIZE_NEAREST_NEIGHBOR", "LEAKY_RELU", "SQUARED_DIFFERENCE", "MIRROR_PAD", "ABS", "SPLIT_V", "UNIQUE",
+    "CEIL", "REVERSE_V2", "ADD_N", "GATHER_ND", "COS", "WHERE", "RANK", "ELU", "REVERSE_SEQUENCE",
+    "MATRIX_DIAG", "QUANTIZE", "MATRIX_SET_DIAG", "ROUND", "HARD_SWISH", "IF", "WHILE",
+    "NON_MAX_SUPPRESSION_V4", "NON_MAX_SUPPRESSION_V5", "SCATTER_ND", "SELECT_V2", "DENSIFY", "SEGMENT_SUM",
+    "BATCH_MATMUL", "PLACEHOLDER_FOR_GREATER_OP_CODES", "CUMSUM", "CALL_ONCE", "BROADCAST_TO", "RFFT2D",
+    "CONV_3D", "IMAG", "REAL", "COMPLEX_ABS", "HASHTABLE", "HASHTABLE_FIND", "HASHTABLE_IMPORT",
+    "HASHTABLE_SIZE", "REDUCE_ALL", "CONV_3D_TRANSPOSE", "VAR_HANDLE", "READ_VARIABLE", "ASSIGN_VARIABLE",
+    "BROADCAST_ARGS", "RANDOM_STANDARD_NORMAL", "BUCKETIZE", "RANDOM_UNIFORM", "MULTINOMIAL", "GELU",
+    "DYNAMIC_UPDATE_SLICE", "RELU_0_TO_1", "UNSORTED_SEGMENT_PROD", "UNSORTED_SEGMENT_MAX",
+    "UNSORTED_SEGMENT_SUM", "ATAN2", "UNSORTED_SEGMENT_MIN", "SIGN", "BITCAST", "BITWISE_XOR", "RIGHT_SHIFT",
+    "STABLEHLO_LOGISTIC", "STABLEHLO_ADD", "STABLEHLO_DIVIDE", "STABLEHLO_MULTIPLY", "STABLEHLO_MAXIMUM",
+    "STABLEHLO_RESHAPE", "STABLEHLO_CLAMP", "STABLEHLO_CONCATENATE", "STABLEHLO_BROADCAST_IN_DIM",
+    "STABLEHLO_CONVOLUTION", "STABLEHLO_SLICE", "STABLEHLO_CUSTOM_CALL", "STABLEHLO_REDUCE", "STABLEHLO_ABS",
+    "STABLEHLO_AND", "STABLEHLO_COSINE", "STABLEHLO_EXPONENTIAL", "STABLEHLO_FLOOR", "STABLEHLO_LOG",
+    "STABLEHLO_MINIMUM", "STABLEHLO_NEGATE", "STABLEHLO_OR", "STABLEHLO_POWER", "STABLEHLO_REMAINDER",
+    "STABLEHLO_RSQRT", "STABLEHLO_SELECT", "STABLEHLO_SUBTRACT", "STABLEHLO_TANH", "STABLEHLO_SCATTER",
+    "STABLEHLO_COMPARE", "STABLEHLO_CONVERT", "STABLEHLO_DYNAMIC_SLICE", "STABLEHLO_DYNAMIC_UPDATE_SLICE",
+    "STABLEHLO_PAD", "STABLEHLO_IOTA", "STABLEHLO_DOT_GENERAL", "STABLEHLO_REDUCE_WINDOW", "STABLEHLO_SORT",
+    "STABLEHLO_WHILE", "STABLEHLO_GATHER", "STABLEHLO_TRANSPOSE", "DILATE", "STABLEHLO_RNG_BIT_GENERATOR",
+    "REDUCE_WINDOW", "STABLEHLO_COMPOSITE", "STABLEHLO_SHIFT_LEFT", "STABLEHLO_CBRT", "STABLEHLO_CASE",
+];
+
+/// How an option is stored, with its default if that is not always zero.
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    Int(i32),
+    Flag(bool),
+    Float,
+    Ints,
+    Floats,
+    Text,
+    /// An enum that the `tfl` dialect writes as a string.
+    Word(&'static [&'static str]),
+    /// An enum for which the `tfl` dialect has an attribute of this name.
+    Case(&'static str, &'static [&'static str]),
+    /// The type of the accumulator, if the file asks for one.
+    BiasType,
+    /// A field that no runtime reads.
+    Retired,
+}
+
+type Setting = (&'static str, Kind);
+
+const ACTIVATION: Setting =
+    ("fused_activation_function", Word(&["NONE", "RELU", "RELU_N1_TO_1", "RELU6", "TANH", "SIGN_BIT"]));
+const PADDING: Setting = ("padding", Word(&["SAME", "VALID"]));
+const ASYMMETRIC: Setting = ("asymmetric_quantize_inputs", Flag(false));
+const BIAS_TYPE: Setting = ("quantized_bias_type", BiasType);
+
+/// The tag of an operator's table in the union of options, and the table's fields in order.
+#[rustfmt::skip]
+pub(super) fn options(operator: &str) -> Option<(u8, &'static [Setting])> {
+    Some(match operator {
+        "CONV_2D" => (1, &[
+            PADDING, ("stride_w", Int(0)), ("stride_h", Int(0)), ACTIVATION, ("dilation_w_factor", Int(1)),
+            ("dilation_h_factor", Int(1)), BIAS_TYPE,
+        ]),
+        "DEPTHWISE_CONV_2D" => (2, &[
+            PADDING, ("stride_w", Int(0)), ("stride_h", Int(0)), ("depth_multiplier", Int(0)), ACTIVATION,
+            ("dilation_w_factor", Int(1)), ("dilation_h_factor", Int(1)),
+        ]),
+        "AVERAGE_POOL_2D" | "MAX_POOL_2D" | "L2_POOL_2D" => (5, &[
+            PADDING, ("stride_w", Int(0)), ("stride_h", Int(0)), ("filter_width", Int(0)),
+            ("filter_height", Int(0)), ACTIVATION,
+        ]),
+        "SVDF" => (6, &[("rank", Int(0)), ACTIVATION, ASYMMETRIC]),
+        "RNN" => (7, &[ACTIVATION, ASYMMETRIC]),
+        "FULLY_CONNECTED" => (8, &[
+            ACTIVATION, ("weights_format", Word(&["DEFAULT", "SHUFFLED4x16INT8"])),
+            ("keep_num_dims", Flag(false)), ASYMMETRIC, BIAS_TYPE,
+        ]),
+        "SOFTMAX" => (9, &[("beta", Float)]),
+        "CONCATENATION" => (10, &[("axis", Int(0)), ACTIVATION]),
+        "ADD" => (11, &[ACTIVATION, ("pot_scale_int16", Flag(true))]),
+        "L2_NORMALIZATION" => (12, &[ACTIVATION]),
+        "LOCAL_RESPONSE_NORMALIZATION" => (13, &[
+            ("radius", Int(0)), ("bias", Float), ("alpha", Float), ("beta", Float),
+        ]),
+        "LSTM" => (14, &[
+            ACTIVATION, ("cell_clip", Float), ("proj_clip", Float),
+            ("kernel_type", Case("lstm_kernel_type_attr", &["FULL", "BASIC"])), ASYMMETRIC,
+        ]),
+        "RESIZE_BILINEAR" => (15, &[
+            ("new_height", Retired), ("new_width", Retired), ("align_corners", Flag(false)),
+            ("half_pixel_centers", Flag(false)),
+        ]),
+        "RESHAPE" => (17, &[("new_shape", Ints)]),
+        "SPACE_TO_DEPTH" => (19, &[("block_size", Int(0))]),
+        "MUL" => (21, &[ACTIVATION]),
+        "GATHER" => (23, &[("axis", Int(0)), ("batch_dims", Int(0))]),
+        "MEAN" | "SUM" | "REDUCE_PROD" | "REDUCE_MAX" | "REDUCE_MIN" | "REDUCE_ANY" | "REDUCE_ALL" => (27, &[
+            ("keep_dims", Flag(false)),
+        ]),
+        "SUB" => (28, &[ACTIVATION, ("pot_scale_int16", Flag(true))]),
+        "DIV" => (29, &[ACTIVATION]),
+        "SQUEEZE" => (30, &[("squeeze_dims", Ints)]),
+        "UNIDIRECTIONAL_SEQUENCE_RNN" => (31, &[("time_major", Flag(false)), ACTIVATION, ASYMMETRIC]),
+        "STRIDED_SLICE" => (32, &[
+            ("begin_mask", Int(0)), ("end_mask", Int(0)), ("ellipsis_mask", Int(0)),
+            ("new_axis_mask", Int(0)), ("shrink_axis_mask", Int(0)), ("offset", Flag(false)),
+        ]),
+        "SPLIT" => (35, &[("num_splits", Int(0))]),
+        "TRANSPOSE_CONV" => (49, &[
+            PADDING, ("stride_w", Int(0)), ("stride_h", Int(0)), ACTIVATION, BIAS_TYPE,
+        ]),
+        "FAKE_QUANT" => (58, &[
+            ("min", Float), ("max", Float), ("num_bits", Int(0)), ("narrow_range", Flag(false)),
+        ]),
+        "PACK" => (59, &[("values_count", Int(0)), ("axis", Int(0))]),
+        "ONE_HOT" => (61, &[("axis", Int(0))]),
+        "UNPACK" => (64, &[("num", Int(0)), ("axis", Int(0))]),
+        "BIDIRECTIONAL_SEQUENCE_LSTM" => (69, &[
+            ACTIVATION, ("cell_clip", Float), ("proj_clip", Float), ("merge_outputs", Flag(false)),
+            ("time_major", Flag(true)), ASYMMETRIC,
+        ]),
+        "UNIDIRECTIONAL_SEQUENCE_LSTM" => (71, &[
+            ACTIVATION, ("cell_clip", Float), ("proj_clip", Float), ("time_major", Flag(false)), ASYMMETRIC,
+            ("diagonal_recurrent_tensors", Flag(false)),
+        ]),
+        "RESIZE_NEAREST_NEIGHBOR" => (74, &[
+            ("align_corners", Flag(false)), ("half_pixel_centers", Flag(false)),
+        ]),
+        "LEAKY_RELU" => (75, &[("alpha", Float)]),
+        "MIRROR_PAD" => (77, &[("mode", Case("mirror_pad_attr", &["REFLECT", "SYMMETRIC"]))]),
+        "SPLIT_V" => (79, &[("num_splits", Int(0))]),
+        "REVERSE_SEQUENCE" => (87, &[("seq_dim", Int(0)), ("batch_dim", Int(0))]),
+        "IF" => (92, &[("then_subgraph_index", Int(0)), ("else_subgraph_index", Int(0))]),
+        "WHILE" => (93, &[("cond_subgraph_index", Int(0)), ("body_subgraph_index", Int(0))]),
+        "DEPTH_TO_SPACE" => (94, &[("block_size", Int(0))]),
+        "BATCH_MATMUL" => (101, &[("adj_x", Flag(false)), ("adj_y", Flag(false)), ASYMMETRIC]),
+        "CUMSUM" => (102, &[("exclusive", Flag(false)), ("reverse", Flag(false))]),
+        "CALL_ONCE" => (103, &[("init_subgraph_index", Int(0))]),
+        "CONV_3D" | "CONV_3D_TRANSPOSE" => (106, &[
+            PADDING, ("stride_d", Int(0)), ("stride_w", Int(0)), ("stride_h", Int(0)), ACTIVATION,
+            ("dilation_d_factor", Int(1)), ("dilation_w_factor", Int(1)), ("dilation_h_factor", Int(1)),
+        ]),
+        "VAR_HANDLE" => (111, &[("container", Text), ("shared_name", Text)]),
+        "BUCKETIZE" => (115, &[("boundaries", Floats)]),
+        "GELU" => (116, &[("approximate", Flag(false))]),
+        _ => return None,
+    })
+}
