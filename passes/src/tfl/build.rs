@@ -8,6 +8,9 @@ use super::{Result, Writer};
 /// Ops on constants of up to so many elements are computed at once, since other ops may need them as shapes.
 const MAX_FOLDED: usize = 256;
 
+/// The most operands of a concat at TOSA's level 8K.
+const MAX_JOINED: usize = 64;
+
 pub(super) const MUL: Op = Op::Mul(Mul { shift: 0 });
 
 impl Writer<'_, '_, '_> {
@@ -130,6 +133,11 @@ impl Writer<'_, '_, '_> {
         match *parts {
             [] => Err("there is nothing to join".into()),
             [only] => Ok(only),
+            _ if parts.len() > MAX_JOINED => {
+                let groups = parts.chunks(MAX_JOINED).map(|group| self.concat(group, axis));
+                let groups = groups.collect::<Result<Vec<_>>>()?;
+                self.concat(&groups, axis)
+            }
             [first, ..] => self.op(Op::Concat(Axis { axis }), parts, self.ty(first).element),
         }
     }

@@ -7,6 +7,7 @@
 mod build;
 mod elementary;
 mod fixed_point;
+mod movement;
 mod operators;
 mod quantized;
 mod read;

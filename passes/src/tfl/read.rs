@@ -1,5 +1,6 @@
 //! An operator's operands, results and options.
 
+use tosaka_ir::limits::MAX_ELEMENTS;
 use tosaka_ir::module::Attribute;
 use tosaka_ir::{Declared, Imported, Objection, Value};
 
@@ -46,6 +47,24 @@ impl<'a> Writer<'_, '_, 'a> {
         }
     }
 
+    /// A [`Self::list`] of one number.
+    pub fn single(&mut self, index: usize, what: &str) -> Result<i64> {
+        match self.list(index, what)?[..] {
+            [only] => Ok(only),
+            ref list => Err(format!("{what} must be one number, found {}", list.len()).into()),
+        }
+    }
+
+    /// A [`Self::list`] of sizes, none of them below `least`.
+    pub fn sizes(&mut self, index: usize, what: &str, least: usize) -> Result<Vec<usize>> {
+        let size = |&size: &i64| {
+            let fitting = usize::try_from(size).ok().filter(|size| (least..=MAX_ELEMENTS).contains(size));
+            Ok(fitting
+                .ok_or_else(|| format!("{what} must be from {least} to {MAX_ELEMENTS}, found {size}"))?)
+        };
+        self.list(index, what)?.iter().map(size).collect()
+    }
+
     pub fn output(&self, index: usize) -> Result<Declared> {
         let result = self.site.operation().results.get(index);
         self.site.declared(*result.ok_or_else(|| format!("output {index} is missing"))?)
@@ -66,6 +85,19 @@ impl<'a> Writer<'_, '_, 'a> {
     pub fn float(&self, name: &str, default: Option<f32>) -> Result<f32> {
         self.option(name, "a finite float", default, |attribute| match attribute {
             Attribute::Float(value, _) => Some(*value as f32).filter(|value| value.is_finite()),
+            _ => None,
+        })
+    }
+
+    /// Empty if it is not there.
+    pub fn int_list(&self, name: &str) -> Result<Vec<i64>> {
+        let int = |attribute: &Attribute| match attribute {
+            Attribute::Integer(value, _) => i64::try_from(*value).ok(),
+            _ => None,
+        };
+        self.option(name, "a list of integers", Some(Vec::new()), |attribute| match attribute {
+            Attribute::List(items) => items.iter().map(int).collect(),
+            Attribute::Array(_, numbers) => Some(numbers.iter().map(|number| number.to_i64()).collect()),
             _ => None,
         })
     }

@@ -31,16 +31,32 @@ pub fn operators() -> impl Iterator<Item = &'static Operator> {
 mod activations;
 mod arithmetic;
 mod functions;
+mod indexing;
+mod layout;
+mod logic;
 mod normalize;
+mod padding;
 mod rectifiers;
+mod reduce;
+mod resize;
+mod shapes;
+mod slicing;
 mod softmax;
 mod unary;
 
 const TOPICS: &[&[Operator]] = &[
-    arithmetic::OPERATORS,
     activations::OPERATORS,
+    arithmetic::OPERATORS,
     functions::OPERATORS,
+    indexing::OPERATORS,
+    layout::OPERATORS,
+    logic::OPERATORS,
     normalize::OPERATORS,
+    padding::OPERATORS,
     rectifiers::OPERATORS,
+    reduce::OPERATORS,
+    resize::OPERATORS,
+    shapes::OPERATORS,
+    slicing::OPERATORS,
     softmax::OPERATORS,
 ];

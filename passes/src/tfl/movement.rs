@@ -1,0 +1,138 @@
+//! What the operators that move or pick stored values share. They pass over scales, as the kernels do.
+
+use tosaka_ir::op::{Axis, Rescale, RoundingMode};
+use tosaka_ir::{Number, Op, Scalar, Shape, Tensor, TensorType, Value};
+
+use super::quantized::Affine;
+use super::{Result, Writer};
+
+/// The types of an operator that never looks at its elements.
+pub(super) const ANY_TYPE: &str = "f32 i8 u8 i16 i32 i64 bool";
+
+/// The longest axis for which a constant with an entry for each index is made.
+const MAX_POSITIONS: usize = 1 << 20;
+
+impl Writer<'_, '_, '_> {
+    /// The stored values of an input, with `u8` moved to `i8`.
+    pub fn signed_input(&mut self, index: usize) -> Result<Value> {
+        let x = self.input(index)?;
+        if x.ty.element == Scalar::U8 { self.with_sign(x.value, Scalar::I8) } else { Ok(x.value) }
+    }
+
+    /// [`Self::signed_input`] of an input whose elements reach the output, so that both have one type.
+    pub fn data(&mut self, index: usize) -> Result<Value> {
+        let (from, to) = (self.input(index)?.ty.element, self.output(0)?.element);
+        if from != to {
+            return Err(format!("input {index} must have the output's type {to}, found {from}").into());
+        }
+        self.signed_input(index)
+    }
+
+    /// A quantized input less its zero point, as `i32` with so many fraction bits.
+    pub fn centered_input(&mut self, index: usize, bits: i64) -> Result<Value> {
+        let (input, x) = (self.input(index)?, self.signed_input(index)?);
+        let zero = Affine::of(&input.encoding, "the input")?.zero;
+        let input_zp = if input.ty.element == Scalar::U8 { zero - 128 } else { zero };
+        let rescale = Rescale { input_zp, ..Rescale::by(1 << 30, 30 - bits, RoundingMode::Single) };
+        self.op(Op::Rescale(rescale), &[x], Scalar::I32)
+    }
+
+    /// The operator's results, with `i8` moved back to `u8` where that is declared.
+    pub fn results(&mut self, values: &[Value]) -> Result<Vec<Value>> {
+        let is_unsigned = self.output(0)?.element == Scalar::U8;
+        values.iter().map(|&x| if is_unsigned { self.with_sign(x, Scalar::U8) } else { Ok(x) }).collect()
+    }
+
+    pub fn shape(&self, x: Value) -> Shape {
+        self.ty(x).shape.clone()
+    }
+
+    /// An input of positions, as `i32`.
+    pub fn indices(&mut self, index: usize) -> Result<Value> {
+        let x = self.input(index)?;
+        if !matches!(x.ty.element, Scalar::I16 | Scalar::I32 | Scalar::I64) {
+            return Err(format!("input {index} must hold indices of i16, i32 or i64, found {}", x.ty).into());
+        }
+        self.cast(x.value, Scalar::I32)
+    }
+
+    /// A constant of rank 1.
+    pub fn vector(&mut self, element: Scalar, values: impl IntoIterator<Item = i64>) -> Value {
+        let values: Vec<_> = values.into_iter().collect();
+        self.constant(Tensor::from_ints(TensorType::new(&[values.len()], element), values))
+    }
+
+    /// The `i32` numbers below `count`, laid along `axis` of a tensor of that `rank`.
+    pub fn iota(&mut self, count: usize, axis: usize, rank: usize) -> Result<Value> {
+        let numbers = self.vector(Scalar::I32, positions(count)?);
+        self.along(numbers, axis, rank)
+    }
+
+    /// Lays a vector along one axis, for broadcasting.
+    pub fn along(&mut self, vector: Value, axis: usize, rank: usize) -> Result<Value> {
+        let mut shape = Shape::from_elem(1, rank);
+        shape[axis] = self.ty(vector).count();
+        self.reshape(vector, &shape)
+    }
+
+    pub fn pad_axis(&mut self, x: Value, axis: usize, amounts: [usize; 2], fill: Number) -> Result<Value> {
+        let mut padding = vec![[0, 0]; self.ty(x).rank()];
+        padding[axis] = amounts;
+        self.pad(x, &padding, fill)
+    }
+
+    pub fn reverse(&mut self, x: Value, axis: usize) -> Result<Value> {
+        if self.ty(x).shape[axis] == 1 { Ok(x) } else { self.unary(Op::Reverse(Axis { axis }), x) }
+    }
+
+    pub fn broadcast(&mut self, x: Value, shape: &[usize]) -> Result<Value> {
+        let x = self.with_rank(x, shape.len())?;
+        let from = self.shape(x);
+        if from.len() != shape.len() || from.iter().zip(shape).any(|(&from, &to)| from != 1 && from != to) {
+            return Err(format!("{} cannot be broadcast to {shape:?}", self.ty(x)).into());
+        }
+        self.tile(x, &from.iter().zip(shape).map(|(from, to)| to / from).collect::<Shape>())
+    }
+
+    /// Puts the axes of `indices` in the place of `axis`. The first `batch` axes belong to both.
+    pub fn take(&mut self, x: Value, indices: Value, axis: usize, batch: usize) -> Result<Value> {
+        let (shape, picks, element) = (self.shape(x), self.shape(indices), self.ty(x).element);
+        if batch > axis || picks.get(..batch) != Some(&shape[..batch]) {
+            return Err(format!(
+                "{batch} batch axes do not fit {shape:?}, indices {picks:?} and axis {axis}"
+            )
+            .into());
+        }
+        let [batches, outer, inner, count]: [usize; 4] =
+            [&shape[..batch], &shape[batch..axis], &shape[axis + 1..], &picks[batch..]]
+                .map(|extents| extents.iter().product());
+        // TOSA gathers no bools.
+        let x = self.cast(x, if element == Scalar::Bool { Scalar::I8 } else { element })?;
+        let rows = self.swap_middle(x, [batches, outer, shape[axis], inner])?;
+        let rows = self.reshape(rows, &[batches, shape[axis], outer * inner])?;
+        let indices = self.reshape(indices, &[batches, count])?;
+        let picked = self.op(Op::Gather, &[rows, indices], self.ty(x).element)?;
+        let picked = self.swap_middle(picked, [batches, count, outer, inner])?;
+        let picked = self.reshape(picked, &[&shape[..axis], &picks[batch..], &shape[axis + 1..]].concat())?;
+        self.cast(picked, element)
+    }
+
+    /// Orders the elements as if `x` had this shape and its two middle axes changed places.
+    fn swap_middle(&mut self, x: Value, shape: [usize; 4]) -> Result<Value> {
+        if shape[1] == 1 || shape[2] == 1 { Ok(x) } else { self.shuffle(x, &shape, &[0, 2, 1, 3]) }
+    }
+
+    /// A reshape, then a transpose.
+    pub fn shuffle(&mut self, x: Value, shape: &[usize], perms: &[usize]) -> Result<Value> {
+        let split = self.reshape(x, shape)?;
+        self.transpose(split, perms)
+    }
+}
+
+/// The indices of an axis, if they are few enough to list.
+pub(super) fn positions(count: usize) -> Result<std::ops::Range<i64>> {
+    if count > MAX_POSITIONS {
+        return Err(format!("an axis of {count} is too long: the limit here is {MAX_POSITIONS}").into());
+    }
+    Ok(0..count as i64)
+}

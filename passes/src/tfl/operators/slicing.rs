@@ -1,0 +1,204 @@
+//! Parts cut out of a tensor.
+
+use tosaka_ir::op::RightShift;
+use tosaka_ir::{Number, Op, Shape, Value};
+
+use super::layout::quotient;
+use super::{Operator, operator};
+use crate::tfl::movement::ANY_TYPE;
+use crate::tfl::read::axis;
+use crate::tfl::{Result, Writer};
+
+pub(super) const OPERATORS: &[Operator] = &[
+    operator("slice", ANY_TYPE, "The size must be constant.", slice),
+    operator("split", ANY_TYPE, "", split),
+    operator("split_v", ANY_TYPE, "No part may be empty.", split_v),
+    operator(
+        "strided_slice",
+        ANY_TYPE,
+        "Only the index of a dropped axis may vary at run time.",
+        strided_slice,
+    ),
+    operator("unpack", ANY_TYPE, "", unpack),
+];
+
+fn slice(g: &mut Writer) -> Result<Vec<Value>> {
+    let (x, begin, sizes) = (g.data(0)?, g.indices(1)?, g.list(2, "the size")?);
+    let shape = g.shape(x);
+    if g.ty(begin).count() != shape.len() || sizes.len() != shape.len() {
+        return Err(format!("the begin and size must have a number for each axis of {}", g.ty(x)).into());
+    }
+    let is_fixed = g.site.graph().constant(begin).is_some() || sizes.contains(&-1);
+    let start = if is_fixed { g.sizes(1, "the begin", 0)? } else { vec![0; shape.len()] };
+    let size = |axis: usize| -> Result<_> {
+        let left = shape[axis].saturating_sub(start[axis]);
+        let size = if sizes[axis] == -1 { Some(left) } else { usize::try_from(sizes[axis]).ok() };
+        Ok(size.filter(|size| (1..=left).contains(size)).ok_or_else(|| {
+            format!("a size of {} from {} does not fit axis {axis} of {}", sizes[axis], start[axis], g.ty(x))
+        })?)
+    };
+    let size = (0..shape.len()).map(size).collect::<Result<Shape>>()?;
+    if is_fixed {
+        let part = g.slice(x, &start, &size)?;
+        return g.results(&[part]);
+    }
+    let part = (0..shape.len()).filter(|&axis| size[axis] < shape[axis]).try_fold(x, |x, axis| {
+        let (first, steps) = (entry(g, begin, axis)?, g.iota(size[axis], 0, 1)?);
+        let indices = g.binary(Op::Add, steps, first)?;
+        g.take(x, indices, axis, 0)
+    })?;
+    g.results(&[part])
+}
+
+/// One element, as a vector.
+pub(super) fn entry(g: &mut Writer, list: Value, index: usize) -> Result<Value> {
+    let flat = g.reshape(list, &[g.ty(list).count()])?;
+    g.slice_axis(flat, 0, index, 1)
+}
+
+fn strided_slice(g: &mut Writer) -> Result<Vec<Value>> {
+    let (mut x, strides) = (g.data(0)?, g.list(3, "the strides")?);
+    let shape = g.shape(x);
+    if strides.len() > 32 || [g.input(1)?, g.input(2)?].iter().any(|bound| bound.ty.count() != strides.len())
+    {
+        return Err("the begin, end and strides must have one length, of at most 32".into());
+    }
+    let (mut axis, mut result) = (0, Shape::new());
+    let mut new_axes = 0;
+    for index in 0..strides.len() {
+        new_axes += usize::from(is_set(g, "new_axis_mask", index)? && !is_set(g, "ellipsis_mask", index)?);
+    }
+    for (index, &stride) in strides.iter().enumerate() {
+        if is_set(g, "ellipsis_mask", index)? {
+            let skipped = (shape.len() + new_axes + 1).saturating_sub(strides.len()).min(shape.len() - axis);
+            result.extend_from_slice(&shape[axis..axis + skipped]);
+            axis += skipped;
+        } else if is_set(g, "new_axis_mask", index)? {
+            result.push(1);
+        } else if axis == shape.len() {
+            return Err(format!("there are more bounds than axes in {shape:?}").into());
+        } else {
+            if is_set(g, "shrink_axis_mask", index)? {
+                x = pick_one(g, x, axis, index, stride)?;
+            } else {
+                x = pick_range(g, x, axis, index, stride)?;
+                result.push(g.ty(x).shape[axis]);
+            }
+            axis += 1;
+        }
+    }
+    result.extend_from_slice(&shape[axis..]);
+    let part = g.reshape(x, &result)?;
+    g.results(&[part])
+}
+
+fn is_set(g: &Writer, mask: &str, index: usize) -> Result<bool> {
+    Ok(g.int(mask, Some(0))? >> index & 1 == 1)
+}
+
+/// Entry `index` of the begin, as a place on an axis of this extent.
+fn first_index(g: &mut Writer, index: usize, extent: i64, stride: i64) -> Result<i64> {
+    if is_set(g, "begin_mask", index)? {
+        return Ok(if stride > 0 { 0 } else { extent - 1 });
+    }
+    Ok(bounded(g.list(1, "the begin")?[index], extent, stride))
+}
+
+/// A bound may count from the end, and stops one step outside the axis.
+fn bounded(bound: i64, extent: i64, stride: i64) -> i64 {
+    let back = i64::from(stride < 0);
+    (if bound < 0 { bound + extent } else { bound }).clamp(-back, extent - back)
+}
+
+fn pick_one(g: &mut Writer, x: Value, axis: usize, index: usize, stride: i64) -> Result<Value> {
+    let (begin, extent) = (g.indices(1)?, g.ty(x).shape[axis] as i64);
+    if g.site.graph().constant(begin).is_some() || is_set(g, "begin_mask", index)? {
+        let first = usize::try_from(first_index(g, index, extent, stride)?);
+        return g.slice_axis(x, axis, first.map_err(|_| format!("the begin is outside axis {axis}"))?, 1);
+    }
+    let first = entry(g, begin, index)?;
+    let sign = g.with_int(Op::ArithmeticRightShift(RightShift { round: false }), first, 31)?;
+    let wrap = g.with_int(Op::BitwiseAnd, sign, extent)?;
+    let first = g.binary(Op::Add, first, wrap)?;
+    g.take(x, first, axis, 0)
+}
+
+fn pick_range(g: &mut Writer, x: Value, axis: usize, index: usize, stride: i64) -> Result<Value> {
+    let extent = g.ty(x).shape[axis] as i64;
+    let first = first_index(g, index, extent, stride)?;
+    let end = if is_set(g, "end_mask", index)? {
+        if stride > 0 { extent } else { -1 }
+    } else {
+        let origin = if g.flag("offset")? { first } else { 0 };
+        bounded(g.list(2, "the end")?[index].saturating_add(origin), extent, stride)
+    };
+    if end == first || end.cmp(&first) != stride.cmp(&0) {
+        return Err(format!("steps of {stride} from {first} to {end} take nothing from axis {axis}").into());
+    }
+    let step = stride.unsigned_abs() as usize;
+    let count = (end.abs_diff(first) as usize).div_ceil(step);
+    if stride > 0 {
+        return every(g, x, axis, first as usize, step, count);
+    }
+    let rising = every(g, x, axis, first as usize - (count - 1) * step, step, count)?;
+    g.reverse(rising, axis)
+}
+
+/// `count` indices of one axis, `step` apart.
+fn every(g: &mut Writer, x: Value, axis: usize, first: usize, step: usize, count: usize) -> Result<Value> {
+    if step == 1 || count == 1 {
+        return g.slice_axis(x, axis, first, count);
+    }
+    let (mut shape, span) = (g.shape(x), count * step);
+    let padded =
+        g.pad_axis(x, axis, [0, span.saturating_sub(shape[axis])], Number::of(g.ty(x).element, 0))?;
+    let start = first.min(shape[axis].saturating_sub(span));
+    let window = g.slice_axis(padded, axis, start, span)?;
+    let (outer, inner) = (shape[..axis].iter().product(), shape[axis + 1..].iter().product());
+    let steps = g.reshape(window, &[outer, count, step, inner])?;
+    let picked = g.slice_axis(steps, 2, first - start, 1)?;
+    shape[axis] = count;
+    g.reshape(picked, &shape)
+}
+
+fn split(g: &mut Writer) -> Result<Vec<Value>> {
+    let (x, count) = (g.data(1)?, g.output_count());
+    let axis = axis(g.single(0, "the axis")?, g.ty(x).rank())?;
+    let size = quotient(g.ty(x).shape[axis], count, "the axis's extent")?;
+    let parts = cut(g, x, axis, &vec![size as i64; count])?;
+    g.results(&parts)
+}
+
+fn split_v(g: &mut Writer) -> Result<Vec<Value>> {
+    let (x, mut sizes) = (g.data(0)?, g.list(1, "the sizes")?);
+    let axis = axis(g.single(2, "the axis")?, g.ty(x).rank())?;
+    if let Some(open) = sizes.iter().position(|&size| size == -1) {
+        let extent = g.ty(x).shape[axis] as i64;
+        sizes[open] = sizes.iter().fold(extent - 1, |left, &size| left.saturating_sub(size));
+    }
+    let parts = cut(g, x, axis, &sizes)?;
+    g.results(&parts)
+}
+
+fn unpack(g: &mut Writer) -> Result<Vec<Value>> {
+    let x = g.data(0)?;
+    let mut shape = g.shape(x);
+    let axis = axis(g.int("axis", Some(0))?, shape.len())?;
+    shape.remove(axis);
+    let parts = cut(g, x, axis, &vec![1; g.output_count()])?;
+    let parts = parts.into_iter().map(|part| g.reshape(part, &shape)).collect::<Result<Vec<_>>>()?;
+    g.results(&parts)
+}
+
+fn cut(g: &mut Writer, x: Value, axis: usize, sizes: &[i64]) -> Result<Vec<Value>> {
+    let total: i128 = sizes.iter().map(|&size| i128::from(size)).sum();
+    if sizes.iter().any(|&size| size < 1) || total != g.ty(x).shape[axis] as i128 {
+        return Err(format!("axis {axis} of {} cannot be cut into parts of {sizes:?}", g.ty(x)).into());
+    }
+    let mut end = 0;
+    let part = |&size: &i64| {
+        end += size as usize;
+        g.slice_axis(x, axis, end - size as usize, size as usize)
+    };
+    sizes.iter().map(part).collect()
+}
