@@ -7,11 +7,14 @@
 mod build;
 mod elementary;
 mod fixed_point;
+mod floats;
 mod movement;
+mod nearest;
 mod operators;
 mod quantized;
 mod read;
 mod sigmoid;
+mod sums;
 mod tables;
 
 pub use operators::{Operator, operators};

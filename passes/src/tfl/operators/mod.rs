@@ -30,12 +30,17 @@ pub fn operators() -> impl Iterator<Item = &'static Operator> {
 
 mod activations;
 mod arithmetic;
+mod casts;
+mod convolution;
+mod divide;
 mod functions;
 mod indexing;
 mod layout;
 mod logic;
+mod matmul;
 mod normalize;
 mod padding;
+mod pool;
 mod rectifiers;
 mod reduce;
 mod resize;
@@ -43,16 +48,22 @@ mod shapes;
 mod slicing;
 mod softmax;
 mod unary;
+mod window;
 
 const TOPICS: &[&[Operator]] = &[
     activations::OPERATORS,
     arithmetic::OPERATORS,
+    casts::OPERATORS,
+    convolution::OPERATORS,
+    divide::OPERATORS,
     functions::OPERATORS,
     indexing::OPERATORS,
     layout::OPERATORS,
     logic::OPERATORS,
+    matmul::OPERATORS,
     normalize::OPERATORS,
     padding::OPERATORS,
+    pool::OPERATORS,
     rectifiers::OPERATORS,
     reduce::OPERATORS,
     resize::OPERATORS,
