@@ -76,6 +76,12 @@ impl Location {
         Some((graph, index))
     }
 
+    /// The operator's name as its file's format spells it, if the model is binary.
+    pub fn operator_name(&self) -> Option<&str> {
+        let Place::Operator { name, .. } = &self.place else { return None };
+        Some(name)
+    }
+
     fn line(&self) -> Option<&Line> {
         let Place::Line(line) = &self.place else { return None };
         Some(line)

@@ -27,6 +27,7 @@ mod diagnostic;
 mod dot;
 mod error;
 mod explanation;
+mod legalize;
 mod lit;
 mod model;
 mod npy;

@@ -7,7 +7,7 @@ use tosaka_ir::{self as ir, module::Module};
 use tosaka_passes::tfl;
 
 use crate::source::Source;
-use crate::{Diagnostic, Pass, Port, Program, Result, Tensor};
+use crate::{Diagnostic, Pass, Port, Program, Result, Tensor, legalize};
 
 /// A parsed file. It may hold several functions, unknown shapes and ops that tosaka cannot run.
 #[derive(Clone, Debug)]
@@ -20,7 +20,7 @@ pub struct Model {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ProgramOptions {
-    /// The entry function. The default is `main`, or the only one.
+    /// The entry function, or the key of a signature. The default is `main`, or the only one.
     pub function: Option<String>,
     /// The size of a leading `?` in the inputs' shapes. The default is 1, with a note.
     pub batch: Option<usize>,
@@ -87,12 +87,14 @@ impl Model {
 
     /// Verifies every function, and returns the warnings if there is no error.
     ///
-    /// If `options` name a function or give shapes, that program must be sound and supported too.
+    /// TFLite's operators must be supported too. If `options` name a function or give shapes, that program must be sound and supported too.
     pub fn check(&self, options: &ProgramOptions) -> Result<Vec<Diagnostic>> {
         if options.function.is_some() || options.gives_shapes() {
             return Ok(self.program(options)?.warnings().to_vec());
         }
-        Ok(self.source.locate(self.verified(&[], options)?.1))
+        let (module, mut found) = self.verified(&[], options)?;
+        found.extend(legalize::check_tfl(&module, options.rounding.runtime()));
+        Ok(self.source.locate(self.warnings_only(found)?))
     }
 
     /// Runs passes on the whole model, in order, and verifies the outcome. Returns the warnings.
@@ -123,16 +125,9 @@ impl Model {
         let arguments = ir::entry_arguments(&self.module, &import).unwrap_or_default();
         let (module, mut warnings) = self.verified(&arguments, options)?;
         // A warning may say why an op could not be upgraded, and so why it is now refused.
-        let tflite = tfl::Legalizer::new(options.rounding.runtime());
-        let (mut program, more) = ir::import_with(&module, &import, Some(&tflite))
+        let (program, more) = legalize::program(&module, &import, options.rounding.runtime())
             .map_err(|errors| self.source.error([&warnings[..], &errors].concat()))?;
         warnings.extend(more);
-        if tosaka_passes::lacks_rescales(&program) {
-            let (lowered, more) =
-                tosaka_passes::insert_rescales(&program).map_err(|errors| self.source.error(errors))?;
-            program = lowered.program;
-            warnings.extend(more);
-        }
         Ok(Program::new(self.source.clone(), program, self.source.locate(warnings)))
     }
 

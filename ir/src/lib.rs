@@ -23,8 +23,8 @@ pub use eval::{Fault, Interpreter, ResizeTap, evaluate, reciprocal_scale, resize
 pub use export::export;
 pub use graph::{Graph, Node, Port, Program, Quantization, Value, Variable};
 pub use import::{
-    Declared, Dialect, ImportOptions, Imported, Objection, Site, entry_arguments, entry_input_ports,
-    entry_input_types, import, import_with, specialize,
+    Declared, Dialect, ImportOptions, Imported, Objection, Site, entry_arguments, entry_functions,
+    entry_input_ports, entry_input_types, import, import_with, specialize,
 };
 pub use infer::{ShapeInference, check_node, infer_shape, infer_shapes};
 pub use op::{Op, OpKind};

@@ -21,11 +21,12 @@ pub fn table(profile: &Profile) -> String {
             profile.share_of_peak(layer).map_or(String::new(), percent),
             layer.tasks.to_string(),
             format!("{} -> {}", join(&layer.inputs, ", ", compact), compact(&layer.output)).trim().into(),
-            if layer.ops.is_empty() { "copy".into() } else { join(&layer.ops, " ", with_line) },
+            if layer.ops.is_empty() { "copy".into() } else { join(&layer.ops, " ", with_place) },
         ]
     };
-    let heading =
-        ["#", "time", "of run", "MACs", "of peak", "tasks", "shapes", "ops:lines"].map(String::from);
+    let is_binary = profile.layers.iter().flat_map(|layer| &layer.ops).any(|op| operator(op).is_some());
+    let ops = if is_binary { "ops:operators" } else { "ops:lines" };
+    let heading = ["#", "time", "of run", "MACs", "of peak", "tasks", "shapes", ops].map(String::from);
     let rows: Vec<_> = [heading].into_iter().chain(profile.layers.iter().enumerate().map(row)).collect();
     let widths: Vec<usize> = (0..rows[0].len())
         .map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0))
@@ -42,7 +43,20 @@ pub fn table(profile: &Profile) -> String {
 
 pub fn json(profile: &Profile) -> String {
     let quoted = |ty: &TensorType| format!(r#""{}""#, compact(ty));
-    let op = |op: &SourceOp| format!(r#"{{"name": "{}", "line": {}}}"#, op.name, or_null(line(op)));
+    let op = |op: &SourceOp| {
+        let source = operator(op).map(|(subgraph, index, name)| {
+            [
+                ("subgraph", subgraph.to_string()),
+                ("operator", index.to_string()),
+                ("operator_name", string(name)),
+            ]
+        });
+        object(
+            [("name", string(op.name)), ("line", or_null(line(op)))]
+                .into_iter()
+                .chain(source.into_iter().flatten()),
+        )
+    };
     let layer = |layer: &Layer| {
         object([
             ("kind", format!(r#""{}""#, layer.kind)),
@@ -81,8 +95,20 @@ pub fn or_null(value: Option<impl ToString>) -> String {
     value.map_or("null".into(), |value| value.to_string())
 }
 
-fn with_line(op: &SourceOp) -> String {
-    line(op).map_or(op.name.into(), |line| format!("{}:{line}", op.name))
+fn with_place(op: &SourceOp) -> String {
+    let place = match operator(op) {
+        Some((0, index, name)) => Some(format!("{index}({})", name.escape_debug())),
+        Some((subgraph, index, name)) => Some(format!("{subgraph}/{index}({})", name.escape_debug())),
+        None => line(op).map(|line| line.to_string()),
+    };
+    place.map_or(op.name.into(), |place| format!("{}:{place}", op.name))
+}
+
+/// The subgraph, index and name of the operator of a binary model that an op came from.
+fn operator(op: &SourceOp) -> Option<(usize, usize, &str)> {
+    let location = op.location.as_ref()?;
+    let (subgraph, index) = location.subgraph_and_operator()?;
+    Some((subgraph, index, location.operator_name()?))
 }
 
 fn line(op: &SourceOp) -> Option<usize> {

@@ -8,7 +8,7 @@ use crate::limits::{MAX_NESTING, MAX_OPS, VALUES_PER_OP};
 use crate::module::{Block, Operation, ValueId, Values};
 use crate::op::storage::partial_of;
 use crate::op::{Category, Constant, Refusal, read_constant, read_op};
-use crate::verify::symbols::{Function, Symbols, children};
+use crate::verify::symbols::{Function, Symbols, blocks, children};
 use crate::verify::{Variables, canonical};
 use crate::{Diagnostic, Graph, Location, Op, OpKind, Port, TensorType, Value};
 
@@ -193,7 +193,13 @@ impl<'a> Importer<'a> {
             return self.tosa_op(target, frame, kind, operation, operands);
         }
         if let Some(dialect) = self.dialect.filter(|dialect| dialect.owns(operation)) {
-            return self.foreign_op(dialect, target, frame, operation, operands);
+            let results = self.foreign_op(dialect, target, frame, operation, operands);
+            if results.is_err() && operands.iter().any(|operand| matches!(operand, Binding::Failed)) {
+                // Its regions were never entered, and may hold more ops that the user should hear of now.
+                blocks(operation)
+                    .for_each(|block| drop(self.block(&mut Target::default(), Frame::new(), block)));
+            }
+            return results;
         }
         match &*canonical(operation) {
             "tosa.const_shape" | "arith.constant" => {

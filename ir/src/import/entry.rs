@@ -2,9 +2,9 @@
 
 use super::ImportOptions;
 use crate::infer::PartialType;
-use crate::module::{Module, Operation, Type};
-use crate::op::Refusal;
+use crate::module::{Attribute, Module, Operation, Type};
 use crate::op::storage::partial_of;
+use crate::op::{Refusal, text_of};
 use crate::verify::symbols::{Function, Symbols, children};
 use crate::{Diagnostic, Location, Port, Severity, TensorType};
 
@@ -16,6 +16,26 @@ pub fn entry_input_types(module: &Module, function: Option<&str>) -> Result<Vec<
 /// What the entry function says about each of its inputs.
 pub fn entry_input_ports(module: &Module, function: Option<&str>) -> Result<Vec<Port>, Diagnostic> {
     Ok(super::ports::read(choose(&Symbols::of(innermost_module(module)), function)?).0)
+}
+
+/// The name and op of each function that is meant to be an entry: the public ones, or else the default.
+pub fn entry_functions(module: &Module) -> Vec<(String, &Operation)> {
+    let symbols = Symbols::of(innermost_module(module));
+    let all = symbols.functions().map(|(_, function)| function);
+    let mut entries: Vec<_> =
+        all.filter(|function| function.is_public() && !function.blocks().is_empty()).collect();
+    if entries.is_empty() {
+        entries.extend(choose(&symbols, None));
+    }
+    entries.into_iter().map(|function| (function.name(), function.operation)).collect()
+}
+
+/// The keys of the signatures that a function serves.
+fn signature_keys(function: Function) -> Vec<String> {
+    match function.operation.attributes.get("tf_saved_model.exported_names") {
+        Some(Attribute::List(keys)) => keys.iter().filter_map(text_of).collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// Looks through modules that only wrap another.
@@ -31,6 +51,12 @@ pub(super) fn innermost_module(module: &Module) -> &Operation {
 
 pub(super) fn choose<'a>(symbols: &Symbols<'a>, name: Option<&str>) -> Result<Function<'a>, Diagnostic> {
     let defined: Vec<_> = symbols.functions().filter(|(_, function)| !function.blocks().is_empty()).collect();
+    let serves = |function, name: &str| signature_keys(function).iter().any(|key| key == name);
+    if let Some(&(_, function)) =
+        name.and_then(|name| defined.iter().find(|(_, function)| serves(*function, name)))
+    {
+        return Ok(function);
+    }
     let public: Vec<_> = defined.iter().copied().filter(|(_, function)| function.is_public()).collect();
     let wanted = name.map_or("main", |name| name.strip_prefix('@').unwrap_or(name));
     let error = match (symbols.function(wanted, Location::Unknown), &defined[..], &public[..]) {
@@ -40,7 +66,8 @@ pub(super) fn choose<'a>(symbols: &Symbols<'a>, name: Option<&str>) -> Result<Fu
         (_, [(_, only)], _) | (_, _, [(_, only)]) => return Ok(*only),
         _ => Diagnostic::error(Location::Unknown, "the model has several functions, and none is @main"),
     };
-    let names: Vec<_> = defined.iter().take(20).map(|(name, _)| format!("@{name}")).collect();
+    let keys = defined.iter().flat_map(|&(_, function)| signature_keys(function));
+    let names: Vec<_> = keys.chain(defined.iter().map(|(name, _)| format!("@{name}"))).take(20).collect();
     Err(error.with_help(format!("choose one with --function: {}", names.join(", "))))
 }
 

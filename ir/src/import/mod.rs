@@ -9,17 +9,18 @@ mod ports;
 mod quantized;
 mod regions;
 
-use std::collections::HashSet;
+use indexmap::IndexMap;
+use indexmap::map::Entry;
 
 pub use arguments::{entry_arguments, specialize};
 use body::{Binding, Importer, Target};
 pub use dialect::{Declared, Dialect, Imported, Objection, Site};
-pub use entry::{entry_input_ports, entry_input_types};
+pub use entry::{entry_functions, entry_input_ports, entry_input_types};
 
 use crate::module::Module;
 use crate::op::read_variable;
 use crate::verify::symbols::{Symbols, variable_declarations};
-use crate::{Diagnostic, Program, Shape};
+use crate::{Diagnostic, Location, Program, Shape};
 
 #[derive(Clone, Debug, Default)]
 pub struct ImportOptions {
@@ -95,10 +96,30 @@ pub fn import_with(
     ))
 }
 
-/// Keeps the first place of each message, so that one common op does not bury the others.
+/// Gives each message once, so that one common op does not bury the others.
+/// Text can be searched for the rest, but in a binary file they are listed.
 fn merge_repeats(mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    const MOST_LISTED: usize = 200;
     errors.sort_by_key(|error| error.location);
-    let mut seen = HashSet::new();
-    errors.retain(|error| seen.insert(error.message.clone()));
-    errors
+    let mut merged = IndexMap::<String, (Diagnostic, Vec<Location>)>::new();
+    for error in errors {
+        match merged.entry(error.message.clone()) {
+            Entry::Vacant(entry) => drop(entry.insert((error, Vec::new()))),
+            Entry::Occupied(entry) => {
+                let (first, others) = entry.into_mut();
+                let is_new = error.location != others.last().copied().unwrap_or(first.location);
+                if is_new && matches!(error.location, Location::Operator(_)) {
+                    others.push(error.location);
+                }
+            }
+        }
+    }
+    let list = |(mut first, others): (Diagnostic, Vec<Location>)| {
+        first.notes.extend(others.iter().take(MOST_LISTED).map(|&place| (place, "also".into())));
+        if others.len() > MOST_LISTED {
+            first.notes.push((Location::Unknown, format!("and {} more", others.len() - MOST_LISTED)));
+        }
+        first
+    };
+    merged.into_values().map(list).collect()
 }

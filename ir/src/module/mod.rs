@@ -2,6 +2,7 @@
 
 mod attribute;
 mod element;
+mod tflite;
 mod types;
 
 use std::collections::HashMap;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 pub use attribute::{Attribute, Attributes, Blob, Dense, Resource};
 pub use element::ElementFormat;
 use smallvec::SmallVec;
+pub use tflite::TFLITE_OPERATORS;
 pub use types::{
     Dim, FloatType, FunctionType, QuantKind, QuantType, Signedness, SubChannel, TensorType, Type,
 };

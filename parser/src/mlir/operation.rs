@@ -78,7 +78,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// `string '(' use,* ')' ('[' successor,* ']')? properties? ('(' region,* ')')? dictionary? ':' function-type`
+    /// `string generic-rest`
     ///
     /// Like each custom syntax, this fills in `op` and gives the types of its results.
     fn generic_operation(&mut self, op: &mut Operation) -> Parsed<Vec<Type>> {
@@ -87,19 +87,27 @@ impl<'a> Parser<'a> {
         if op.name.is_empty() {
             return self.fail(span, "the name of an op may not be empty");
         }
+        self.generic_rest(op)
+    }
+
+    /// `'(' use,* ')' ('[' successor,* ']')? properties? ('(' region,* ')')? dictionary? ':' function-type`
+    pub fn generic_rest(&mut self, op: &mut Operation) -> Parsed<Vec<Type>> {
         let operands = self.list(PARENS, Self::value_use)?;
         if self.at(Kind::OpenSquare) {
             op.successors = self.list(SQUARES, Self::successor)?;
         }
-        if self.at(Kind::Less) {
-            self.within(ANGLES, |parser| parser.properties(op))?;
-        }
+        self.optional_properties(op)?;
         if self.at(Kind::OpenParen) {
             op.regions = self.list(PARENS, |parser| parser.region(&op.name, &[]))?;
         }
         self.optional_dictionary(&mut op.attributes)?;
         self.expect(Kind::Colon)?;
         self.signature(op, &operands)
+    }
+
+    /// `('<' attribute '>')?`
+    pub fn optional_properties(&mut self, op: &mut Operation) -> Parsed<()> {
+        if self.at(Kind::Less) { self.within(ANGLES, |parser| parser.properties(op)) } else { Ok(()) }
     }
 
     /// `attribute`, which is a dictionary in the known dialects.

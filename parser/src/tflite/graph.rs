@@ -1,7 +1,7 @@
 //! One subgraph as a function, and its tensors as values.
 
-use tosaka_ir::Location;
 use tosaka_ir::module::{Attribute, Attributes, Block, FunctionType, Operation, Type, ValueId, Values};
+use tosaka_ir::{Location, Port};
 
 use super::schema::{signature, subgraph, tensor};
 use super::signatures::Signature;
@@ -107,7 +107,7 @@ impl<'g, 'a> Graph<'g, 'a> {
         for &tensor in ports {
             let alias = aliases.next().flatten().map(|alias| Attribute::List(vec![string(&alias)]));
             let name = Some(self.name(tensor)?).filter(|name| !name.is_empty()).map(|name| string(&name));
-            let entries = [("tf_saved_model.index_path", alias), ("tosa.tensor_name", name)];
+            let entries = [(Port::SIGNATURE_KEY, alias), (Port::NAME_KEY, name)];
             let entries = entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
             dictionaries.push(entries.collect::<Attributes>());
         }

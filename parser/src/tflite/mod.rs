@@ -2,7 +2,7 @@
 //!
 //! Names and operands are those of TensorFlow's `tfl` dialect, so that one legalization serves files and text.
 
-pub mod builtins;
+mod builtins;
 mod constants;
 mod control;
 mod graph;

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use tosaka_ir::Location;
-use tosaka_ir::module::{Attribute, Dense, Operation, Type, ValueId};
+use tosaka_ir::module::{Attribute, Dense, Operation, TFLITE_OPERATORS, Type, ValueId};
 
-use super::builtins::NAMES;
 use super::graph::{Graph, OP_COST, each};
 use super::schema::{operator, operator_code};
 use super::{entry, options};
@@ -33,7 +32,7 @@ impl Code {
         // Old files have only the byte, and new ones hold 127 there for any larger code.
         let small = table.number(operator_code::SMALL_CODE, 0_i8)?;
         let code = table.number(operator_code::CODE, 0_i32)?.max(small.into());
-        let builtin = match usize::try_from(code).map(|code| NAMES.get(code)) {
+        let builtin = match usize::try_from(code).map(|code| TFLITE_OPERATORS.get(code)) {
             Ok(Some(&name)) => name.into(),
             // It may be of a newer schema, so it is listed with the operators that are not supported.
             Ok(None) => format!("BUILTIN_{code}"),

@@ -16,6 +16,7 @@ mod read;
 mod sigmoid;
 mod sums;
 mod tables;
+mod unsupported;
 
 pub use operators::{Operator, operators};
 use tosaka_ir::module::Operation;
@@ -55,7 +56,7 @@ impl Dialect for Legalizer {
             "pseudo_const" | "pseudo_qconst" => vec![g.literal()?],
             name => {
                 let operator = operators().find(|operator| operator.name == name);
-                let values = (operator.ok_or("this operator is not supported")?.lower)(&mut g)?;
+                let values = (operator.ok_or_else(|| g.unsupported(name))?.lower)(&mut g)?;
                 g.check_results(&values)?;
                 values.into_iter().map(|value| g.imported(value)).collect()
             }

@@ -5,6 +5,7 @@ use tosaka_ir::module::{Operation, Type};
 use crate::mlir::Parser;
 use crate::mlir::cursor::{PARENS, Parsed};
 use crate::mlir::lexer::Kind;
+use crate::mlir::scope::Use;
 
 /// The ops of `arith` whose operands and result all have one type.
 pub(super) fn is_uniform_arithmetic(name: &str) -> bool {
@@ -16,14 +17,24 @@ pub(super) fn is_uniform_arithmetic(name: &str) -> bool {
     name.strip_prefix("arith.").is_some_and(|name| NAMES.contains(&name))
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     /// `use,* dictionary? ':' type`, where `operand` gives the type of every operand from that of the result.
     pub fn typed_by_result(&mut self, op: &mut Operation, operand: fn(&Type) -> &Type) -> Parsed<Vec<Type>> {
         let operands = self.value_uses()?;
+        self.typed_alike(op, &operands, operand)
+    }
+
+    /// What follows the operands in [`Self::typed_by_result`].
+    pub fn typed_alike(
+        &mut self,
+        op: &mut Operation,
+        operands: &[Use<'a>],
+        operand: fn(&Type) -> &Type,
+    ) -> Parsed<Vec<Type>> {
         self.optional_dictionary(&mut op.attributes)?;
         self.expect(Kind::Colon)?;
         let (first, result) = (self.token.span, self.ty()?);
-        self.add_operands(op, &operands, &vec![operand(&result).clone(); operands.len()], first)?;
+        self.add_operands(op, operands, &vec![operand(&result).clone(); operands.len()], first)?;
         Ok(vec![result])
     }
 

@@ -4,6 +4,7 @@
 mod control_flow;
 mod func;
 mod glue;
+mod tfl;
 mod tosa;
 
 use tosaka_ir::module::{Attribute, Block, Operation, Type};
@@ -36,6 +37,7 @@ impl Parser<'_> {
             "tosa.variable_read" | "tosa.variable.read" => self.variable_read(op),
             "tosa.variable_write" | "tosa.variable.write" => self.variable_write(op),
             name if name.starts_with("tosa.") => self.tosa_operator(op),
+            name if name.starts_with("tfl.") => self.tfl_operator(op),
             "builtin.unrealized_conversion_cast" => self.conversion_cast(op),
             "vector.print" => self.vector_print(op),
             "tensor.empty" => self.tensor_empty(op),
