@@ -13,10 +13,10 @@ import numpy as np
 from .emitted import Instance, Library, Toolchain, UnsupportedCpu
 from .environment import Failure, progress
 from .models import Model
-from .peers import PEERS
+from .peers import PEERS, reference_results
 from .timing import Entry, Runner, microseconds
 
-NATIVE, THREADED, AVX2 = Entry("tosaka"), Entry("tosaka", 2), Entry("x86-avx2")
+NATIVE, THREADED, AVX2, DIRECT = Entry("tosaka"), Entry("tosaka", 2), Entry("x86-avx2"), Entry("From .tflite")
 # Of a float output's largest value. Targets add floats in different orders.
 FLOAT_TOLERANCE = 1e-3
 
@@ -45,6 +45,7 @@ def race(model: Model, toolchain: Toolchain, rounds: int, interpret: bool) -> Re
             interpreted = jobs.submit(toolchain.interpret, mlir, native, inputs) if interpret else None
             bench = jobs.submit(toolchain.bench, mlir)
             builds = {THREADED: jobs.submit(toolchain.build, mlir, folder / "threaded", threads=THREADED.threads)}
+            direct = jobs.submit(toolchain.build, model.tflite, folder / "direct")
             if platform.machine() == "x86_64":
                 builds[AVX2] = jobs.submit(toolchain.build, mlir, folder / "avx2", target=AVX2.runtime)
         facts = bench.result()
@@ -55,6 +56,7 @@ def race(model: Model, toolchain: Toolchain, rounds: int, interpret: bool) -> Re
         expected = interpreted.result() if interpreted else ours[NATIVE].results()
         check(ours, expected, source)
         runners: dict[Entry, Runner] = {entry: instance.run for entry, instance in ours.items()}
+        runners[DIRECT] = load_direct(direct.result(), model, inputs).run
         times = microseconds(runners | load_peers(model, inputs), rounds)
         check(ours, expected, source)
         return Result(
@@ -77,6 +79,14 @@ def load_ours(libraries: dict[Entry, Library], inputs: list[np.ndarray], cleanup
         except UnsupportedCpu:
             del ours[AVX2]
     return ours
+
+
+def load_direct(library: Library, model: Model, inputs: list[np.ndarray]) -> Instance:
+    """The code for the .tflite file, which answers to LiteRT's reference kernels and not to the converter."""
+    instance = Instance(library, inputs)
+    if not all(map(agree, instance.results(), reference_results(model.tflite, inputs))):
+        raise Failure("the outputs of the .tflite file differ from those of LiteRT's reference kernels")
+    return instance
 
 
 def load_peers(model: Model, inputs: list[np.ndarray]) -> dict[Entry, Runner]:

@@ -68,10 +68,10 @@ class Toolchain:
     tosaka: str
     cc: list[str]
 
-    def build(self, mlir: Path, folder: Path, target: str = "native", threads: int = 1) -> Library:
+    def build(self, model: Path, folder: Path, target: str = "native", threads: int = 1) -> Library:
         threading = ["--threads", str(threads)] if threads > 1 else []
         start = time.perf_counter()
-        output_of(self.tosaka, "compile", mlir, "-o", folder, "--target", target, *threading)
+        output_of(self.tosaka, "compile", model, "-o", folder, "--target", target, *threading)
         emitted = time.perf_counter()
         sources = sorted(folder.glob("*.c"))
         output_of(*self.cc, "-O2", "-fPIC", "-shared", "-pthread", "-o", folder / "model.so", *sources, "-lm")

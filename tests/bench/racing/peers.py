@@ -5,19 +5,27 @@ from pathlib import Path
 
 import numpy as np
 import openvino
-from ai_edge_litert.interpreter import Interpreter
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from .timing import Runner
 
 
 def litert(tflite: Path, inputs: list[np.ndarray], threads: int) -> Runner:
     """XNNPACK is the interpreter's default delegate."""
-    interpreter = Interpreter(model_path=str(tflite), num_threads=threads)
+    return invoked(Interpreter(model_path=str(tflite), num_threads=threads), inputs).invoke
+
+
+def reference_results(tflite: Path, inputs: list[np.ndarray]) -> list[np.ndarray]:
+    interpreter = Interpreter(model_path=str(tflite), experimental_op_resolver_type=OpResolverType.BUILTIN_REF)
+    return [interpreter.get_tensor(port["index"]) for port in invoked(interpreter, inputs).get_output_details()]
+
+
+def invoked(interpreter: Interpreter, inputs: list[np.ndarray]) -> Interpreter:
     interpreter.allocate_tensors()
     for port, array in zip(interpreter.get_input_details(), inputs, strict=True):
         interpreter.set_tensor(port["index"], array.view(port["dtype"]).reshape(port["shape"]))
     interpreter.invoke()
-    return interpreter.invoke
+    return interpreter
 
 
 def open_vino(tflite: Path, inputs: list[np.ndarray], threads: int) -> Runner:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .chart import bar_chart
-from .contest import AVX2, NATIVE, THREADED, Result
+from .contest import AVX2, DIRECT, NATIVE, THREADED, Result
 from .environment import HERE, Failure, output_of
 from .peers import PEERS
 from .timing import Entry
@@ -46,6 +46,7 @@ def markdown(results: list[Result], cc: list[str], rounds: int, interpreted: boo
         Column("Share of peak", lambda result: result.macs / result.microseconds[NATIVE] * 1e6 / peak, ".0%"),
         time_of(AVX2),
         ratio("Over native", AVX2, NATIVE),
+        ratio("From .tflite", DIRECT, NATIVE),
     ]
     two_threads = [*times_on(THREADED.threads), ratio("Against one thread", NATIVE, THREADED)]
     costs = [
