@@ -123,6 +123,11 @@ impl Weights {
         }
     }
 
+    /// The greatest magnitude of a weight.
+    pub fn greatest(&self) -> i64 {
+        self.tensor.ints().map(|weight| (weight - self.zero_point).abs()).max().unwrap_or(0)
+    }
+
     /// The greatest sum of the magnitudes of one channel's weights.
     pub fn greatest_total(&self) -> i64 {
         (0..self.bias.len()).map(|channel| self.row(channel).map(i64::abs).sum()).max().unwrap_or(0)

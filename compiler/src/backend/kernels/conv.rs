@@ -3,6 +3,7 @@
 use tosaka_ir::op::Conv;
 
 use super::contraction::{Weights, accumulator};
+use super::dots::GREATEST_SAFE_WEIGHT;
 use super::epilogue::Epilogue;
 use super::folding::{folded, foldings};
 use super::gemm::{Gemm, Left};
@@ -36,9 +37,10 @@ pub fn with_constant_weights(
 ) {
     let (stored, channels, parts) = (core.operands[0].ty.element, core.channels(), f.parts());
     let finishing = if kernel.formula.suits_vectors(kernel.root) { isa } else { &OneLane };
-    // Integer sums stay in vectors even if what follows them cannot.
-    let isa = if stored.is_float() { finishing } else { isa };
     let lane = accumulator(core).0;
+    // Integer sums stay in vectors even if what follows them cannot, unless a few terms overflow a lane.
+    let in_vectors = lane == Scalar::I32 || (!lane.is_float() && weights.greatest() <= GREATEST_SAFE_WEIGHT);
+    let isa = if in_vectors { isa } else { finishing };
     let product = isa.product(
         stored,
         weights.element(),

@@ -9,8 +9,9 @@ use crate::backend::code::{Binary, Builder, Expr};
 use crate::backend::memory::Access;
 use crate::backend::target::{Isa, Piece, Product};
 
-/// So many products of 16 bits by 8, less a zero point, cannot overflow 32.
+/// So many products of 16 bits by weights of up to this magnitude cannot overflow 32.
 const SAFE_TERMS: usize = 256;
+pub const GREATEST_SAFE_WEIGHT: i64 = 255;
 /// With fewer dot products than this in a turn, the loop's own instructions show.
 const DOTS_PER_TURN: usize = 8;
 
