@@ -45,3 +45,9 @@ def local_response_normalization(net: Network) -> Sequence[int]:
     table = options("LocalResponseNormalization", radius=net.integer(0, 6), bias=net.random.uniform(0.5, 2),
                     alpha=net.random.uniform(0.01, 2), beta=net.pick(0.5, 0.75, 1))
     return net.operator("LOCAL_RESPONSE_NORMALIZATION", [x], [net.tensor("float32")], table)
+
+
+@maker
+def softmax_int16(net: Network) -> Sequence[int]:
+    table = options("Softmax", beta=net.random.uniform(0.1, 3))
+    return net.operator("SOFTMAX", [rows(net, "int16", 60)], [net.tensor("int16", (1 / 32768, 0))], table)

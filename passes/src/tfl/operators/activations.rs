@@ -5,12 +5,13 @@ use std::f64::consts::FRAC_2_PI;
 
 use tosaka_ir::{Op, Scalar, Value};
 
-use super::unary::{Stored, ToFixed, either, exp};
+use super::unary::{Stored, ToFixed, either};
 use super::{Operator, operator};
 use crate::tfl::build::MUL;
 use crate::tfl::elementary::ONE;
 use crate::tfl::fixed_point::{Multiplier, divide_by_power_of_two};
 use crate::tfl::sigmoid::Stretch;
+use crate::tfl::tables::{DOUBLE, SINGLE};
 use crate::tfl::{Result, Runtime, Writer};
 
 const IN_FIXED_POINT: &str = "TFLite Micro computes i8 in fixed point, and LiteRT in floats.";
@@ -18,7 +19,9 @@ const IN_FIXED_POINT: &str = "TFLite Micro computes i8 in fixed point, and LiteR
 pub(super) const OPERATORS: &[Operator] = &[
     operator("elu", "f32 i8", "TFLite Micro rounds `exp(x)` before it subtracts 1.", elu),
     operator("gelu", "f32 i8 u8 i16", "", gelu),
-    operator("hard_swish", "f32 i8 u8", "", |g| either(g, float_hard_swish, hard_swish)),
+    operator("hard_swish", "f32 i8 u8", "TFLite Micro divides the scales in more precision.", |g| {
+        either(g, float_hard_swish, hard_swish)
+    }),
     operator("logistic", "f32 i8 u8 i16", IN_FIXED_POINT, |g| {
         either(g, |g, x| g.unary(Op::Sigmoid, x), logistic)
     }),
@@ -26,7 +29,7 @@ pub(super) const OPERATORS: &[Operator] = &[
 ];
 
 fn elu(g: &mut Writer) -> Result<Vec<Value>> {
-    let below: fn(f32) -> f32 = if g.runtime == Runtime::Micro { |x| exp(x) - 1.0 } else { libm::expm1f };
+    let below: fn(f32) -> f32 = if g.runtime == Runtime::Micro { |x| x.exp() - 1.0 } else { f32::exp_m1 };
     either(g, float_elu, |g, x| x.sampled(g, |x| if x < 0.0 { below(x) } else { x }))
 }
 
@@ -59,7 +62,7 @@ fn gelu(g: &mut Writer) -> Result<Vec<Value>> {
     };
     let step = |x: f32| {
         if is_approximate {
-            1.0 + libm::tanhf(gain * (x + CUBIC * x * x * x))
+            1.0 + f32::tanh(gain * (x + CUBIC * x * x * x))
         } else {
             libm::erfcf(x * -FRAC_1_SQRT_2)
         }
@@ -76,9 +79,9 @@ fn float_hard_swish(g: &mut Writer, x: Value) -> Result<Value> {
 
 /// The kernels compute in 16 bits, on the input times 128.
 fn hard_swish(g: &mut Writer, x: &Stored) -> Result<Value> {
-    let fine_scale = x.from.scale / 128.0;
-    let to_output = Multiplier::of((fine_scale / x.to.scale).into())?;
-    let to_ramp = Multiplier::of((fine_scale / (3.0 / 32768.0)).into())?;
+    let round = if g.runtime == Runtime::Micro && !x.was_unsigned { DOUBLE } else { SINGLE };
+    let to_scale = |scale: f32| Multiplier::of(round(f64::from(x.from.scale) / 128.0 / f64::from(scale)));
+    let (to_output, to_ramp) = (to_scale(x.to.scale)?, to_scale(3.0 / 32768.0)?);
     if to_output.exponent > 0 {
         return Err("the input's scale must be less than 128 times the output's".into());
     }
@@ -102,7 +105,7 @@ fn logistic(g: &mut Writer, x: &Stored) -> Result<Value> {
         return g.interpolated_logistic(x.value, stretch(x.from.scale, &[0]));
     }
     if g.runtime == Runtime::LiteRt || x.was_unsigned {
-        return x.sampled(g, |x| 1.0 / (1.0 + exp(-x)));
+        return x.sampled(g, |x| 1.0 / (1.0 + (-x).exp()));
     }
     in_fixed_point(g, x, 4, |is_negative, reciprocal| {
         let above = (reciprocal << 1).min(ONE);
@@ -116,7 +119,7 @@ fn tanh(g: &mut Writer, x: &Stored) -> Result<Value> {
         return g.interpolated_tanh(x.value, stretch(x.from.scale, &[0, 1]));
     }
     if g.runtime == Runtime::LiteRt || x.was_unsigned {
-        return x.sampled(g, libm::tanhf);
+        return x.sampled(g, f32::tanh);
     }
     // Read with an integer bit more, the argument is doubled: tanh(x) = 2 / (1 + exp(-2x)) - 1.
     in_fixed_point(g, x, 5, |is_negative, reciprocal| {
@@ -127,7 +130,7 @@ fn tanh(g: &mut Writer, x: &Stored) -> Result<Value> {
 
 /// The kernels take a scale near `2^(power - 12)`, for one of `powers`, as exactly that.
 fn stretch(scale: f32, powers: &[i32]) -> Stretch {
-    let near = powers.iter().find(|&&power| (libm::log2f(scale) - (power - 12) as f32).abs() < 1e-3);
+    let near = powers.iter().find(|&&power| (scale.log2() - (power - 12) as f32).abs() < 1e-3);
     near.map_or_else(|| Stretch::of(scale), |power| Stretch { multiplier: 3 << power, shift: 0 })
 }
 

@@ -3,18 +3,20 @@
 use tosaka_ir::op::Negate;
 use tosaka_ir::{Number, Op, Scalar, Value};
 
-use super::unary::{Stored, either, exp, main_input, plain};
+use super::unary::{Stored, either, main_input, plain};
 use super::{Operator, operator};
 use crate::tfl::build::MUL;
-use crate::tfl::elementary::MINIMUM;
+use crate::tfl::elementary::{MINIMUM, PRODUCT, SHIFT_LEFT};
 use crate::tfl::fixed_point::Multiplier;
-use crate::tfl::{Result, Writer};
+use crate::tfl::{Result, Runtime, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[
     operator("abs", "f32 i8 i16 i32", "", abs),
     operator("ceil", "f32", "", |g| plain(g, |g, x| g.unary(Op::Ceil, x))),
     operator("cos", "f32", "", |g| plain(g, |g, x| g.unary(Op::Cos, x))),
-    operator("exp", "f32 i8 i16", "", |g| either(g, |g, x| g.unary(Op::Exp, x), |g, x| x.sampled(g, exp))),
+    operator("exp", "f32 i8 i16", "", |g| {
+        either(g, |g, x| g.unary(Op::Exp, x), |g, x| x.sampled(g, f32::exp))
+    }),
     operator("floor", "f32", "", |g| plain(g, |g, x| g.unary(Op::Floor, x))),
     operator("log", "f32 i8 i16", "", |g| either(g, |g, x| g.unary(Op::Log, x), log)),
     operator("neg", "f32 i8 i16 i32", "It negates stored values, whatever their scales.", |g| {
@@ -25,7 +27,8 @@ pub(super) const OPERATORS: &[Operator] = &[
     operator(
         "rsqrt",
         "f32 i8 i16",
-        "A quantized input below 0, where the runtimes stop, counts as 0.",
+        "A quantized input below 0, where the runtimes stop, counts as 0. LiteRT interpolates i16 in a table, \
+         and TFLite Micro computes each value.",
         |g| either(g, |g, x| g.unary(Op::Rsqrt, x), rsqrt),
     ),
     operator("sign", "f32 i32", "", |g| plain(g, sign)),
@@ -64,7 +67,7 @@ fn widened(g: &mut Writer, op: Op, x: Value) -> Result<Value> {
 
 fn log(g: &mut Writer, x: &Stored) -> Result<Value> {
     let least = (x.element.min_int() - x.to.zero) as f32 * x.to.scale;
-    x.sampled(g, |x| if x <= 0.0 { least } else { libm::log(x.into()) as f32 })
+    x.sampled(g, |x| if x <= 0.0 { least } else { x.ln() })
 }
 
 fn float_sqrt(g: &mut Writer, x: Value) -> Result<Value> {
@@ -83,22 +86,29 @@ fn sqrt(g: &mut Writer, x: &Stored) -> Result<Value> {
 }
 
 fn rsqrt(g: &mut Writer, x: &Stored) -> Result<Value> {
-    const FRACTION_BITS: i64 = 20;
-    if x.element == Scalar::I16 {
-        let greatest = f32::from(i16::MAX) * x.to.scale;
-        return x.sampled(g, |x| if x <= 0.0 { greatest } else { 1.0 / x.sqrt() });
+    if x.element == Scalar::I8 {
+        let value = g.list_of(Scalar::I8, -128..128);
+        let table = integer_rsqrt(g, &Stored { value, ..*x })?;
+        return g.op(Op::Table, &[x.value, table], Scalar::I8);
     }
-    let values = g.list_of(Scalar::I32, 0..256);
-    let (mantissas, shifts) = g.inverse_root_parts(values)?;
-    let (mantissas, shifts) = (g.entries(mantissas)?, g.entries(shifts)?);
-    let factor =
-        Multiplier::of(1.0 / f64::from(x.from.scale.sqrt() * x.to.scale) / f64::from(1 << FRACTION_BITS))?;
-    x.table(g, |x| {
-        let Ok(index @ 1..256) = usize::try_from(x) else { return i64::MAX };
-        factor.times(
-            Multiplier { mantissa: mantissas[index], exponent: FRACTION_BITS - shifts[index] }.times(1),
-        )
-    })
+    if g.runtime == Runtime::Micro {
+        return integer_rsqrt(g, x);
+    }
+    let greatest = f32::from(i16::MAX) * x.to.scale;
+    x.sampled(g, |x| if x <= 0.0 { greatest } else { 1.0 / x.sqrt() })
+}
+
+fn integer_rsqrt(g: &mut Writer, x: &Stored) -> Result<Value> {
+    const FRACTION_BITS: i64 = 20;
+    let centered = x.centered(g)?;
+    let (mantissas, shifts) = g.inverse_root_parts(centered)?;
+    let (one, shifts) = (g.like(shifts, 1), g.subtract_from(FRACTION_BITS, shifts)?);
+    let powers = g.binary(SHIFT_LEFT, one, shifts)?;
+    let roots = g.binary(PRODUCT, powers, mantissas)?;
+    let factor = 1.0 / (f64::from(x.from.scale).sqrt() * f64::from(x.to.scale));
+    let results = x.output(g, roots, Multiplier::of(factor / f64::from(1 << FRACTION_BITS))?)?;
+    let greatest = g.like(results, x.element.max_int());
+    g.choose(Op::GreaterEqual, [centered, one], results, greatest)
 }
 
 fn sign(g: &mut Writer, x: Value) -> Result<Value> {

@@ -5,13 +5,12 @@ use tosaka_ir::{Op, Scalar, Value};
 use super::unary::{Stored, UNIT, either, narrow};
 use super::{Operator, operator};
 use crate::tfl::build::MUL;
-use crate::tfl::fixed_point::Multiplier;
 use crate::tfl::quantized::{Affine, stored_range};
 use crate::tfl::{Result, Runtime, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[
     operator("leaky_relu", "f32 i8 u8 i16", "", leaky_relu),
-    operator("prelu", "f32 i8 u8 i16", "TFLite Micro computes the multipliers in more precision.", prelu),
+    operator("prelu", "f32 i8 u8 i16", "", prelu),
     operator("relu", "f32 i8 u8 i16", "", |g| relu(g, [0.0, f32::INFINITY])),
     operator("relu6", "f32 i8 u8 i16", "TFLite Micro ignores the output's scale and zero point.", relu6),
     operator("relu_0_to_1", "f32 i8 u8", "", |g| relu(g, [0.0, 1.0])),
@@ -52,7 +51,7 @@ fn leaky_relu(g: &mut Writer) -> Result<Vec<Value>> {
         by_sign(g, x, x, below)
     };
     either(g, float, |g, x| {
-        let slope = Multiplier::of((x.from.scale * alpha.abs() / x.to.scale).into())?;
+        let slope = x.ratio_times(alpha.abs())?;
         let (centered, above) = (x.centered(g)?, x.requantized(g, x.ratio()?)?);
         let below = if alpha >= 0.0 {
             x.requantized(g, slope)?
@@ -78,19 +77,13 @@ fn prelu(g: &mut Writer) -> Result<Vec<Value>> {
     };
     either(g, float, |g, x| {
         let Affine { scale, zero } = Affine::of(&alpha.encoding, "alpha")?;
-        let [from, to] = [x.from.scale, x.to.scale];
-        let [ratio, slope] = if g.runtime == Runtime::Micro && !x.was_unsigned {
-            [1.0, scale].map(|scale| f64::from(from) * f64::from(scale) / f64::from(to))
-        } else {
-            [1.0, scale].map(|scale| f64::from(from * scale / to))
-        };
         let alphas = g.with_sign(alpha.value, Scalar::I8)?;
         let alphas = g.cast(alphas, Scalar::I32)?;
         let alphas = g.with_int(Op::Sub, alphas, zero - if x.was_unsigned { 128 } else { 0 })?;
         let centered = x.centered(g)?;
         let product = g.binary(MUL, centered, alphas)?;
-        let above = x.requantized(g, Multiplier::of(ratio)?)?;
-        let below = x.output(g, product, Multiplier::of(slope)?)?;
+        let above = x.requantized(g, x.ratio()?)?;
+        let below = x.output(g, product, x.ratio_times(scale)?)?;
         by_sign(g, centered, above, below)
     })
 }

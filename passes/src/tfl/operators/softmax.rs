@@ -130,7 +130,7 @@ fn softmax_of_16_bits(g: &mut Writer, x: &Stored, beta: f32) -> Result<Value> {
     let factor = Multiplier::of(of_scale(f64::from(x.from.scale) * f64::from(beta)) / (10.0 / STEPS))?;
     let differences = below_greatest(g, x.value)?;
     let arguments = narrow(g, differences, factor, 32767, Scalar::I16)?;
-    let each = g.interpolate(arguments, &knots(of_tables, (10.0 / STEPS, 32767), 2.0 / STEPS, libm::exp))?;
+    let each = g.interpolate(arguments, &knots(of_tables, (10.0 / STEPS, 32767), 2.0 / STEPS, f64::exp))?;
 
     let sums = row_sums(g, each)?;
     let (fractions, zeros) = g.normalized(sums)?;

@@ -94,7 +94,11 @@ impl Stored {
 
     /// The input's scale over the output's.
     pub fn ratio(&self) -> Result<Multiplier> {
-        Multiplier::of((self.from.scale / self.to.scale).into())
+        self.ratio_times(1.0)
+    }
+
+    pub fn ratio_times(&self, slope: f32) -> Result<Multiplier> {
+        Multiplier::of(f64::from(self.from.scale) * f64::from(slope) / f64::from(self.to.scale))
     }
 
     /// `x` times `factor`, as an output.
@@ -121,6 +125,7 @@ impl Stored {
     }
 
     /// A function of real numbers, sampled as the kernels do: at every 8-bit value, or at knots for 16 bits.
+    /// The runtimes call the host's C library, whose last bits vary, and so do the methods of `f32`.
     pub fn sampled(&self, g: &mut Writer, function: impl Fn(f32) -> f32) -> Result<Value> {
         let (from, to) = (self.from.scale, self.to.scale);
         if self.element == Scalar::I8 {
@@ -180,9 +185,4 @@ impl ToFixed {
     pub fn of(&self, x: i64) -> Option<i64> {
         (x.abs() <= self.radius).then(|| self.factor.times(x))
     }
-}
-
-/// Rounded once, and so the same on every host.
-pub(super) fn exp(x: f32) -> f32 {
-    libm::exp(x.into()) as f32
 }
