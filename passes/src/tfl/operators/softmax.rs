@@ -126,17 +126,17 @@ fn softmax_of_8_bits(g: &mut Writer, x: &Stored, beta: f32) -> Result<Value> {
 fn softmax_of_16_bits(g: &mut Writer, x: &Stored, beta: f32) -> Result<Value> {
     const STEPS: f64 = 65535.0;
     x.expect_output(32768, 0)?;
-    let (of_tables, of_scale) = if g.runtime == Runtime::Micro { (SINGLE, DOUBLE) } else { (DOUBLE, SINGLE) };
-    let factor = Multiplier::of(of_scale(f64::from(x.from.scale) * f64::from(beta)) / (10.0 / STEPS))?;
+    let round = if g.runtime == Runtime::Micro { SINGLE } else { DOUBLE };
+    let factor = Multiplier::of(f64::from(x.from.scale) * f64::from(beta) / (10.0 / STEPS))?;
     let differences = below_greatest(g, x.value)?;
     let arguments = narrow(g, differences, factor, 32767, Scalar::I16)?;
-    let each = g.interpolate(arguments, &knots(of_tables, (10.0 / STEPS, 32767), 2.0 / STEPS, f64::exp))?;
+    let each = g.interpolate(arguments, &knots(round, (10.0 / STEPS, 32767), 2.0 / STEPS, f64::exp))?;
 
     let sums = row_sums(g, each)?;
     let (fractions, zeros) = g.normalized(sums)?;
     let fractions = g.with_int(SHIFT_ROUNDING, fractions, 14)?;
     let fractions = narrow(g, fractions, UNIT, -(3 << 15), Scalar::I16)?;
-    let table = knots(of_tables, (1.0 / STEPS, -32768), 2.0 / STEPS, |x| 1.0 / of_tables(1.0 + x));
+    let table = knots(round, (1.0 / STEPS, -32768), 2.0 / STEPS, |x| 1.0 / round(1.0 + x));
     let (reciprocals, shifts) = (g.interpolate(fractions, &table)?, g.subtract_from(31, zeros)?);
     let shares = g.binary(MUL, each, reciprocals)?;
     let shares = g.binary(SHIFT_ROUNDING, shares, shifts)?;
