@@ -17,13 +17,24 @@ pub fn of_model(file: &[u8]) {
     let checked = model.check(&options);
     match model.program(&options) {
         Ok(program) => {
-            assert!(checked.is_ok());
+            // The check also legalizes the `tfl` ops of other functions.
+            let text = model.to_text(Syntax::Generic);
+            assert!(
+                checked.is_ok() || (text.contains("\"tfl.") && text.matches("\"func.func\"").count() > 1)
+            );
             let printed = program.to_text(Syntax::Custom);
             if let Err(error) = reload(&printed).program(&options) {
                 panic!("{error}\nin\n{printed}");
             }
         }
         Err(error) => assert!(!error.to_string().is_empty()),
+    }
+}
+
+/// The same for a binary model. It is given its format's mark, so that no try is lost to the text parser.
+pub fn of_flatbuffer(identifier: &[u8; 4], file: &[u8]) {
+    if let (Some(root), Some(rest)) = (file.get(..4), file.get(8..)) {
+        of_model(&[root, identifier, rest].concat());
     }
 }
 

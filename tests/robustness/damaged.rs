@@ -60,6 +60,29 @@ fn models_with_extreme_numbers() {
     }
 }
 
+/// Most of a FlatBuffer is aligned words, so changing whole ones reaches indices, extents and offsets.
+#[test]
+fn truncated_and_mutated_flatbuffers() {
+    const WORDS: [i32; 8] = [0, 1, 2, 3, -1, 1 << 16, i32::MAX, i32::MIN];
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
+    let saved =
+        files(&tests.join("tflite"), "npz").into_iter().flat_map(|file| Tensor::from_npz(&file).unwrap());
+    let saved = saved.filter(|(name, _)| name == "model").map(|(_, model)| model.as_bytes().to_vec());
+    for model in saved.chain(files(&tests, "tflite")).chain(files(&tests, "tosa")) {
+        // Each file has its own stream, so that a new file changes nothing for the others.
+        let mut random = Rng::with_seed(model.len() as u64);
+        let check = |file: &[u8]| properties::of_flatbuffer(model[4..8].try_into().unwrap(), file);
+        check(&model);
+        for _ in 0..10 {
+            let at = random.usize(..model.len() - 4);
+            let word = WORDS[random.usize(..WORDS.len())].to_le_bytes();
+            check(&model[..at]);
+            check(&[&model[..at], &[random.u8(..)], &model[at + 1..]].concat());
+            check(&[&model[..at & !3], &word, &model[(at & !3) + 4..]].concat());
+        }
+    }
+}
+
 #[test]
 fn truncated_and_mutated_arrays() {
     let mut random = Rng::with_seed(3);

@@ -4,6 +4,7 @@ mod damaged;
 mod large;
 #[path = "../fuzz/properties.rs"]
 mod properties;
+mod tflite;
 mod variants;
 
 use tosaka::{Model, Program, ProgramOptions, Result};

@@ -89,3 +89,13 @@ fn the_cast_that_shape_inference_leaves_is_read() {
         generic(r#"%0 = "tensor.cast"(%x) : (tensor<2xi8>) -> tensor<*xi8>"#),
     );
 }
+
+#[test]
+fn tfl_ops_have_a_short_syntax() {
+    for entries in ["{a = 1}", "<{a = 1}>"] {
+        let signature = "(tensor<2xi8>, tensor<2xi8>) -> tensor<2xi8>";
+        let expected = generic(&format!(r#"%0 = "tfl.add"(%x, %x) {entries} : {signature}"#));
+        assert_eq!(generic(&format!("%0 = tfl.add(%x, %x) {entries} : {signature}")), expected);
+        assert_eq!(generic(&format!("%0 = tfl.add %x, %x {entries} : tensor<2xi8>")), expected);
+    }
+}
