@@ -1,13 +1,14 @@
 //! What the operators that move or pick stored values share. They pass over scales, as the kernels do.
 
 use tosaka_ir::op::{Axis, Rescale, RoundingMode};
-use tosaka_ir::{Number, Op, Scalar, Shape, Tensor, TensorType, Value};
+use tosaka_ir::{Number, Op, Scalar, Shape, Value};
 
 use super::quantized::Affine;
 use super::{Result, Writer};
 
 /// The types of an operator that never looks at its elements.
 pub(super) const ANY_TYPE: &str = "f32 i8 u8 i16 i32 i64 bool";
+pub(super) const NUMBERS: &str = "f32 i8 u8 i16 i32";
 
 /// The longest axis for which a constant with an entry for each index is made.
 const MAX_POSITIONS: usize = 1 << 20;
@@ -56,15 +57,9 @@ impl Writer<'_, '_, '_> {
         self.cast(x.value, Scalar::I32)
     }
 
-    /// A constant of rank 1.
-    pub fn vector(&mut self, element: Scalar, values: impl IntoIterator<Item = i64>) -> Value {
-        let values: Vec<_> = values.into_iter().collect();
-        self.constant(Tensor::from_ints(TensorType::new(&[values.len()], element), values))
-    }
-
     /// The `i32` numbers below `count`, laid along `axis` of a tensor of that `rank`.
     pub fn iota(&mut self, count: usize, axis: usize, rank: usize) -> Result<Value> {
-        let numbers = self.vector(Scalar::I32, positions(count)?);
+        let numbers = self.list_of(Scalar::I32, positions(count)?);
         self.along(numbers, axis, rank)
     }
 

@@ -104,7 +104,13 @@ impl Writer<'_, '_, '_> {
         if self.ty(x).element == element {
             return Ok(x);
         }
-        self.op(Op::Rescale(Rescale::of_sign(element)), &[x], element)
+        let (graph, inverse) = (self.site.graph(), Op::Rescale(Rescale::of_sign(self.ty(x).element)));
+        match graph.producer(x) {
+            Some(node) if node.op == inverse && graph.ty(node.operands[0]).element == element => {
+                Ok(node.operands[0])
+            }
+            _ => self.op(Op::Rescale(Rescale::of_sign(element)), &[x], element),
+        }
     }
 }
 

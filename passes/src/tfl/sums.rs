@@ -2,6 +2,7 @@
 
 use smallvec::smallvec;
 use tosaka_ir::module::Attribute;
+use tosaka_ir::module::ValueId;
 use tosaka_ir::op::{Conv, Encoding, Matmul, Quantize, Rescale, Rounding, RoundingMode};
 use tosaka_ir::{Declared, Number, Objection, Op, Scalar, Shape, Tensor, TensorType, Value};
 
@@ -19,11 +20,14 @@ pub(super) struct Term {
 impl Writer<'_, '_, '_> {
     /// Refuses float activations with integer weights. It fetches no operand, so it speaks after any other error too.
     pub fn refuse_hybrid(&self, input: usize, weights: usize) -> Result<()> {
-        let is_float = |index: usize| {
-            let declared = self.site.declared(*self.site.operation().operands.get(index)?).ok()?;
-            Some(declared.element.is_float())
-        };
-        if (is_float(input), is_float(weights)) != (Some(true), Some(false)) {
+        self.refuse_hybrid_of(self.site.operation().operands.get(input), weights)
+    }
+
+    /// The same, where any tensor stands for the activations.
+    pub fn refuse_hybrid_of(&self, activations: Option<&ValueId>, weights: usize) -> Result<()> {
+        let is_float = |value: Option<&ValueId>| Some(self.site.declared(*value?).ok()?.element.is_float());
+        let weights = self.site.operation().operands.get(weights);
+        if (is_float(activations), is_float(weights)) != (Some(true), Some(false)) {
             return Ok(());
         }
         Err(Objection::with_help(

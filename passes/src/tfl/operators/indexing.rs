@@ -32,6 +32,7 @@ fn gather(g: &mut Writer) -> Result<Vec<Value>> {
 }
 
 fn embedding_lookup(g: &mut Writer) -> Result<Vec<Value>> {
+    g.refuse_hybrid_of(g.site.operation().results.first(), 1)?;
     let (table, indices) = (g.data(1)?, g.indices(0)?);
     let rows = g.take(table, indices, axis(0, g.ty(table).rank())?, 0)?;
     g.results(&[rows])
@@ -44,7 +45,7 @@ fn gather_nd(g: &mut Writer) -> Result<Vec<Value>> {
         return Err(format!("indices of {} do not fit {}", g.ty(indices), g.ty(x)).into());
     };
     let (indexed, rest) = shape.split_at(depth);
-    let strides = g.vector(Scalar::I32, row_major_strides(indexed).iter().map(|&stride| stride as i64));
+    let strides = g.list_of(Scalar::I32, row_major_strides(indexed).iter().map(|&stride| stride as i64));
     let terms = g.binary(MUL, indices, strides)?;
     let rows = g.unary(Op::ReduceSum(Axis { axis: places.len() }), terms)?;
     let rows = g.reshape(rows, places)?;

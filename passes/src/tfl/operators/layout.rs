@@ -29,22 +29,14 @@ fn reshape(g: &mut Writer) -> Result<Vec<Value>> {
     g.results(&[reshaped])
 }
 
-/// From the second input if that is a vector, else from the option, else from the output's type.
+/// The second input, or the output's shape where only that is known at compile time.
 fn new_shape(g: &mut Writer) -> Result<Vec<i64>> {
-    let declared = g.output(0)?.shape;
-    let is_static = declared.as_ref().is_some_and(|dims| dims.iter().all(Option::is_some));
-    match g.optional_input(1)?.filter(|shape| shape.ty.rank() == 1) {
-        Some(shape) if is_static && g.site.graph().constant(shape.value).is_none() => {}
-        Some(_) => return g.list(1, "the shape"),
-        None => match g.int_list("new_shape")?[..] {
-            [] => {}
-            // Old converters wrote a scalar's shape so.
-            [0] => return Ok(Vec::new()),
-            ref shape => return Ok(shape.to_vec()),
-        },
+    let declared: Option<Vec<_>> = g.output(0)?.shape.and_then(|dims| dims.into_iter().collect());
+    let varies = g.optional_input(1)?.is_some_and(|shape| g.site.graph().constant(shape.value).is_none());
+    match declared {
+        Some(dims) if varies => Ok(dims.into_iter().map(|extent| extent as i64).collect()),
+        _ => g.list(1, "the shape"),
     }
-    let dims = declared.ok_or("the shape is missing")?;
-    Ok(dims.iter().map(|dim| dim.map_or(-1, |extent| extent as i64)).collect())
 }
 
 fn squeeze(g: &mut Writer) -> Result<Vec<Value>> {

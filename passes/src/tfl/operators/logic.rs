@@ -6,12 +6,13 @@ use tosaka_ir::{Number, Op, Scalar, Value};
 use super::{Operator, operator};
 use crate::tfl::build::MUL;
 use crate::tfl::fixed_point::Multiplier;
-use crate::tfl::movement::ANY_TYPE;
+use crate::tfl::movement::{ANY_TYPE, NUMBERS};
 use crate::tfl::quantized::Affine;
 use crate::tfl::{Result, Writer};
 
-const NUMBERS: &str = "f32 i8 u8 i16 i32";
-const COMPARED: &str = "i64 only against a small constant, or where both sides come from narrower types.";
+const COMPARED: &str = "An i64 needs a small constant on one side, or narrower types behind both. \
+    With a scale of 1 or more the kernels are undefined, and real values are compared.";
+const ORDERED: &str = "As for EQUAL, but i16 is ordered by its stored values, as in the kernels.";
 const DIVIDED: &str = "An f32 quotient is exact below 2^22, for a divisor below 2^115.";
 const EXTREMUM: Extremum = Extremum { nan_mode: NanMode::Propagate };
 
@@ -20,10 +21,10 @@ pub(super) const OPERATORS: &[Operator] = &[
     operator("equal", "f32 i8 u8 i16 i32 bool", COMPARED, |g| compare(g, Op::Equal, [0, 1])),
     operator("floor_div", "f32 i8 i16 i32", DIVIDED, |g| Ok(vec![divide(g)?.0])),
     operator("floor_mod", "f32 i8 i16 i32", DIVIDED, |g| Ok(vec![divide(g)?.1])),
-    operator("greater", NUMBERS, COMPARED, |g| compare(g, Op::Greater, [0, 1])),
-    operator("greater_equal", NUMBERS, COMPARED, |g| compare(g, Op::GreaterEqual, [0, 1])),
-    operator("less", NUMBERS, COMPARED, |g| compare(g, Op::Greater, [1, 0])),
-    operator("less_equal", NUMBERS, COMPARED, |g| compare(g, Op::GreaterEqual, [1, 0])),
+    operator("greater", NUMBERS, ORDERED, |g| compare(g, Op::Greater, [0, 1])),
+    operator("greater_equal", NUMBERS, ORDERED, |g| compare(g, Op::GreaterEqual, [0, 1])),
+    operator("less", NUMBERS, ORDERED, |g| compare(g, Op::Greater, [1, 0])),
+    operator("less_equal", NUMBERS, ORDERED, |g| compare(g, Op::GreaterEqual, [1, 0])),
     operator("logical_and", "bool", "", |g| logical(g, Op::LogicalAnd)),
     operator("logical_not", "bool", "", |g| logical(g, Op::LogicalNot)),
     operator("logical_or", "bool", "", |g| logical(g, Op::LogicalOr)),
@@ -110,7 +111,8 @@ fn compare(g: &mut Writer, op: Op, order: [usize; 2]) -> Result<Vec<Value>> {
         return Err(format!("the inputs must have one type, found {} and {}", a.ty, b.ty).into());
     }
     let within = |bits| [a.value, b.value].map(|x| is_within(g, x, bits));
-    let [a, b] = if a.encoding.is_some() && a.ty.element.bits() <= 16 {
+    let is_scaled = a.ty.element.bits() == 8 || (a.ty.element == Scalar::I16 && op == Op::Equal);
+    let [a, b] = if is_scaled && a.encoding.is_some() {
         order.map(|index| in_256ths(g, index))
     } else if a.ty.element == Scalar::I64 && within(32).contains(&false) && within(24).contains(&true) {
         // A float holds the small side exactly, and no other integer rounds to it.
@@ -137,11 +139,10 @@ fn divide(g: &mut Writer) -> Result<(Value, Value)> {
     let (a, b) = (computable(g, a)?, computable(g, b)?);
     let (quotient, rest) = if element.is_float() { nearest_multiple(g, a, b)? } else { truncated(g, a, b)? };
     let working = g.ty(a).element;
-    let zero = g.scalar(working, Number::of(working, 0));
+    let (zero, one) = (g.like(a, 0), g.like(a, 1));
     let [is_below, is_above, is_positive] =
         [[zero, rest], [rest, zero], [b, zero]].map(|pair| g.elementwise(Op::Greater, &pair, Scalar::Bool));
     let is_past = g.elementwise(Op::Select, &[is_positive?, is_below?, is_above?], Scalar::Bool)?;
-    let one = g.scalar(working, Number::of(working, 1));
     let [quotient, rest] = [(Op::Sub, quotient, one), (Op::Add, rest, b)].map(|(op, x, step)| {
         let step = g.elementwise(Op::Select, &[is_past, step, zero], working)?;
         let corrected = g.binary(op, x, step)?;

@@ -6,14 +6,19 @@ use super::layout::quotient;
 use super::{Operator, operator};
 use crate::tfl::movement::ANY_TYPE;
 use crate::tfl::quantized::Affine;
-use crate::tfl::{Result, Writer};
+use crate::tfl::{Result, Runtime, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[
     operator("batch_to_space_nd", ANY_TYPE, "", batch_to_space),
     operator("mirror_pad", ANY_TYPE, "", mirror_pad),
     operator("pad", ANY_TYPE, "", pad),
     operator("padv2", ANY_TYPE, "", pad),
-    operator("space_to_batch_nd", ANY_TYPE, "", space_to_batch),
+    operator(
+        "space_to_batch_nd",
+        ANY_TYPE,
+        "TFLite Micro pads with 0, not with the zero point.",
+        space_to_batch,
+    ),
 ];
 
 fn pad(g: &mut Writer) -> Result<Vec<Value>> {
@@ -71,7 +76,9 @@ fn surround(
 
 fn space_to_batch(g: &mut Writer) -> Result<Vec<Value>> {
     let Blocks { image, block: [down, across], margins, rank } = blocks(g, "the padding")?;
-    let padded = g.pad(image, &[[0, 0], margins[0], margins[1], [0, 0]], stored_zero(g)?)?;
+    let ignores_zero_point = g.runtime == Runtime::Micro && g.output(0)?.element == Scalar::I8;
+    let fill = if ignores_zero_point { Number::Int(0) } else { stored_zero(g)? };
+    let padded = g.pad(image, &[[0, 0], margins[0], margins[1], [0, 0]], fill)?;
     let [batches, height, width, channels] = g.ty(padded).dims();
     let rows = quotient(height, down, "the padded height")?;
     let columns = quotient(width, across, "the padded width")?;

@@ -8,11 +8,10 @@ use super::logic::{computable, truncated};
 use super::{Operator, operator};
 use crate::tfl::build::MUL;
 use crate::tfl::fixed_point::Multiplier;
+use crate::tfl::movement::NUMBERS;
 use crate::tfl::quantized::Affine;
 use crate::tfl::read::axis;
 use crate::tfl::{Result, Writer};
-
-const NUMBERS: &str = "f32 i8 u8 i16 i32";
 
 /// The most `i32` values whose remainders by their count have a sum that fits.
 const MAX_AVERAGED: usize = 46340;

@@ -38,7 +38,7 @@ fn nearest(g: &mut Writer) -> Result<Vec<Value>> {
         x = g.unary(Op::Resize(resize), x)?;
     } else {
         for (axis, picks) in (1..).zip(picks) {
-            let indices = g.vector(Scalar::I32, picks);
+            let indices = g.list_of(Scalar::I32, picks);
             x = g.take(x, indices, axis, 0)?;
         }
     }
@@ -136,7 +136,7 @@ fn fixed_blend(g: &mut Writer, x: Value, [rows, columns]: &[Vec<Tap>; 2]) -> Res
         let [low, high] = [0, 1].map(|side| {
             let pixels = neighbours(g, x, axis, taps, side)?;
             let weights =
-                g.vector(Scalar::I32, taps.iter().map(|tap| (tap.weights()[side] * ONE as f64) as i64));
+                g.list_of(Scalar::I32, taps.iter().map(|tap| (tap.weights()[side] * ONE as f64) as i64));
             let (pixels, weights) = (g.cast(pixels, Scalar::I32)?, g.along(weights, axis, 4)?);
             g.binary(MUL, pixels, weights)
         });
@@ -189,6 +189,6 @@ fn float_blend(g: &mut Writer, x: Value, taps: &[Vec<Tap>; 2]) -> Result<Value> 
 
 /// The row or column on one side of each tap.
 fn neighbours(g: &mut Writer, x: Value, axis: usize, taps: &[Tap], side: usize) -> Result<Value> {
-    let indices = g.vector(Scalar::I32, taps.iter().map(|tap| [tap.low, tap.high][side]));
+    let indices = g.list_of(Scalar::I32, taps.iter().map(|tap| [tap.low, tap.high][side]));
     g.take(x, indices, axis, 0)
 }

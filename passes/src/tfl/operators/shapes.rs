@@ -40,7 +40,7 @@ fn as_tensor(g: &mut Writer, shape: &[usize]) -> Result<Vec<Value>> {
         return Err("a scalar's shape is an empty tensor, which TOSA does not have".into());
     }
     let element = if g.output(0)?.element == Scalar::I64 { Scalar::I64 } else { Scalar::I32 };
-    Ok(vec![g.vector(element, shape.iter().map(|&extent| extent as i64))])
+    Ok(vec![g.list_of(element, shape.iter().map(|&extent| extent as i64))])
 }
 
 /// Broadcasts one input to the shape that another holds.
@@ -81,5 +81,5 @@ fn range(g: &mut Writer) -> Result<Vec<Value>> {
     }
     let count = limit.abs_diff(start).div_ceil(step.unsigned_abs());
     let values = positions(count as usize)?.map(|index| start.wrapping_add(index.wrapping_mul(step)));
-    Ok(vec![g.vector(element, values)])
+    Ok(vec![g.list_of(element, values)])
 }
