@@ -76,7 +76,9 @@ def transpose_conv(net: Network) -> Sequence[int]:
                for extent, window, stride in zip(result[1:], kernel[1:], (table.strideH, table.strideW))]
     (x, weights, bias), output = layer(net, net.pick(*TYPES), [result[0], *extents, kernel[3]], kernel, 0, table)
     shape = net.pick(net.constant, net.constant, net.input)(np.array(result, np.int32))
-    return net.operator("TRANSPOSE_CONV", [shape, weights, x, bias][:net.pick(3, 4, 4)], [output], table)
+    # TFLite Micro reads a bias of 32 bits as one of 64.
+    count = 3 if table.quantizedBiasType else net.pick(3, 4, 4)
+    return net.operator("TRANSPOSE_CONV", [shape, weights, x, bias][:count], [output], table)
 
 
 @maker
@@ -86,6 +88,20 @@ def fully_connected(net: Network) -> Sequence[int]:
     shape, kernel = [*net.shape(net.integer(1, 2), 12), depth], [net.integer(1, 30), depth]
     inputs, output = layer(net, dtype, shape, kernel, 0, table, round_scales=net.pick(False, False, True))
     return net.operator("FULLY_CONNECTED", [*inputs[:2], net.pick(inputs[2], inputs[2], LEFT_OUT)], [output], table)
+
+
+@maker
+def unusual_weights(net: Network) -> Sequence[int]:
+    """Weights of 4 bits or that are an input, and a result of 16 bits."""
+    kind, stored = net.pick("packed", "input", "wide"), net.values([6, 8], "int8") // 16
+    x, quantization = net.input(net.values([20, 8], "int8"), (0.03, 5)), (0.07, 0)
+    weights = net.input(stored, quantization) if kind == "input" else net.constant(stored, quantization)
+    if kind == "packed":
+        nibbles, tensor = stored.view(np.uint8).ravel() & 15, net.graph.tensors[weights]
+        tensor.type, net.model.buffers[tensor.buffer].data = schema.TensorType.INT4, nibbles[::2] | nibbles[1::2] << 4
+    bias = net.constant(net.values([6], "int32") // 64, (0.03 * 0.07, 0))
+    output = net.tensor("int16", (0.0003, 0)) if kind == "wide" else net.tensor("int8", (0.05, -3))
+    return net.operator("FULLY_CONNECTED", [x, weights, bias], [output], options("FullyConnected"))
 
 
 @maker

@@ -10,11 +10,13 @@ use crate::tfl::quantized::{Affine, UNBOUNDED};
 use crate::tfl::{Operand, Result, Runtime, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[
-    operator("add", "f32 i8 u8 i16 i32", "", |g| sum(g, Op::Add)),
+    operator("add", "f32 i8 u8 i16 i32", "TFLite Micro ignores the fused activation of `i32`.", |g| {
+        sum(g, Op::Add)
+    }),
     operator("add_n", "f32 i32", "", add_n),
     operator("mul", "f32 i8 u8 i16 i32", "LiteRT forms the factor in `f32`, TFLite Micro in `f64`.", mul),
     operator("squared_difference", "f32 i8 i16 i32", "Only TFLite Micro has `i16`.", squared_difference),
-    operator("sub", "f32 i8 u8 i16 i32", "LiteRT forms the factor in `f64`, TFLite Micro in `f32`.", |g| {
+    operator("sub", "f32 i8 u8 i16 i32", "LiteRT forms the factors in `f64`, TFLite Micro in `f32`.", |g| {
         sum(g, Op::Sub)
     }),
 ];
@@ -71,7 +73,10 @@ impl Pair {
 }
 
 fn sum(g: &mut Writer, op: Op) -> Result<Vec<Value>> {
-    let pair = Pair::read(g)?;
+    let mut pair = Pair::read(g)?;
+    if g.runtime == Runtime::Micro && op == Op::Add && pair.output.element == Scalar::I32 {
+        return Ok(vec![g.binary(op, pair.inputs[0].value, pair.inputs[1].value)?]);
+    }
     let Some(scales @ [a, b, output]) = pair.scales else { return pair.plain(g, op) };
     let may_shift = g.runtime == Runtime::LiteRt && pair.output.element == Scalar::I16;
     if may_shift
@@ -81,8 +86,13 @@ fn sum(g: &mut Writer, op: Op) -> Result<Vec<Value>> {
         return shifted_sum(g, op, &pair, [output - a, output - b]);
     }
     let scale = if g.runtime == Runtime::Micro && op == Op::Sub {
-        // The scale at which the quotient in `f64` is the one in `f32`.
-        f64::from(a.max(b)) / f64::from(a.max(b) / output)
+        // The scales at which the quotients in `f64` are those in `f32`.
+        let coarser = a.max(b);
+        for encoding in pair.inputs.iter_mut().flat_map(|x| &mut x.encoding) {
+            let scale = |scale: f64| f64::from(scale as f32 / coarser) * f64::from(coarser);
+            *encoding = encoding.map(encoding.range, |own, zero| (scale(own), zero));
+        }
+        f64::from(coarser) / f64::from(coarser / output)
     } else {
         output.into()
     };

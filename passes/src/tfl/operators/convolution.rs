@@ -6,13 +6,18 @@ use tosaka_ir::{Op, Scalar, Shape, Value};
 use super::window::{Placed, expect_rank};
 use super::{Operator, operator};
 use crate::tfl::sums::{Product, Term, accumulator, factors};
-use crate::tfl::{Operand, Result, Writer};
+use crate::tfl::{Operand, Result, Runtime, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[
     operator("conv_2d", "f32 i8 u8 i16", "At most 4,096 groups.", conv_2d),
     operator("conv_3d", "f32", "", conv_3d),
     operator("depthwise_conv_2d", "f32 i8 u8 i16", "", depthwise_conv_2d),
-    operator("transpose_conv", "f32 i8 u8 i16", "The shape of the result must be fixed.", transpose_conv),
+    operator(
+        "transpose_conv",
+        "f32 i8 u8 i16",
+        "The shape of the result must be fixed. TFLite Micro misreads an `i32` bias for `i16`, which is not copied.",
+        transpose_conv,
+    ),
 ];
 
 /// Each group becomes a convolution of its own.
@@ -68,7 +73,8 @@ fn depthwise_conv_2d(g: &mut Writer) -> Result<Vec<Value>> {
 }
 
 fn transpose_conv(g: &mut Writer) -> Result<Vec<Value>> {
-    let layer = Layer::read(g, 2, 3, 4, 0)?;
+    let mut layer = Layer::read(g, 2, 3, 4, 0)?;
+    layer.is_narrow &= g.runtime == Runtime::LiteRt;
     let (extents, stride) = (transposed_extents(g)?, g.steps(&STRIDES[1..], None)?);
     let mut out_pad = Vec::new();
     for axis in 0..2 {

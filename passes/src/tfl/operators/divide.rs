@@ -8,14 +8,20 @@ use super::{Operator, operator};
 use crate::tfl::build::MUL;
 use crate::tfl::elementary::{MAXIMUM, PRODUCT, SHIFT_RIGHT};
 use crate::tfl::fixed_point::Multiplier;
-use crate::tfl::{Result, Writer};
+use crate::tfl::{Result, Runtime, Writer};
 
-pub(super) const OPERATORS: &[Operator] = &[operator("div", "f32 i8 u8 i16 i32", "", div)];
+pub(super) const OPERATORS: &[Operator] = &[operator(
+    "div",
+    "f32 i8 u8 i16 i32",
+    "A quantized quotient so small that the kernels shift it by over 31 bits is 0. Floats divide in `f64`.",
+    div,
+)];
 
 fn div(g: &mut Writer) -> Result<Vec<Value>> {
     let pair = Pair::read(g)?;
     if let Some([a, b, output]) = pair.scales {
-        let quotient = scaled_quotient(g, &pair, Multiplier::of((a / (b * output)).into())?)?;
+        let factor = if g.runtime == Runtime::LiteRt { a / b / output } else { a / (b * output) };
+        let quotient = scaled_quotient(g, &pair, Multiplier::of(factor.into())?)?;
         let bounds = g.activation()?;
         return Ok(vec![g.store_scaled(
             quotient.into(),

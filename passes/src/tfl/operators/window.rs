@@ -1,6 +1,6 @@
 //! Where the window of a convolution or a pool goes.
 
-use tosaka_ir::{Shape, Value};
+use tosaka_ir::{Node, Op, Shape, Value};
 
 use crate::tfl::{Result, Writer};
 
@@ -43,7 +43,23 @@ impl Writer<'_, '_, '_> {
             pad.extend([total / 2, total - total / 2]);
             *extent -= (-overhang).max(0) as usize;
         }
-        Ok(Placed { input: self.slice(x, &vec![0; used.len()], &used)?, pad })
+        Ok(Placed { input: self.trimmed(x, &used)?, pad })
+    }
+
+    /// The start of `x`. Padding is shortened and not cut, so that it can still merge with the window's own.
+    fn trimmed(&mut self, x: Value, shape: &[usize]) -> Result<Value> {
+        let whole = &self.ty(x).shape;
+        if whole[..] != *shape
+            && let Some(Node { op: Op::Pad(pad), operands, .. }) = self.site.graph().producer(x)
+        {
+            let sides = pad.padding.chunks(2).zip(whole.iter().zip(shape));
+            let shorter =
+                sides.map(|(side, (whole, used))| Some([side[0], side[1].checked_sub(whole - used)?]));
+            if let Some(padding) = shorter.collect::<Option<Vec<_>>>() {
+                return self.pad(operands[0], &padding, pad.pad_const);
+            }
+        }
+        self.slice(x, &vec![0; shape.len()], shape)
     }
 }
 
