@@ -6,7 +6,7 @@ use super::layout::quotient;
 use super::{Operator, operator};
 use crate::tfl::movement::ANY_TYPE;
 use crate::tfl::quantized::Affine;
-use crate::tfl::{Result, Runtime, Writer};
+use crate::tfl::{Result, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[
     operator("batch_to_space_nd", ANY_TYPE, "", batch_to_space),
@@ -16,7 +16,7 @@ pub(super) const OPERATORS: &[Operator] = &[
     operator(
         "space_to_batch_nd",
         ANY_TYPE,
-        "TFLite Micro pads with 0, not with the zero point.",
+        "Pads with the zero point. TFLite Micro leaves that value unset.",
         space_to_batch,
     ),
 ];
@@ -76,9 +76,7 @@ fn surround(
 
 fn space_to_batch(g: &mut Writer) -> Result<Vec<Value>> {
     let Blocks { image, block: [down, across], margins, rank } = blocks(g, "the padding")?;
-    let ignores_zero_point = g.runtime == Runtime::Micro && g.output(0)?.element == Scalar::I8;
-    let fill = if ignores_zero_point { Number::Int(0) } else { stored_zero(g)? };
-    let padded = g.pad(image, &[[0, 0], margins[0], margins[1], [0, 0]], fill)?;
+    let padded = g.pad(image, &[[0, 0], margins[0], margins[1], [0, 0]], stored_zero(g)?)?;
     let [batches, height, width, channels] = g.ty(padded).dims();
     let rows = quotient(height, down, "the padded height")?;
     let columns = quotient(width, across, "the padded width")?;
