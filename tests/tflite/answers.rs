@@ -2,7 +2,10 @@
 //!
 //! `compare.py --save` writes them. A name that ends in `_micro` has the outputs of TFLite Micro.
 
-#[expect(dead_code, reason = "only the comparison is used here")]
+#[path = "../support/c.rs"]
+mod c;
+mod reset;
+#[expect(dead_code, unused_imports, reason = "only the comparison is used here")]
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -25,7 +28,8 @@ fn main() -> ExitCode {
         let name = path.file_stem().unwrap().to_string_lossy().into_owned();
         Trial::test(name.clone(), move || check(&name, &path))
     };
-    libtest_mimic::run(&Arguments::from_args(), paths.into_iter().map(trial).collect()).exit_code()
+    let trials = paths.into_iter().map(trial).chain(reset::trials());
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
 
 fn check(name: &str, path: &Path) -> Result<(), Failed> {

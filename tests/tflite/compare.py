@@ -30,11 +30,11 @@ Answer = tuple[bytes, list[np.ndarray], list[np.ndarray]]
 
 def answer(name: str, seed: int, micro: bool) -> Answer | str:
     """The model with its inputs and the runtime's outputs, or why the runtime refuses it."""
-    net = Network(seed)
+    net = Network(seed, micro)
     outputs = MAKERS[name](net)
     net.model.subgraphs[0].outputs = list(outputs)
     try:
-        want = runtimes.litert(net)
+        want = [] if micro and net.has_shapes else runtimes.litert(net)
         return net.to_bytes(), net.inputs, runtimes.micro(net) if micro else want
     except (RuntimeError, ValueError) as refusal:
         return str(refusal).splitlines()[0]

@@ -2,17 +2,19 @@
 //!
 //! The harness is built with ThreadSanitizer if that works here. If not, a test of that name is ignored.
 
+#[path = "../support/c.rs"]
+mod c;
 #[allow(dead_code, unused_imports, reason = "other tests use the rest")]
 #[path = "../support/mod.rs"]
 mod support;
 
 use std::fs::{self, File};
-use std::path::Path;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
+use c::{build, output_of};
 use libtest_mimic::{Arguments, Failed, Trial};
 use support::{input_sets, network};
-use tosaka::{BuildOptions, CompileOptions, Model, Program, ProgramOptions};
+use tosaka::{CompileOptions, Model, Program, ProgramOptions};
 
 const SANITIZER: &str = "-fsanitize=thread";
 
@@ -80,22 +82,4 @@ fn finds_a_race() -> bool {
     fs::write(folder.path().join("race.c"), RACE).unwrap();
     let result = build(folder.path(), ["race.c", SANITIZER]).and_then(|mut run| output_of(&mut run));
     result.is_err_and(|said| said.contains("data race"))
-}
-
-/// The command that runs what was built.
-fn build<'a>(folder: &Path, arguments: impl IntoIterator<Item = &'a str>) -> Result<Command, String> {
-    let cc = BuildOptions::from_env().cc.unwrap_or("cc".into());
-    let cc = shlex::split(&cc).ok_or("$CC is not a command")?;
-    let mut command = Command::new(&cc[0]);
-    command.args(&cc[1..]).args(arguments).args(["-O1", "-pthread", "-o", "program", "-lm"]);
-    output_of(command.current_dir(folder))?;
-    Ok(Command::new(folder.join("program")))
-}
-
-fn output_of(command: &mut Command) -> Result<String, String> {
-    let output = command.output().map_err(|cause| cause.to_string())?;
-    if !output.status.success() {
-        return Err(format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr)));
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into())
 }

@@ -91,6 +91,12 @@ impl Writer<'_, '_, '_> {
         self.elementwise(Op::Select, &[holds, then, otherwise], self.ty(then).element)
     }
 
+    /// `x`, then `op` with a constant.
+    pub fn with_tensor(&mut self, op: Op, x: Value, tensor: &Tensor) -> Result<Value> {
+        let constant = self.constant(tensor.clone());
+        self.binary(op, x, constant)
+    }
+
     /// An elementwise op whose operands are first given one rank.
     pub fn elementwise(&mut self, op: Op, operands: &[Value], element: Scalar) -> Result<Value> {
         let rank = operands.iter().map(|&x| self.ty(x).rank()).max().unwrap_or(0);

@@ -14,11 +14,15 @@ mod operators;
 mod quantized;
 mod read;
 mod sigmoid;
+mod state;
 mod sums;
 mod tables;
 mod unsupported;
 
+use std::cell::RefCell;
+
 pub use operators::{Operator, operators};
+use state::Declarations;
 use tosaka_ir::module::Operation;
 use tosaka_ir::op::Encoding;
 use tosaka_ir::{Dialect, Imported, Objection, Site, TensorType, Value};
@@ -35,11 +39,12 @@ pub enum Runtime {
 /// Imports the `tfl` ops of one module.
 pub struct Legalizer {
     runtime: Runtime,
+    declarations: RefCell<Declarations>,
 }
 
 impl Legalizer {
     pub fn new(runtime: Runtime) -> Self {
-        Self { runtime }
+        Self { runtime, declarations: RefCell::default() }
     }
 }
 
@@ -50,14 +55,18 @@ impl Dialect for Legalizer {
 
     fn import(&self, site: &mut Site) -> Result<Vec<Imported>> {
         let operation = site.operation();
-        let mut g = Writer { site, runtime: self.runtime };
+        let mut g = Writer { site, runtime: self.runtime, declarations: &self.declarations };
         let results = match &operation.name["tfl.".len()..] {
             "no_value" => vec![Imported::Absent],
+            "pseudo_const" | "pseudo_qconst" if g.flag("tfl.is_variable")? => vec![g.variable_tensor()?],
             "pseudo_const" | "pseudo_qconst" => vec![g.literal()?],
             name => {
                 let operator = operators().find(|operator| operator.name == name);
                 let values = (operator.ok_or_else(|| g.unsupported(name))?.lower)(&mut g)?;
-                g.check_results(&values)?;
+                // A handle stands for a value of a type that is no tensor's.
+                if name != "var_handle" {
+                    g.check_results(&values)?;
+                }
                 values.into_iter().map(|value| g.imported(value)).collect()
             }
         };
@@ -74,6 +83,7 @@ impl Dialect for Legalizer {
 struct Writer<'w, 's, 'a> {
     site: &'w mut Site<'s, 'a>,
     runtime: Runtime,
+    declarations: &'w RefCell<Declarations>,
 }
 
 /// A tensor that an operator reads.

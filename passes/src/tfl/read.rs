@@ -15,7 +15,9 @@ impl<'a> Writer<'_, '_, 'a> {
     }
 
     pub fn optional_input(&mut self, index: usize) -> Result<Option<Operand>> {
-        let Some(value) = self.site.operand(index)? else { return Ok(None) };
+        let Some(value) = self.site.operand(index)?.or_else(|| self.current_value(index)) else {
+            return Ok(None);
+        };
         let encoding = self.site.declared(self.site.operation().operands[index])?.encoding;
         let ty = self.ty(value).clone();
         if let Some((axis, count)) = encoding.as_ref().and_then(|to| Some((to.axis()?, to.channels().len())))

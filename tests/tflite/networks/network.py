@@ -30,7 +30,8 @@ def options(name: str, **fields: object) -> Any:
 
 
 class Network:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, micro: bool = False) -> None:
+        self.micro = micro
         self.seed, self.random = seed, np.random.default_rng(seed)
         self.model = schema.ModelT()
         self.model.version, self.model.buffers = 3, [schema.BufferT()]
@@ -39,6 +40,8 @@ class Network:
         self.inputs: list[np.ndarray] = []
         # More than one shows the state. Every input and output must then have a first extent of 1.
         self.calls = 1
+        # With every shape given, TFLite Micro can run a model that LiteRT refuses.
+        self.has_shapes = False
 
     def subgraph(self) -> Any:
         """A new graph. Tensors and operators go to whichever is assigned to `graph`."""

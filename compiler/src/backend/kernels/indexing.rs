@@ -19,13 +19,16 @@ pub fn gather(f: &mut Builder, kernel: &Kernel, core: &Core) {
 pub fn scatter(f: &mut Builder, kernel: &Kernel, core: &Core) {
     let (values, updates, [batches, rows, channels]) =
         (&core.operands[0], &core.operands[2], core.result.dims());
-    let (old, new, output) = (f.input(&values.view), f.input(&updates.view), f.output(&kernel.output));
+    let old = (values.view != kernel.output).then(|| f.input(&values.view));
+    let (new, output) = (f.input(&updates.view), f.output(&kernel.output));
     let output_row = |batch: &Expr, index: &Expr| &output + (batch * rows + index) * channels;
-    f.repeat("n", batches, |f, batch| {
-        f.repeat("k", rows, |f, index| {
-            f.copy(output_row(&batch, &index), row(&old, values, batch, index), channels)
+    if let Some(old) = old {
+        f.repeat("n", batches, |f, batch| {
+            f.repeat("k", rows, |f, index| {
+                f.copy(output_row(&batch, &index), row(&old, values, batch, index), channels)
+            });
         });
-    });
+    }
     // Indices may repeat, so the turns cannot be shared.
     let indices = Indices::new(f, &core.operands[1], rows);
     f.repeat("n", batches, |f, batch| {

@@ -31,6 +31,7 @@ pub fn operators() -> impl Iterator<Item = &'static Operator> {
 mod activations;
 mod arithmetic;
 mod casts;
+mod control;
 mod convolution;
 mod divide;
 mod functions;
@@ -42,18 +43,21 @@ mod normalize;
 mod padding;
 mod pool;
 mod rectifiers;
+mod recurrent;
 mod reduce;
 mod resize;
 mod shapes;
 mod slicing;
 mod softmax;
 mod unary;
+mod variables;
 mod window;
 
 const TOPICS: &[&[Operator]] = &[
     activations::OPERATORS,
     arithmetic::OPERATORS,
     casts::OPERATORS,
+    control::OPERATORS,
     convolution::OPERATORS,
     divide::OPERATORS,
     functions::OPERATORS,
@@ -65,9 +69,11 @@ const TOPICS: &[&[Operator]] = &[
     padding::OPERATORS,
     pool::OPERATORS,
     rectifiers::OPERATORS,
+    recurrent::OPERATORS,
     reduce::OPERATORS,
     resize::OPERATORS,
     shapes::OPERATORS,
     slicing::OPERATORS,
     softmax::OPERATORS,
+    variables::OPERATORS,
 ];
