@@ -8,12 +8,12 @@ use crate::tfl::build::MUL;
 use crate::tfl::fixed_point::Multiplier;
 use crate::tfl::movement::{ANY_TYPE, NUMBERS};
 use crate::tfl::quantized::Affine;
-use crate::tfl::{Result, Runtime, Writer};
+use crate::tfl::{Result, Writer};
 
 const COMPARED: &str = "An i64 needs a small constant on one side, or narrower types behind both. \
     With a scale of 1 or more the kernels are undefined, and real values are compared.";
 const ORDERED: &str =
-    "As for EQUAL, but LiteRT orders i16 by its stored values, and TFLite Micro by real ones.";
+    "As for EQUAL, but i16 is ordered by its stored values. TFLite Micro's results for i16 are undefined.";
 const DIVIDED: &str = "An f32 quotient is exact below 2^22, for a divisor below 2^115.";
 const EXTREMUM: Extremum = Extremum { nan_mode: NanMode::Propagate };
 
@@ -112,8 +112,7 @@ fn compare(g: &mut Writer, op: Op, order: [usize; 2]) -> Result<Vec<Value>> {
         return Err(format!("the inputs must have one type, found {} and {}", a.ty, b.ty).into());
     }
     let within = |bits| [a.value, b.value].map(|x| is_within(g, x, bits));
-    let is_scaled = a.ty.element.bits() == 8
-        || (a.ty.element == Scalar::I16 && (op == Op::Equal || g.runtime == Runtime::Micro));
+    let is_scaled = a.ty.element.bits() == 8 || (a.ty.element == Scalar::I16 && op == Op::Equal);
     let [a, b] = if is_scaled && a.encoding.is_some() {
         order.map(|index| in_256ths(g, index))
     } else if a.ty.element == Scalar::I64 && within(32).contains(&false) && within(24).contains(&true) {
