@@ -97,24 +97,12 @@ pub(super) struct Importer<'a> {
     op_count: usize,
     pub variables: Variables,
     pub errors: Vec<Diagnostic>,
-    pub warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Importer<'a> {
     pub fn new(values: &'a Values, symbols: &'a Symbols<'a>, dialect: Option<&'a dyn Dialect>) -> Self {
-        let (constants, calls, variables, errors, warnings) = Default::default();
-        Self {
-            values,
-            symbols,
-            dialect,
-            constants,
-            calls,
-            depth: 0,
-            op_count: 0,
-            variables,
-            errors,
-            warnings,
-        }
+        let (constants, calls, variables, errors) = Default::default();
+        Self { values, symbols, dialect, constants, calls, depth: 0, op_count: 0, variables, errors }
     }
 
     pub fn inline(

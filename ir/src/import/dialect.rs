@@ -5,7 +5,7 @@ use crate::module::{Attribute, Dim, Operation, Type, ValueId};
 use crate::op::storage::{encoding_of, partial_of, tensor_of};
 use crate::op::{Constant, Encoding, Refusal};
 use crate::verify::Variables;
-use crate::{Diagnostic, Graph, Location, Op, Scalar, Severity, Tensor, Value};
+use crate::{Diagnostic, Graph, Location, Op, Scalar, Tensor, Value};
 
 /// Writes the ops of one dialect as nodes of a graph.
 pub trait Dialect {
@@ -138,11 +138,6 @@ impl<'a> Site<'_, 'a> {
         let (mut target, errors) = (Target::default(), self.importer.errors.len());
         self.importer.inline(&mut target, callee, &[])?;
         if self.importer.errors.len() > errors { Err(Objection::AlreadyReported) } else { Ok(target.graph) }
-    }
-
-    pub fn warn(&mut self, why: &str) {
-        let message = format!("{}: {why}", self.operation.name);
-        self.importer.warnings.push(Diagnostic::new(Severity::Warning, self.operation.location, message));
     }
 }
 

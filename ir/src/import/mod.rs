@@ -62,7 +62,7 @@ pub fn import_with(
 
     let mut target = Target::default();
     target.layers = options.keep_layers.then(Vec::new);
-    let (types, mut notes) = entry::static_inputs(function, options);
+    let (types, notes) = entry::static_inputs(function, options);
     let arguments = types.into_iter().map(|ty| match ty {
         Ok(ty) => Binding::Value(target.graph.add_input(ty)),
         Err(error) => {
@@ -81,7 +81,6 @@ pub fn import_with(
     if !importer.errors.is_empty() {
         return Err(merge_repeats(importer.errors));
     }
-    notes.extend(merge_repeats(importer.warnings));
     let (inputs, mut outputs) = ports::read(function);
     target.output_layers(&mut outputs);
     Ok((

@@ -76,7 +76,7 @@ impl Surroundings {
                 match lookup(frame, id) {
                     Binding::Value(value) => drop(self.captured.insert(id, value)),
                     constant @ (Binding::Constant(_) | Binding::Absent) => {
-                        drop(self.constants.insert(id, constant))
+                        self.constants.insert(id, constant);
                     }
                     Binding::Failed => {}
                 }
