@@ -129,6 +129,10 @@ fn other_format(bytes: &[u8]) -> Option<&'static str> {
             Some("a NumPy array, not MLIR text; pass it with --input")
         }
         [0x1F, 0x8B, ..] | [b'P', b'K', 3, 4, ..] => Some("an archive, not MLIR text; unpack it first"),
+        // The offset that starts a FlatBuffer is small.
+        [_, _, 0, 0, ..] => {
+            Some("binary, but not marked as a .tflite or .tosa file, so it is corrupt or of another format")
+        }
         _ => None,
     }
 }

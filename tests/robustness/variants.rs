@@ -43,6 +43,7 @@ fn every_saved_form_has_its_error_on_the_same_line() {
 fn other_formats_are_named() {
     refused(program(b"ML\xEFR\x0DMLIR22"), "bytecode, not text; pass --text");
     refused(program(b"\x1C\0\0\0TFL3"), "cannot be read as a TFLite model");
+    refused(program(b"\x1C\0\0\0TF"), "not marked as a .tflite or .tosa file");
     refused(program(b"\x93NUMPY\x01\0"), "pass it with --input");
 }
 
