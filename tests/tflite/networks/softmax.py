@@ -19,7 +19,7 @@ def rows(net: Network, dtype: str, widest: float) -> int:
 
 
 @maker
-def softmax(net: Network) -> Sequence[int]:
+def plain_softmax(net: Network) -> Sequence[int]:
     dtype, result, quantization = net.pick(
         ("int8", "int8", (1 / 256, -128)), ("uint8", "uint8", (1 / 256, 0)), ("int16", "int16", (1 / 32768, 0)),
         ("int8", "int16", (1 / 65536, -32768)), ("uint8", "int16", (1 / 65536, -32768)), ("float32", "float32", None))
