@@ -141,6 +141,8 @@ def float_functions(net: Network) -> Sequence[int]:
 @maker
 def power(net: Network) -> Sequence[int]:
     dtype, shape = net.pick("float32", "float32", "int32"), net.pick([], [1], [7], [5, 1], [5, 7])
+    bases: np.ndarray
+    exponents: np.ndarray
     if dtype == "int32":
         bases, exponents = net.random.integers(-5, 6, [5, 7]), net.random.integers(0, 13, shape)
     else:
