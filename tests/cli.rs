@@ -1,5 +1,8 @@
 //! The command line, used as a person would use it.
 
+#[path = "cli/edges.rs"]
+mod edges;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use tosaka_ir::module::{Attribute, Block, FunctionType, Module, Operation, Region, Type, Values};
+use tosaka_ir::module::{Attribute, Block, FunctionType, Module, Operation, Origin, Region, Type, Values};
 
-use crate::{flatbuffer, tflite};
+use crate::{flatbuffer, tflite, tosa};
 
 /// A model that was read from a binary file.
 #[derive(Clone, Debug)]
@@ -30,6 +30,8 @@ pub struct OperatorLabel {
 pub fn read_binary(bytes: &[u8]) -> Option<Result<Binary, String>> {
     let (format, read): (_, fn(&[u8]) -> _) = match flatbuffer::identifier(bytes)? {
         b"TFL3" => ("a TFLite model", tflite::read),
+        // Text may have these letters here too, but never a zero before them.
+        b"TOSA" if bytes[3] == 0 => ("a TOSA FlatBuffer", tosa::read),
         _ => return None,
     };
     Some(read(bytes).map_err(|why| format!("cannot be read as {format}: {why}")))
@@ -57,6 +59,16 @@ pub(crate) fn function(name: &str, ty: FunctionType, body: Block) -> Operation {
 
 pub(crate) fn region(block: Block) -> Region {
     Region { blocks: vec![block] }
+}
+
+/// Where an op came from, by the names of its results.
+pub(crate) fn origin(names: &[String]) -> Option<Origin> {
+    let quoted: Vec<_> = names.iter().map(|name| string(name).to_string()).collect();
+    match &quoted[..] {
+        _ if names.iter().all(String::is_empty) => None,
+        [only] => Some(only.as_str().into()),
+        several => Some(format!("fused[{}]", several.join(", ")).into()),
+    }
 }
 
 pub(crate) fn string(text: &str) -> Attribute {

@@ -4,6 +4,7 @@ mod binary;
 mod flatbuffer;
 mod mlir;
 mod tflite;
+mod tosa;
 
 pub use binary::{Binary, OperatorLabel, read_binary};
 pub use mlir::{limits, parse};

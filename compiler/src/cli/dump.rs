@@ -60,7 +60,8 @@ fn name_within(folder: &Path, path: &Path) -> Option<String> {
 /// A name that stays in its folder, is not hidden, and is no flag to a command.
 fn stem(layer: &Port, position: usize) -> String {
     let Some(name) = &layer.name else {
-        return line(layer).map_or(format!("layer_{position}"), |line| format!("line_{line}"));
+        let numbered = || format!("operator_{}", operator_index(layer).unwrap_or(position));
+        return line(layer).map_or_else(numbered, |line| format!("line_{line}"));
     };
     let mut stem = String::new();
     for character in name.chars() {
@@ -77,6 +78,10 @@ fn line(layer: &Port) -> Option<usize> {
     Some(layer.location.as_ref()?.line_and_column()?.0)
 }
 
+fn operator_index(layer: &Port) -> Option<usize> {
+    Some(layer.location.as_ref()?.subgraph_and_operator()?.1)
+}
+
 fn entry(file: &str, layer: &Port, value: &Tensor) -> String {
     let quantization = layer.quantization.as_ref();
     object([
@@ -84,6 +89,7 @@ fn entry(file: &str, layer: &Port, value: &Tensor) -> String {
         ("name", or_null(layer.name.as_deref().map(string))),
         ("operator", or_null(layer.operator.as_deref().map(string))),
         ("line", or_null(line(layer))),
+        ("operator_index", or_null(operator_index(layer))),
         ("dtype", string(&value.ty().element.to_string())),
         ("shape", format!("{:?}", value.ty().shape)),
         ("scales", or_null(quantization.map(|it| format!("{:?}", it.scales)))),

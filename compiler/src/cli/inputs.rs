@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use tosaka::{Diagnostic, ErrorKind, Port, Program, ProgramOptions, Severity, Tensor};
+use tosaka::{Diagnostic, ErrorKind, Model, Port, Program, ProgramOptions, Severity, Tensor};
 
 use crate::arguments::ModelArguments;
+use crate::images::{Picture, PixelArguments, Pixels};
 use crate::{Failure, console, files};
 
 const LARGEST_FILE: u64 = 4 << 30;
@@ -12,12 +13,14 @@ const ZIP_MAGIC: &[u8] = b"PK";
 
 #[derive(clap::Args)]
 pub struct InputArguments {
-    /// A .npy file for each of the model's inputs in order, or a .npz file for several
+    /// A .npy, PNG or JPEG file for each of the model's inputs in order, or a .npz file for several
     #[arg(short, long, value_name = "FILE")]
     pub input: Vec<PathBuf>,
     /// Quantize floats for a quantized input, and give quantized outputs as floats
     #[arg(long)]
     pub real: bool,
+    #[command(flatten)]
+    pixels: PixelArguments,
 }
 
 /// The arrays in the order of the model's inputs.
@@ -26,8 +29,13 @@ pub struct Inputs {
     origins: Vec<String>,
 }
 
+enum Contents {
+    Tensor(Tensor),
+    Picture(Picture),
+}
+
 struct Array {
-    tensor: Tensor,
+    contents: Contents,
     /// What messages call it.
     origin: String,
     /// Its name in an archive.
@@ -44,15 +52,53 @@ impl InputArguments {
         let files = self.input.iter().map(|path| read_file(path)).collect::<Result<Vec<_>, _>>()?;
         let model = arguments.chunk()?.model()?;
         let arrays = arrange(files.into_iter().flatten().collect(), &model.input_ports(options))?;
-        let (tensors, origins): (Vec<_>, _) = arrays.into_iter().map(|it| (it.tensor, it.origin)).unzip();
-        let program = model.program_for(&tensors, options)?;
-        console::report(program.warnings());
-        let mut inputs = Inputs { tensors, origins };
-        if self.real {
-            inputs.tensors = program.quantize_inputs(&inputs.tensors).map_err(|error| inputs.blame(error))?;
-            warn_without_scales(&program);
+        let (mut inputs, mut images) = (Inputs { tensors: Vec::new(), origins: Vec::new() }, Vec::new());
+        for (index, Array { contents, origin, .. }) in arrays.into_iter().enumerate() {
+            inputs.tensors.push(match contents {
+                Contents::Tensor(tensor) => tensor,
+                Contents::Picture(picture) => {
+                    let pixels = fit(&picture, &origin, index, &model, options)?;
+                    images.push_mut((index, pixels)).1.tensor.clone()
+                }
+            });
+            inputs.origins.push(origin);
         }
+        if images.is_empty() && self.pixels.are_given() {
+            return Err(Failure::usage(
+                "--pixel-range, --mean and --std need a PNG or JPEG as --input".into(),
+            ));
+        }
+        let program = model.program_for(&inputs.tensors, options)?;
+        console::report(program.warnings());
+        self.convert(&mut inputs, &images, &program)?;
         Ok((inputs, program))
+    }
+
+    /// Turns pixels, and real values if that was asked for, into what the inputs store.
+    fn convert(
+        &self,
+        inputs: &mut Inputs,
+        images: &[(usize, Pixels)],
+        program: &Program,
+    ) -> Result<(), Failure> {
+        let (types, ports) = (program.inputs(), program.input_ports());
+        let mut is_wanted = vec![self.real; inputs.tensors.len()];
+        for &(index, ref pixels) in images.iter().filter(|(index, _)| *index < types.len()) {
+            let (element, is_quantized) = (types[index].element, ports[index].quantization.is_some());
+            inputs.tensors[index] = self.pixels.values(pixels, element, is_quantized)?;
+            console::report(self.pixels.remark(element, is_quantized).as_slice());
+            is_wanted[index] = true;
+        }
+        if self.real {
+            warn_without_scales(program);
+        }
+        if is_wanted.contains(&true) {
+            let quantized = program.quantize_inputs(&inputs.tensors).map_err(|error| inputs.blame(error))?;
+            for (index, tensor) in quantized.into_iter().enumerate().filter(|&(index, _)| is_wanted[index]) {
+                inputs.tensors[index] = tensor;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -64,6 +110,30 @@ impl Inputs {
             _ => error.into(),
         }
     }
+}
+
+/// The picture's pixels in the shape of input `index`, with a note if it had to be resized.
+fn fit(
+    picture: &Picture,
+    origin: &str,
+    index: usize,
+    model: &Model,
+    options: &ProgramOptions,
+) -> Result<Pixels, Failure> {
+    let declared = match options.input_shapes.get(index) {
+        Some(Some(given)) => Some(given.iter().copied().map(Some).collect()),
+        _ => model.input_shapes(options).into_iter().nth(index).flatten(),
+    };
+    let names = model.input_ports(options).get(index).map(Port::names).unwrap_or_default();
+    let pixels = picture.fit(declared.as_deref());
+    let pixels = pixels.map_err(|why| Failure::data(format!("{origin}: input {index}{names} {why}")))?;
+    let ((from_width, from_height), (width, height)) =
+        (picture.size(), (pixels.layout.width, pixels.layout.height));
+    if (from_width, from_height) != (width, height) {
+        let message = format!("{origin} is resized from {from_width}x{from_height} to {width}x{height}");
+        console::report(&[Diagnostic::new(Severity::Note, message)]);
+    }
+    Ok(pixels)
 }
 
 fn warn_without_scales(program: &Program) {
@@ -79,10 +149,17 @@ fn read_file(path: &Path) -> Result<Vec<Array>, Failure> {
     let (bytes, file) = (files::read(path, LARGEST_FILE)?, files::name(path));
     let in_file = |error| Failure::from(error).in_file(&file);
     if !bytes.starts_with(ZIP_MAGIC) {
-        let tensor = Tensor::from_npy(&bytes).map_err(in_file)?;
-        return Ok(vec![Array { tensor, origin: file, name: None }]);
+        let contents = match Picture::decode(&bytes) {
+            Some(picture) => Contents::Picture(picture.map_err(|why| Failure::data(why).in_file(&file))?),
+            None => Contents::Tensor(Tensor::from_npy(&bytes).map_err(in_file)?),
+        };
+        return Ok(vec![Array { contents, origin: file, name: None }]);
     }
-    let array = |(name, tensor)| Array { tensor, origin: format!("{file}[{name:?}]"), name: Some(name) };
+    let array = |(name, tensor)| Array {
+        contents: Contents::Tensor(tensor),
+        origin: format!("{file}[{name:?}]"),
+        name: Some(name),
+    };
     match Tensor::from_npz(&bytes).map_err(in_file)? {
         arrays if arrays.is_empty() => Err(Failure::data(format!("{file} holds no arrays"))),
         arrays => Ok(arrays.into_iter().map(array).collect()),

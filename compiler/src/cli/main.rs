@@ -8,6 +8,7 @@ mod console;
 mod dump;
 mod failure;
 mod files;
+mod images;
 mod inputs;
 mod layers;
 mod lit;
@@ -40,7 +41,7 @@ enum Command {
     Opt(opt::Arguments),
     /// Write a C file and a header that run a model
     Compile(compile::Arguments),
-    /// Run a model on .npy or .npz files
+    /// Run a model on arrays or images
     Run(run::Arguments),
     /// Time a model's compiled code
     Bench(bench::Arguments),

@@ -17,6 +17,8 @@ mod resources;
 mod scope;
 mod types;
 
+pub(crate) use custom::variable_shape;
+
 use tosaka_ir::module::{Block, Module, Operation, Region, Values};
 use tosaka_ir::{Diagnostic, Location, Span};
 

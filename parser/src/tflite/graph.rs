@@ -194,12 +194,7 @@ impl<'g, 'a> Graph<'g, 'a> {
     /// Appends an op whose results are the tensors of these `names`.
     pub fn push(&mut self, mut operation: Operation, names: &[String]) -> Result<()> {
         self.table.file().spend(OP_COST)?;
-        let quoted: Vec<_> = names.iter().map(|name| string(name).to_string()).collect();
-        operation.origin = match &quoted[..] {
-            _ if names.iter().all(String::is_empty) => None,
-            [only] => Some(only.as_str().into()),
-            several => Some(format!("fused[{}]", several.join(", ")).into()),
-        };
+        operation.origin = crate::binary::origin(names);
         self.operations.push(operation);
         Ok(())
     }

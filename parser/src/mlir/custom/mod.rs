@@ -7,6 +7,8 @@ mod glue;
 mod tfl;
 mod tosa;
 
+pub(crate) use tosa::variable_shape;
+
 use tosaka_ir::module::{Attribute, Block, Operation, Type};
 use tosaka_ir::{Diagnostic, Span, nearest, nearest_op};
 

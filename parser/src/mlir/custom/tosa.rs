@@ -99,7 +99,7 @@ impl Parser<'_> {
 }
 
 /// The extents as a constant, with -1 for `?`.
-fn variable_shape(shape: &[Dim]) -> Attribute {
+pub(crate) fn variable_shape(shape: &[Dim]) -> Attribute {
     let bytes =
         shape.iter().flat_map(|extent| extent.map_or(-1, |extent| extent as i64).to_le_bytes()).collect();
     Attribute::Dense(Dense {

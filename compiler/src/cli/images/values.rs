@@ -1,0 +1,103 @@
+//! From pixels to the numbers that a model was trained on.
+
+use tosaka::{Diagnostic, ElementType, Severity, Tensor};
+
+use super::picture::Pixels;
+use crate::Failure;
+
+const WHITE: f64 = 255.0;
+
+#[derive(clap::Args)]
+pub struct PixelArguments {
+    /// The real values of black and white in an image, such as -1,1 [default: by the input's type]
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = parse_range)]
+    pixel_range: Option<(f64, f64)>,
+    /// Subtracted from pixels of 0 to 255, or of --pixel-range; one number, or one for each channel
+    #[arg(long, value_name = "N,..", allow_hyphen_values = true, value_delimiter = ',', value_parser = parse_number)]
+    mean: Vec<f64>,
+    /// What pixels are then divided by; one number, or one for each channel
+    #[arg(long, value_name = "N,..", value_delimiter = ',', value_parser = parse_deviation)]
+    std: Vec<f64>,
+}
+
+fn parse_number(text: &str) -> Result<f64, &'static str> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a number")
+}
+
+fn parse_deviation(text: &str) -> Result<f64, &'static str> {
+    parse_number(text).ok().filter(|&number| number > 0.0).ok_or("expected a positive number")
+}
+
+fn parse_range(text: &str) -> Result<(f64, f64), &'static str> {
+    let (low, high) = text.split_once(',').ok_or("expected two numbers, as in -1,1")?;
+    Ok((parse_number(low)?, parse_number(high)?))
+}
+
+impl PixelArguments {
+    pub fn are_given(&self) -> bool {
+        self.pixel_range.is_some() || !self.mean.is_empty() || !self.std.is_empty()
+    }
+
+    /// The array for an input of type `element`. Floats for a quantized input are real values, yet to be quantized.
+    pub fn values(
+        &self,
+        pixels: &Pixels,
+        element: ElementType,
+        is_quantized: bool,
+    ) -> Result<Tensor, Failure> {
+        let is_real = self.is_real(element, is_quantized);
+        let (low, high) = match element {
+            _ if self.are_given() => self.pixel_range.unwrap_or((0.0, WHITE)),
+            _ if is_real => (0.0, 1.0),
+            ElementType::I8 => (i8::MIN.into(), i8::MAX.into()),
+            _ => (0.0, WHITE),
+        };
+        let means = per_channel("--mean", &self.mean, 0.0, pixels.layout.channels)?;
+        let deviations = per_channel("--std", &self.std, 1.0, pixels.layout.channels)?;
+        let values = pixels.tensor.to_f64_vec().into_iter().enumerate().map(|(position, pixel)| {
+            let channel = pixels.layout.channel(position);
+            (low + pixel * (high - low) / WHITE - means[channel]) / deviations[channel]
+        });
+        let shape = &pixels.tensor.ty().shape;
+        Ok(if is_real {
+            Tensor::from_slice(shape, &values.map(|value| value as f32).collect::<Vec<_>>())?
+        } else {
+            // Halves round up, so that an int8 input is always 128 below a uint8 one.
+            Tensor::from_slice(shape, &values.map(|value| (value + 0.5).floor() as i32).collect::<Vec<_>>())?
+        })
+    }
+
+    /// What the user may not expect of the values for such an input.
+    pub fn remark(&self, element: ElementType, is_quantized: bool) -> Option<Diagnostic> {
+        let is_real = self.is_real(element, is_quantized);
+        let (severity, message) = if is_real && !self.are_given() {
+            (Severity::Note, "pixels become values from 0 to 1; --pixel-range, --mean and --std set others")
+        } else if !is_real && self.are_given() {
+            (Severity::Warning, "the model gives the image's input no scale, so its values are only rounded")
+        } else if self.pixel_range.is_none() && self.std.iter().any(|&deviation| deviation < 1.0) {
+            (
+                Severity::Warning,
+                "--mean and --std apply to pixels from 0 to 255, unless --pixel-range 0,1 is given",
+            )
+        } else {
+            return None;
+        };
+        Some(Diagnostic::new(severity, message))
+    }
+
+    /// Calibration spreads the pixels over all the values of a byte, whichever real numbers those stand for.
+    fn is_real(&self, element: ElementType, is_quantized: bool) -> bool {
+        element.is_float() || (is_quantized && (self.are_given() || element.bytes() > 1))
+    }
+}
+
+fn per_channel(flag: &str, given: &[f64], default: f64, channels: usize) -> Result<Vec<f64>, Failure> {
+    match given.len() {
+        0 | 1 => Ok(vec![given.first().copied().unwrap_or(default); channels]),
+        count if count == channels => Ok(given.into()),
+        count => {
+            let channels = crate::summary::count(channels, "channel");
+            Err(Failure::usage(format!("{flag} has {count} numbers, but the input has {channels}")))
+        }
+    }
+}
