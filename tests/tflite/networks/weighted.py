@@ -93,14 +93,15 @@ def fully_connected(net: Network) -> Sequence[int]:
 @maker
 def unusual_weights(net: Network) -> Sequence[int]:
     """Weights of 4 bits or that are an input, and a result of 16 bits."""
-    kind, stored = net.pick("packed", "input", "wide"), net.values([6, 8], "int8") // 16
-    x, quantization = net.input(net.values([20, 8], "int8"), (0.03, 5)), (0.07, 0)
+    kind = net.pick("packed", "input", "wide")
+    dtype, quantization = ("uint8", (0.07, 8)) if kind == "wide" else ("int8", (0.07, 0))
+    x, stored = net.input(net.values([20, 8], dtype), (0.03, 5)), net.values([6, 8], dtype) // 16
     weights = net.input(stored, quantization) if kind == "input" else net.constant(stored, quantization)
     if kind == "packed":
         nibbles, tensor = stored.view(np.uint8).ravel() & 15, net.graph.tensors[weights]
         tensor.type, net.model.buffers[tensor.buffer].data = schema.TensorType.INT4, nibbles[::2] | nibbles[1::2] << 4
     bias = net.constant(net.values([6], "int32") // 64, (0.03 * 0.07, 0))
-    output = net.tensor("int16", (0.0003, 0)) if kind == "wide" else net.tensor("int8", (0.05, -3))
+    output = net.tensor("int16", (0.002, 0)) if kind == "wide" else net.tensor("int8", (0.05, -3))
     return net.operator("FULLY_CONNECTED", [x, weights, bias], [output], options("FullyConnected"))
 
 

@@ -13,15 +13,18 @@ use crate::tfl::{Result, Runtime, Writer};
 pub(super) const OPERATORS: &[Operator] = &[operator(
     "div",
     "f32 i8 u8 i16 i32",
-    "A quantized quotient so small that the kernels shift it by over 31 bits is 0. Floats divide in `f64`.",
+    "LiteRT forms the factor in `f64`, TFLite Micro in `f32`. A quotient so small that they overflow a shift is 0.",
     div,
 )];
 
 fn div(g: &mut Writer) -> Result<Vec<Value>> {
     let pair = Pair::read(g)?;
     if let Some([a, b, output]) = pair.scales {
-        let factor = if g.runtime == Runtime::LiteRt { a / b / output } else { a / (b * output) };
-        let quotient = scaled_quotient(g, &pair, Multiplier::of(factor.into())?)?;
+        let factor = match g.runtime {
+            Runtime::LiteRt => f64::from(a) / (f64::from(b) * f64::from(output)),
+            Runtime::Micro => f64::from(a / (b * output)),
+        };
+        let quotient = scaled_quotient(g, &pair, Multiplier::of(factor)?)?;
         let bounds = g.activation()?;
         return Ok(vec![g.store_scaled(
             quotient.into(),

@@ -15,7 +15,8 @@ pub(super) const OPERATORS: &[Operator] = &[
     operator(
         "fully_connected",
         "f32 i8 u8 i16",
-        "LiteRT scales the sums in `f64` and rounds once, TFLite Micro in fixed point. Shuffled weights are refused.",
+        "LiteRT scales the sums in `f64` and rounds once, TFLite Micro in fixed point. Shuffled and 16-bit weights are refused. \
+         For an `i16` result LiteRT misreads `i8` as `u8`, which is not copied.",
         fully_connected,
     ),
 ];
