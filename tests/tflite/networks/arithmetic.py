@@ -60,7 +60,7 @@ def add_n(net: Network) -> Sequence[int]:
 @maker
 def div(net: Network) -> Sequence[int]:
     """No quotient is so small that the kernels shift it by over 31 bits, which is undefined."""
-    dtype, inputs = net.pick(*TYPES), []
+    dtype, inputs = net.pick(*TYPES), list[int]()
     for shape in [3, 200], net.pick([3, 200], [200], [3, 1]):
         values, quantization = net.values(shape, dtype), net.quantization(dtype, 4, 8)
         if dtype != "float32":

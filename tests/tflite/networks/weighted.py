@@ -21,7 +21,8 @@ def layer(net: Network, dtype: str, shape: Sequence[int], kernel: Sequence[int],
     count = 1 if dtype == "uint8" else net.pick(1, kernel[axis], kernel[axis])
     scales = net.random.uniform(0.5, 2, count) * step / scale / 64 / np.sqrt(np.prod(kernel) / kernel[axis])
     if round_scales:
-        scale, step, scales = (2.0 ** np.round(np.log2(value)) for value in (scale, step, scales))
+        scale, step = (float(2.0 ** np.round(np.log2(value))) for value in (scale, step))
+        scales = 2.0 ** np.round(np.log2(scales))
     stored = net.values(kernel, "uint8") if dtype == "uint8" else np.maximum(net.values(kernel, "int8"), -127)
     inputs = [net.input(net.values(shape, dtype), (scale, zero)),
               net.constant(stored, (scales, net.integer(100, 160) if dtype == "uint8" else 0), axis)]
