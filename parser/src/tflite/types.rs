@@ -109,11 +109,13 @@ fn quantized_type(table: Table, storage: &Type, shape: &[Dim]) -> Result<Option<
             quantize per tensor or per channel"
             .into());
     }
-    let scales: Vec<f32> = table.numbers(quantization::SCALES)?;
+    let mut scales: Vec<f32> = table.numbers(quantization::SCALES)?;
     // No kernel reads the scale of a bias, so converters leave zeros there. On other tensors, one zero means none.
     if scales.is_empty() || scales == [0.0] || (bits == 32 && scales.contains(&0.0)) {
         return Ok(None);
     }
+    // A pruned channel may have a scale of 0, which MLIR's types cannot. Kernels round this one's factor to 0 too.
+    scales.iter_mut().filter(|scale| **scale == 0.0).for_each(|scale| *scale = f32::from_bits(1));
     if let Some(scale) = scales.iter().find(|scale| **scale <= 0.0 || !scale.is_finite()) {
         return Err(format!("a scale must be positive and finite, found {scale}"));
     }

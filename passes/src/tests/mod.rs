@@ -3,6 +3,7 @@ mod choices;
 mod decompose;
 mod examples;
 mod layouts;
+mod manual;
 mod rescales;
 mod rules;
 mod sketch;

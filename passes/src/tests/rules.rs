@@ -68,17 +68,6 @@ fn random_programs_keep_their_answers_in_standard_ops_without_transposed_convolu
     }
 }
 
-#[test]
-fn the_manual_lists_every_rule() {
-    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/rules.md")).unwrap();
-    let listed: Vec<&str> = manual.lines().filter(|line| line.starts_with("| `")).collect();
-    let rows: Vec<String> = rules()
-        .chain(crate::rescale_rules())
-        .map(|rule| format!("| `{}` | {:?} | {} |", rule.name, rule.stage, rule.description))
-        .collect();
-    assert!(listed == rows, "the table in docs/rules.md should be:\n{}", rows.join("\n"));
-}
-
 pub(super) fn sample(seed: u64, generate: fn(&mut Sketch) -> Value) -> (Program, Vec<Tensor>) {
     let mut sketch = Sketch::new(seed);
     let output = generate(&mut sketch);

@@ -1,7 +1,7 @@
 //! Between stored values and real numbers: the casts that rescale insertion lowers, and tables.
 
-use tosaka_ir::op::{Clamp, Encoding, Extremum, NanMode, Quantize, Rescale, Rounding};
-use tosaka_ir::{Declared, Number, Op, Scalar, Tensor, TensorType, Value};
+use tosaka_ir::op::{Clamp, Encoding, Extremum, NanMode, Rescale};
+use tosaka_ir::{Number, Op, Scalar, Tensor, TensorType, Value};
 
 use super::{Operand, Result, Writer};
 
@@ -29,20 +29,6 @@ impl Writer<'_, '_, '_> {
             Some(encoding) => self.op(Op::Dequantize(encoding.clone()), &[x.value], Scalar::F32),
             None => Ok(x.value),
         }
-    }
-
-    /// `real` as the tensor `to`, limited to `bounds`. Kernels saturate at the ends of the storage type.
-    pub fn store(
-        &mut self,
-        real: Value,
-        to: &Declared,
-        bounds: [f32; 2],
-        rounding: Rounding,
-    ) -> Result<Value> {
-        let Some(encoding) = &to.encoding else { return self.limit(real, bounds) };
-        let range = stored_range(Affine::of(&to.encoding, "the output")?, to.element, bounds);
-        let encoding = encoding.map(range, |scale, zero| (scale, zero));
-        self.op(Op::Quantize(Quantize { encoding, rounding }), &[real], to.element)
     }
 
     /// Clamps floats or plain integers.

@@ -149,7 +149,8 @@ impl Writer<'_, '_, '_> {
         self.store_at(steps, 1.0, to, bounds, Rounding { conversion, ..Rounding::default() })
     }
 
-    /// As [`Self::store`], with `scale` in place of that of `to`. A kernel's own way of forming its factor goes here.
+    /// `real` as the tensor `to` within `bounds`. `scale` stands in for that of `to`, so that a kernel's own way of
+    /// forming its factor can go into it.
     pub fn store_at(
         &mut self,
         real: Value,

@@ -124,3 +124,15 @@ def pool_2d(net: Network) -> Sequence[int]:
     quantization, table = net.quantization(dtype), sliding(net, "Pool2D", filterHeight=net.integer(1, 6), filterWidth=net.integer(1, 6))
     x = net.input(net.values(image(net, net.integer(1, 6)), dtype), quantization)
     return net.operator(f"{name}_POOL_2D", [x], [net.tensor(dtype, quantization)], table)
+
+
+@maker
+def pruned_channel(net: Network) -> Sequence[int]:
+    """One channel of the weights has a scale of 0."""
+    scales, rank = np.array([0.07, 0, 0.02]), net.pick(2, 4)
+    x = net.input(net.values([1, 3, 3, 8][-rank:], "int8"), (0.03, 5))
+    weights = net.constant(net.values([3, *[1] * (rank - 2), 8], "int8"), (scales, 0))
+    bias, output = net.constant(net.values([3], "int32") // 64, (0.03 * scales, 0)), net.tensor("int8", (0.5, -3))
+    if rank == 2:
+        return net.operator("FULLY_CONNECTED", [x, weights, bias], [output], options("FullyConnected"))
+    return net.operator("CONV_2D", [x, weights, bias], [output], options("Conv2D", strideW=1, strideH=1))

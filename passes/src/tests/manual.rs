@@ -1,0 +1,26 @@
+//! The manual's tables, which are made from the code.
+
+use crate::{rescale_rules, rules, tfl};
+
+/// Holds the rows of `page` that start with a name in code type against `rows`.
+fn check_table(page: &str, rows: Vec<String>) {
+    let manual = std::fs::read_to_string(format!("{}/../docs/{page}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let listed: Vec<&str> = manual.lines().filter(|line| line.starts_with("| `")).collect();
+    assert!(listed == rows, "the table in docs/{page} should be:\n{}", rows.join("\n"));
+}
+
+#[test]
+fn the_manual_lists_every_rule() {
+    let row = |rule: &crate::Rule| format!("| `{}` | {:?} | {} |", rule.name, rule.stage, rule.description);
+    check_table("rules.md", rules().chain(rescale_rules()).map(row).collect());
+}
+
+#[test]
+fn the_manual_lists_every_operator_of_tflite() {
+    let row = |operator: &tfl::Operator| {
+        format!("| `{}` | {} | {} |", operator.name.to_uppercase(), operator.types, operator.note)
+    };
+    let mut rows: Vec<String> = tfl::operators().map(row).collect();
+    rows.sort();
+    check_table("tflite.md", rows);
+}
