@@ -5,9 +5,8 @@
 #[path = "../support/c.rs"]
 mod c;
 mod reset;
-#[expect(dead_code, unused_imports, reason = "only the comparison is used here")]
 #[path = "../support/mod.rs"]
-mod support;
+pub mod support;
 
 use std::fs;
 use std::path::Path;

@@ -4,9 +4,8 @@
 
 #[path = "../support/c.rs"]
 mod c;
-#[allow(dead_code, unused_imports, reason = "other tests use the rest")]
 #[path = "../support/mod.rs"]
-mod support;
+pub mod support;
 
 use std::fs::{self, File};
 use std::process::ExitCode;

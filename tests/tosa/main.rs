@@ -1,8 +1,7 @@
 //! Each `.tosa` file here is the case of that name in `cases/ops`, in generic form through `tosa-translate --serialize`.
 
-#[allow(dead_code)]
 #[path = "../support/mod.rs"]
-mod support;
+pub mod support;
 
 use std::fs;
 
