@@ -126,14 +126,14 @@ mod models {
         let desk = Desk::new();
         let model = include_str!("cases/errors/unknown_ops.mlir");
         desk.write("model.mlir", model);
-        says(&mut desk.tosaka("compile model.mlir -o out"), 1, &["tosa.sofmax", "tfl.gelu"]);
+        says(&mut desk.tosaka("compile model.mlir -o out"), 1, &["tosa.sofmax", "mhlo.tan"]);
 
-        desk.write("model.mlir", model.replace("tosa.sofmax", "tfl.softmax"));
+        desk.write("model.mlir", model.replace("tosa.sofmax", "mhlo.sine"));
         succeeds(&mut desk.tosaka("check model.mlir --allow-unregistered-dialect"));
         says(
             &mut desk.tosaka("compile model.mlir -o out --allow-unregistered-dialect"),
             1,
-            &["tfl.softmax", "tfl.gelu"],
+            &["mhlo.sine", "mhlo.tan"],
         );
     }
 
