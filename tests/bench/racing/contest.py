@@ -56,7 +56,7 @@ def race(model: Model, toolchain: Toolchain, rounds: int, interpret: bool) -> Re
         expected = interpreted.result() if interpreted else ours[NATIVE].results()
         check(ours, expected, source)
         runners: dict[Entry, Runner] = {entry: instance.run for entry, instance in ours.items()}
-        runners[DIRECT] = load_direct(direct.result(), model, inputs).run
+        runners[DIRECT] = cleanup.enter_context(closing(load_direct(direct.result(), model, inputs))).run
         times = microseconds(runners | load_peers(model, inputs), rounds)
         check(ours, expected, source)
         return Result(
