@@ -166,7 +166,7 @@ impl Linker<'_> {
         let cycles = work.cycles(&self.costs);
         let parts = (cycles / self.options.min_task_cycles.max(1)).clamp(1, self.most_tasks as u64);
         let Built { function, arguments, scratch_bytes, tasks } =
-            kernels::build(&chain, self.options.target.isa(), parts as usize);
+            kernels::build(&chain, self.options.target.isa(), parts as usize, self.options.target.room());
         let core = kernel.core.as_ref();
         let kind = core.map_or("elementwise", |core| core.op.kind().name().trim_start_matches("tosa."));
         let entry = self.functions.entry(function);

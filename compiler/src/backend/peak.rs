@@ -4,7 +4,7 @@ use std::fmt;
 
 use tosaka_ir::Scalar;
 
-use super::code::{Builder, Built, Expr};
+use super::code::{Builder, Built, Expr, Room};
 use super::target::{Isa, Piece};
 
 /// A kind of multiply-accumulate. Each has a peak rate of its own.
@@ -62,7 +62,7 @@ pub(super) fn dot_products(isa: &dyn Isa, arithmetic: Arithmetic) -> (Built, u64
     let vectors = ((product.timing.registers - 1) / (ROWS + 1)).max(1);
     let (width, length) = (isa.width(), isa.width() * product.depth);
 
-    let mut f = Builder::new(1);
+    let mut f = Builder::new(1, Room::Ample);
     let inputs = f.scratch("in", product.input, (ROUNDS + STEPS * ROWS) * product.depth);
     let weights = f.scratch("weights", product.weight, STEPS * vectors * length);
     let output = f.scratch("out", product.accumulator, ROWS * vectors * width);

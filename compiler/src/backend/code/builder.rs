@@ -18,8 +18,25 @@ pub struct Builder {
     locals: Vec<Expr>,
     variables: u32,
     scratch_bytes: usize,
+    room: Room,
+    /// See [`Builder::clip_rows`].
+    row_edges: Option<[Expr; 2]>,
     pub(super) split: Split,
 }
+
+/// How freely a function may spend memory for speed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Room {
+    /// Scratch memory is sized for the caches, and weights may be stored in larger forms.
+    Ample,
+    /// There are no caches to fill, and weights keep their size.
+    Modest,
+    /// As little scratch memory as will do, and weights keep their size.
+    Least,
+}
+
+/// Beyond this, larger bands save a microcontroller next to nothing.
+const MODEST_BAND_BYTES: usize = 4 << 10;
 
 /// A finished function and what it must be called with.
 pub struct Built {
@@ -33,7 +50,7 @@ pub struct Built {
 
 impl Builder {
     /// Shared loops will be divided into `parts`.
-    pub fn new(parts: usize) -> Self {
+    pub fn new(parts: usize, room: Room) -> Self {
         let split = Split::new(parts);
         Self {
             block: Vec::new(),
@@ -41,6 +58,8 @@ impl Builder {
             locals: Vec::new(),
             variables: 0,
             scratch_bytes: 0,
+            room,
+            row_edges: None,
             split,
         }
     }
@@ -63,6 +82,31 @@ impl Builder {
             scratch_bytes: self.scratch_bytes,
             tasks,
         }
+    }
+
+    /// Whether weights may take more room than they came in.
+    pub fn has_room(&self) -> bool {
+        self.room == Room::Ample
+    }
+
+    /// What a band of rows may take in scratch memory, if `best` is quickest with caches.
+    pub fn band_bytes(&self, best: usize) -> usize {
+        match self.room {
+            Room::Ample => best,
+            Room::Modest => best.min(MODEST_BAND_BYTES),
+            Room::Least => 0,
+        }
+    }
+
+    /// Reads the two numbers of `edges`, which tell the rows of padding from those of the input.
+    pub fn clip_rows(&mut self, edges: &View) {
+        let pointer = self.input(edges);
+        let read = |(name, index)| self.bind(name, (&pointer + index).load().convert(Type::Index));
+        self.row_edges = Some([("above", 0), ("inside", 1)].map(read));
+    }
+
+    pub fn row_edges(&self) -> [Expr; 2] {
+        self.row_edges.clone().expect("the kernel has read its edges")
     }
 
     /// A pointer for reading a view, at its first element.

@@ -171,8 +171,8 @@ impl Expr {
     }
 
     /// Whether this index is in `0..end`.
-    pub fn is_below(&self, end: usize) -> Self {
-        let below = Self::from(end).compare(Compare::Greater, self);
+    pub fn is_below(&self, end: impl Into<Expr>) -> Self {
+        let below = end.into().compare(Compare::Greater, self);
         self.compare(Compare::GreaterEqual, 0).binary(Binary::And, below)
     }
 

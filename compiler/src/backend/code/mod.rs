@@ -5,7 +5,7 @@ mod expr;
 mod prune;
 mod share;
 
-pub use builder::{Builder, Built};
+pub use builder::{Builder, Built, Room};
 pub use expr::{Binary, Compare, Expr, Kind, Unary};
 use tosaka_ir::Scalar;
 

@@ -46,7 +46,7 @@ impl Chain {
             .map(|kernel| kernel.output.count() / self.rows * kernel.output.element.bytes())
             .sum();
         let most = (SMALL_BAND_BYTES / row_bytes).max(1).next_multiple_of(isa.width());
-        let most = most.min(LARGE_BAND_BYTES / row_bytes).min(self.rows / f.parts());
+        let most = most.min(f.band_bytes(LARGE_BAND_BYTES) / row_bytes).min(self.rows / f.parts());
         let band = even_span(self.rows, most.max(1));
         f.share_cover("band", self.rows, band, |f, first| {
             // The band's first element in each buffer that is written, and its offset in the first band.

@@ -7,12 +7,13 @@ use super::dots::GREATEST_SAFE_WEIGHT;
 use super::epilogue::Epilogue;
 use super::folding::{folded, foldings};
 use super::gemm::{Gemm, Left};
+use super::inner::inner_loop;
 use super::staging::Encoding;
 use super::window::Window;
 use super::winograd::Winograd;
 use super::{Core, Kernel};
 use crate::backend::code::Builder;
-use crate::backend::target::{Isa, OneLane};
+use crate::backend::target::Isa;
 use tosaka_ir::Scalar;
 
 /// With fewer pixels than this, reading the weights takes longer than widening them.
@@ -36,22 +37,22 @@ pub fn with_constant_weights(
     input_zp: i64,
 ) {
     let (stored, channels, parts) = (core.operands[0].ty.element, core.channels(), f.parts());
-    let finishing = if kernel.formula.suits_vectors(kernel.root) { isa } else { &OneLane };
+    let finishing = kernel.lanes_on(isa);
     let lane = accumulator(core).0;
     // Integer sums stay in vectors even if what follows them cannot, unless a few terms overflow a lane.
     let in_vectors = lane == Scalar::I32 || (!lane.is_float() && weights.greatest() <= GREATEST_SAFE_WEIGHT);
     let isa = if in_vectors { isa } else { finishing };
-    let product = isa.product(
-        stored,
-        weights.element(),
-        if finishing.width() < isa.width() { Scalar::I32 } else { lane },
-    );
+    let product = match finishing.width() < isa.width() {
+        true => isa.product(stored, weights.element(), Scalar::I32),
+        false if lane == Scalar::I32 => isa.dense_product(stored, weights.element(), lane),
+        false => isa.product(stored, weights.element(), lane),
+    };
     let encoding = Encoding::nearest(stored, input_zp, product.input);
 
-    let epilogue = Epilogue::new(&mut Builder::new(1), finishing, kernel, channels).evaluator.cost();
+    let epilogue = Epilogue::cost(finishing, kernel);
     let plan = |pixels: usize| {
         let left = Left { window: window.folded(pixels), encoding };
-        (pixels, Gemm::new(isa, product, left, pixels * channels, epilogue, parts))
+        (pixels, Gemm::new(f, isa, product, left, pixels * channels, epilogue))
     };
     // A zero weight would turn a neighbour's infinity into NaN.
     let line = if stored.is_float() { 1 } else { window.folding_axis().output };
@@ -60,6 +61,7 @@ pub fn with_constant_weights(
         .expect("pixels can be taken one by one");
 
     if finishing.width() > 1
+        && f.has_room()
         && let Some(winograd) = Winograd::plan(isa, core, window, weights, parts)
     {
         let vectors = core.result.count() / channels * channels.div_ceil(isa.width());
@@ -71,10 +73,11 @@ pub fn with_constant_weights(
 
     let (kernel, weights) = (folded(kernel, channels, pixels), weights.folded(window, pixels));
     let epilogue = Epilogue::new(f, finishing, &kernel, pixels * channels);
-    let wide = product.depth > 1 && core.result.count() / channels >= PIXELS_FOR_WIDE_WEIGHTS;
+    let wide = f.has_room() && product.depth > 1 && core.result.count() / channels >= PIXELS_FOR_WIDE_WEIGHTS;
     let element = if wide { product.weight } else { weights.element() };
     let input = f.input(&core.operands[0].view);
-    let packed = gemm.dots.pack(pixels * channels, element, |channel, index| weights.get(channel, index));
+    let packed = inner_loop(product)
+        .pack(&gemm.dots, pixels * channels, element, &|channel, index| weights.get(channel, index));
     let packed = f.constant("weights", packed);
     let initial = f.constant("bias", weights.initial_sums(encoding, lane));
     let staged = gemm.scratch(f);

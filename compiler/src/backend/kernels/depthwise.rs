@@ -30,7 +30,7 @@ pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, conv:
     let Window { images, rows, columns, channels } = window;
     let line = if columns.stride == 1 { columns.output } else { 1 };
     let layout = (foldings(kernel, channels, line, isa.width()))
-        .map(|fold| Layout::new(isa, product, window, fold, f.parts()))
+        .map(|fold| Layout::new(f, isa, product, window, fold))
         .min_by_key(|layout| layout.cost)
         .expect("pixels can be taken one by one");
     let (channels, width) = (layout.fold * channels, columns.output / layout.fold);
@@ -60,7 +60,7 @@ pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, conv:
         let source = f.bind("image", &source + &image * Expr::index(images.pitch));
         layout.bands.for_each(f, |f, first, count| {
             f.repeat("y", (&count - 1) * rows.stride / layout.step + layout.staged_rows(1), |f, index| {
-                let top = f.bind("top", &first * rows.stride + &index * layout.step - rows.pad);
+                let top = f.bind("top", rows.position(f, &first * rows.stride + &index * layout.step));
                 let to = f.bind("to", &staged + index * layout.row_length);
                 layout.stage_row(f, isa, encoding, [&to, &source, &padding_row], &top);
             });
@@ -116,8 +116,8 @@ struct Layout {
 }
 
 impl Layout {
-    fn new(isa: &dyn Isa, product: Product, window: Window, fold: usize, parts: usize) -> Self {
-        let Window { rows, columns, channels, .. } = window;
+    fn new(f: &Builder, isa: &dyn Isa, product: Product, window: Window, fold: usize) -> Self {
+        let (Window { rows, columns, channels, .. }, parts) = (window, f.parts());
         let groups = rows.taps.div_ceil(product.depth);
         let spare_rows =
             if rows.dilation == 1 && columns.output > 1 { groups * product.depth - rows.taps } else { 0 };
@@ -127,7 +127,7 @@ impl Layout {
             .last())
         .unwrap_or(gcd(rows.stride, product.depth * rows.dilation));
         let row_length = window.padded_width() * channels * product.depth;
-        let staged_rows = BAND_BYTES / (row_length * product.input.bytes());
+        let staged_rows = f.band_bytes(BAND_BYTES) / (row_length * product.input.bytes());
         let halo = (groups - 1) * product.depth * rows.dilation / step;
         // Every band stages the halo again, so a band is worth a few times that even if it outgrows the cache.
         let wanted_rows = (staged_rows.saturating_sub(halo).max(2 * halo).max(1) * step / rows.stride).max(1);
@@ -217,7 +217,7 @@ impl Layout {
             let row = |tap: usize| {
                 let y = top + tap * rows.dilation;
                 let pointer = image + (&y * Expr::index(rows.pitch) + &x * Expr::index(columns.pitch));
-                f.bind("row", y.is_below(rows.input).select(pointer, padding.clone()))
+                f.bind("row", y.is_below(&rows.edges(f)[1]).select(pointer, padding.clone()))
             };
             // Lanes beyond the window's height meet zero weights, so they may hold anything.
             let used = rows.taps + (self.phases() - 1) * rows.stride;

@@ -51,6 +51,7 @@ pub fn build(f: &mut Builder, kernel: &Kernel, core: &Core, conv: &Conv) {
                 dilation: conv.dilation[index],
                 pad: conv.pad[2 * index],
                 pitch: input_pitches[index + 1],
+                is_clipped: false,
             },
             output: f.bind("o", coordinate(index + 1)),
             weight_pitch: weight_pitches[first_tap_axis + index],
@@ -89,7 +90,7 @@ fn for_each_tap(
     };
     f.repeat("tap", axis.taps, |f, tap| {
         let at = f.bind("i", output * axis.stride + &tap * axis.dilation - axis.pad);
-        f.when(axis.contains(&at), |f| {
+        f.when(axis.contains(f, &at), |f| {
             let pointers = [
                 f.bind("x", x + at * Expr::index(axis.pitch)),
                 f.bind("w", w + tap * Expr::index(*weight_pitch)),

@@ -3,6 +3,7 @@
 use tosaka_ir::{Number, Scalar, Tensor, TensorType};
 
 use super::contraction::block_starts;
+use super::inner::inner_loop;
 use super::lanes::combine;
 use super::schedule::TileShape;
 use crate::backend::code::{Binary, Builder, Expr};
@@ -39,10 +40,9 @@ impl Dots<'_> {
     pub fn accumulate(&self, f: &mut Builder, sums: &[Expr], factors: &Factors) {
         // A few sums would each wait for their last dot product, so steps take turns between copies of them.
         let Product { timing, accumulator, .. } = self.product;
-        let copies =
-            ((timing.latency / timing.dot) as usize / sums.len()).clamp(1, self.run_steps().div_ceil(8));
         // Tiles follow the number of tasks, and the order of a float sum must not.
-        let copies = if accumulator.is_float() { 1 } else { copies };
+        let most = if accumulator.is_float() { 1 } else { self.run_steps().div_ceil(8) };
+        let copies = ((timing.latency / timing.dot) as usize / sums.len()).clamp(1, most);
         let zero = self.isa.splat(Expr::of(accumulator, 0));
         let spare: Vec<Expr> =
             (sums.len()..copies * sums.len()).map(|_| f.mutable("sum", zero.clone())).collect();
@@ -160,7 +160,8 @@ impl Dots<'_> {
 
     /// Where [`Dots::pack`] put the block that starts at `channel`.
     pub fn panel(&self, channel: &Expr) -> Expr {
-        (channel + (self.tile.channels - 1)) / self.tile.channels * (self.steps() * self.step_length())
+        (channel + (self.tile.channels - 1)) / self.tile.channels
+            * inner_loop(self.product).panel_length(self)
     }
 
     /// The weights that a tile reads for one dot product into each sum.

@@ -27,7 +27,7 @@ pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel) {
     let vectors = run * 2 > isa.width().min(4) && kernel.suits_rows(run, isa.width());
     let isa = if vectors { isa } else { &OneLane };
     let epilogue = Epilogue::new(f, isa, kernel, run);
-    let unrolled = (UNROLLED_COST / epilogue.evaluator.cost())
+    let unrolled = (UNROLLED_COST / Epilogue::cost(isa, kernel))
         .clamp(1, isa.lanes(kernel.output.element).div_ceil(isa.width()));
     let size = if run <= unrolled * isa.width() { run } else { (1 << unrolled.ilog2()) * isa.width() };
     for_each_run(f, epilogue, &mut |f, epilogue| {

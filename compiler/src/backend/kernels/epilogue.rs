@@ -7,10 +7,13 @@ use std::collections::HashMap;
 use tosaka_ir::Scalar;
 
 use super::{Kernel, lanes};
-use crate::backend::code::{Builder, Expr};
+use crate::backend::code::{Builder, Expr, machine_type};
 use crate::backend::formula::{Formula, Id, Range, Step};
 use crate::backend::memory::{Access, View};
 use crate::backend::target::{Isa, Narrowing, Piece};
+
+/// The instructions that a vector takes after its last step.
+const STORE_COST: usize = 2;
 
 /// `count` consecutive indices from `start`, which is a multiple of `alignment`.
 #[derive(Clone)]
@@ -98,8 +101,6 @@ pub struct Evaluator<'a> {
     pub isa: &'a dyn Isa,
     formula: &'a Formula,
     steps: Vec<Id>,
-    /// The instructions that a vector takes after the last step.
-    finish: usize,
     pub streams: Vec<(Id, Stream)>,
 }
 
@@ -114,7 +115,7 @@ impl<'a> Evaluator<'a> {
             Step::Load(view) => Some((id, Stream::new(f.input(view), view, channels))),
             _ => None,
         };
-        Self { isa, formula, streams: steps.iter().filter_map(stream).collect(), steps, finish: 2 }
+        Self { isa, formula, streams: steps.iter().filter_map(stream).collect(), steps }
     }
 
     /// Hands `each` the position of every vector in the tile, row by row, and its value.
@@ -164,7 +165,7 @@ impl<'a> Evaluator<'a> {
 
     /// Roughly how many instructions one vector takes.
     pub fn cost(&self) -> usize {
-        self.finish + self.steps.last().map_or(0, |&root| self.formula.cost(root))
+        STORE_COST + self.steps.last().map_or(0, |&root| self.formula.cost(root))
     }
 }
 
@@ -190,6 +191,16 @@ fn split_narrowing(formula: &Formula, mut root: Id, element: Scalar) -> (Id, Nar
     (root, narrowing)
 }
 
+/// The last step that is computed on whole lanes, and what a narrowing store then does.
+fn ending(isa: &dyn Isa, kernel: &Kernel) -> (Id, Option<Narrowing>) {
+    let (root, element) = (root_for(isa, &kernel.formula, kernel.root), machine_type(kernel.output.element));
+    if element.bytes() >= 4 {
+        return (root, None);
+    }
+    let (root, narrowing) = split_narrowing(&kernel.formula, root, element);
+    (root, Some(narrowing))
+}
+
 #[derive(Clone)]
 pub struct Epilogue<'a> {
     pub evaluator: Evaluator<'a>,
@@ -200,21 +211,17 @@ pub struct Epilogue<'a> {
 
 impl<'a> Epilogue<'a> {
     pub fn new(f: &mut Builder, isa: &'a dyn Isa, kernel: &'a Kernel, channels: usize) -> Self {
-        let (formula, root) = (&kernel.formula, root_for(isa, &kernel.formula, kernel.root));
         let output = Stream::new(f.output(&kernel.output), &kernel.output, channels);
-        let (root, narrowing) = match output.pointer.element() {
-            element if element.bytes() < 4 => {
-                let (root, narrowing) = split_narrowing(formula, root, element);
-                (root, Some(narrowing))
-            }
-            _ => (root, None),
-        };
-        let mut evaluator = Evaluator::of_steps(f, isa, formula, root, channels);
-        if isa.width() > 1 && narrowing.as_ref().is_some_and(|narrowing| narrowing.table.is_some()) {
-            // Wider registers hold more of the table.
-            evaluator.finish += 80 / isa.width();
-        }
-        Self { evaluator, output, narrowing }
+        let (root, narrowing) = ending(isa, kernel);
+        Self { evaluator: Evaluator::of_steps(f, isa, &kernel.formula, root, channels), output, narrowing }
+    }
+
+    /// Roughly how many instructions one vector takes.
+    pub fn cost(isa: &dyn Isa, kernel: &Kernel) -> usize {
+        let (root, narrowing) = ending(isa, kernel);
+        // Wider registers hold more of a table.
+        let has_table = isa.width() > 1 && narrowing.is_some_and(|narrowing| narrowing.table.is_some());
+        STORE_COST + kernel.formula.cost(root) + if has_table { 80 / isa.width() } else { 0 }
     }
 
     /// `sums` are the accumulators of the tile's vectors, row by row.

@@ -6,7 +6,8 @@ use tosaka_ir::Scalar;
 use super::contraction::start_sums;
 use super::dots::{Dots, Factors};
 use super::epilogue::{Epilogue, Span, Tile, gcd};
-use super::schedule::{Bands, Problem, choose_tile};
+use super::inner::inner_loop;
+use super::schedule::{Bands, Problem};
 use super::staging::{Encoding, Rows, stage_rows};
 use super::window::Window;
 use crate::backend::code::{Builder, Expr};
@@ -46,15 +47,16 @@ pub struct Gemm<'a> {
 }
 
 impl<'a> Gemm<'a> {
-    /// `epilogue` is the cost of finishing one vector, and `parts` the number of tasks.
+    /// `epilogue` is the cost of finishing one vector, and `f` is the function that it will be part of.
     pub fn new(
+        f: &Builder,
         isa: &'a dyn Isa,
         product: Product,
         left: Left,
         channels: usize,
         epilogue: usize,
-        parts: usize,
     ) -> Self {
+        let parts = f.parts();
         let Window { images, rows, columns, channels: depth } = left.window;
         let row_length = left.window.padded_width() * depth;
         let taps = Access::new([
@@ -75,8 +77,8 @@ impl<'a> Gemm<'a> {
             _ => Split::Bands,
         };
         let parts_of = |shared: Split| if split == shared { parts } else { 1 };
-        let staged_rows =
-            weight_bytes.clamp(BAND_BYTES, LARGE_BAND_BYTES) / (row_length * product.input.bytes());
+        let staged_rows = f.band_bytes(weight_bytes.clamp(BAND_BYTES, LARGE_BAND_BYTES))
+            / (row_length * product.input.bytes());
         let wanted_rows = (staged_rows.saturating_sub(rows.reach(1)) / rows.stride + 1).min(rows.output);
         let bands = |unit| Bands::new(rows.output, wanted_rows, unit, parts_of(Split::Bands));
         // Bands of single pixels are cut at whole tiles, so they waste nothing.
@@ -92,7 +94,7 @@ impl<'a> Gemm<'a> {
             steps: runs.count() * run_length.div_ceil(product.depth),
             epilogue,
         };
-        let (mut tile, cycles) = choose_tile(&problem, isa.width(), product.timing);
+        let (mut tile, cycles) = inner_loop(product).choose_tile(&problem, isa, product);
         tile.channels = tile.channels.next_multiple_of(isa.width()).min(channels);
         let pixels = images.output * rows.output * columns.output;
         let cycles = cycles * (pixels * parts_of(Split::Channels)) as f64 / problem.rows as f64;
@@ -176,8 +178,7 @@ impl<'a> Gemm<'a> {
     ) {
         let Dots { isa, product, .. } = self.dots;
         let Some(initial) = initial.filter(|_| epilogue.evaluator.isa.width() < isa.width()) else {
-            let sums = start_sums(f, isa, product, tile, initial);
-            self.dots.accumulate(f, &sums, factors);
+            let sums = inner_loop(product).sums(f, &self.dots, tile, initial, factors);
             return epilogue.store(f, tile, &sums);
         };
         // The epilogue takes one element at a time, from totals that may need 64 bits.

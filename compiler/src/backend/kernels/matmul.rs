@@ -11,7 +11,7 @@ use super::staging::Encoding;
 use super::window::{Axis, Window};
 use super::{Core, Kernel};
 use crate::backend::code::{Builder, Expr};
-use crate::backend::target::{Isa, OneLane};
+use crate::backend::target::Isa;
 
 pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, matmul: &Matmul) {
     let (a, b) = (&core.operands[0], &core.operands[1]);
@@ -27,13 +27,13 @@ pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, matmu
         return with_constant_weights(f, isa, kernel, core, &window, &weights, matmul.a_zp);
     }
 
-    let isa = if kernel.formula.suits_vectors(kernel.root) { isa } else { &OneLane };
+    let isa = kernel.lanes_on(isa);
     // Bytes without their zero points need 16 bits.
     let centred = if a.ty.element.is_float() { a.ty.element } else { Scalar::I16 };
     let product = isa.product(centred, centred, accumulator(core).0);
     let epilogue = Epilogue::new(f, isa, kernel, channels);
     let left = Left { window, encoding: Encoding::centred(matmul.a_zp, product.input) };
-    let gemm = Gemm::new(isa, product, left, channels, epilogue.evaluator.cost(), f.parts());
+    let gemm = Gemm::new(f, isa, product, left, channels, Epilogue::cost(isa, kernel));
 
     let (left, right, staged) = (f.input(&a.view), f.input(&b.view), gemm.scratch(f));
     let (span, [right_batch_pitch, right_row_pitch, _]) =

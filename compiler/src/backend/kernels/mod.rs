@@ -12,6 +12,7 @@ mod epilogue;
 mod folding;
 mod gemm;
 mod indexing;
+mod inner;
 mod lanes;
 mod matmul;
 mod pool;
@@ -33,7 +34,7 @@ use tosaka_ir::op::Category;
 use tosaka_ir::{Op, Scalar, TensorType};
 pub use walk::Extents;
 
-use super::code::{Builder, Built};
+use super::code::{Builder, Built, Room};
 use super::formula::{Formula, Id};
 use super::memory::View;
 use super::target::{Isa, OneLane};
@@ -54,6 +55,9 @@ pub struct Core {
     pub operands: Vec<Operand>,
     /// The type of the elements that the formula is computed for: for a reduction, that of its input.
     pub result: TensorType,
+    /// For a window whose band of rows may reach into the padding: two `i32`s, the rows of padding before the
+    /// input and the rows of input. They stand in for those of `op` and of the operand's type.
+    pub edges: Option<View>,
 }
 
 /// A tensor in memory whose axes each have a stride. The last stride is one.
@@ -71,15 +75,18 @@ impl Operand {
 }
 
 /// The kernel may split itself into as many as `parts` tasks.
-pub fn build(chain: &Chain, isa: &'static dyn Isa, parts: usize) -> Built {
-    let mut f = Builder::new(parts);
+pub fn build(chain: &Chain, isa: &'static dyn Isa, parts: usize, room: Room) -> Built {
+    let mut f = Builder::new(parts, room);
     chain.build(&mut f, isa);
     f.finish()
 }
 
 impl Kernel {
     fn build(&self, f: &mut Builder, isa: &'static dyn Isa) {
-        let (vectors, isa) = (isa, if self.formula.suits_vectors(self.root) { isa } else { &OneLane });
+        let (vectors, isa) = (isa, self.lanes_on(isa));
+        if let Some(edges) = self.core.as_ref().and_then(|core| core.edges.as_ref()) {
+            f.clip_rows(edges);
+        }
         match &self.core {
             None => elementwise::build(f, isa, self),
             Some(core) => match &core.op {
@@ -101,6 +108,11 @@ impl Kernel {
                 op => unreachable!("{op:?} has no kernel"),
             },
         }
+    }
+
+    /// `isa` if its vectors can compute the formula, and else one lane.
+    fn lanes_on<'a>(&self, isa: &'a dyn Isa) -> &'a dyn Isa {
+        if self.formula.suits_vectors(self.root) { isa } else { &OneLane }
     }
 
     /// The shapes that it works on, for people to read.
@@ -134,7 +146,7 @@ impl Core {
     /// The reduction `op` over an input with these extents.
     pub fn reduction(op: &Op, extents: Extents, element: Scalar) -> Self {
         let (op, shape) = extents.apply(op);
-        Self { op, operands: Vec::new(), result: TensorType::new(&shape, element) }
+        Self { op, operands: Vec::new(), result: TensorType::new(&shape, element), edges: None }
     }
 
     fn has_known_weights(&self) -> bool {

@@ -21,8 +21,7 @@ const TAPS_FOR_SHORT_SUMS: usize = 4;
 const MOST_SUMS_TRIED: i64 = 1 << 16;
 
 pub fn average(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, pool: &AvgPool) {
-    let window =
-        Window::new(&core.operands[0], &core.result.shape, &pool.kernel, &pool.stride, &[1, 1], &pool.pad);
+    let window = Window::new(core, &pool.kernel, &pool.stride, &[1, 1], &pool.pad);
     let (element, taps) = (core.result.element, window.rows.taps * window.columns.taps);
     let lane = lane_type(element);
     let isa = if lane.is_float() || taps << element.bits() < 1 << VECTOR_SPLIT { isa } else { &OneLane };
@@ -131,8 +130,7 @@ fn divide(f: &mut Builder, isa: &dyn Isa, sum: Expr, count: &Expr, taps: usize) 
 
 /// Integers are compared in their own width, many to a vector, so the plan fuses nothing after them.
 pub fn max(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, pool: &MaxPool) {
-    let window =
-        Window::new(&core.operands[0], &core.result.shape, &pool.kernel, &pool.stride, &[1, 1], &pool.pad);
+    let window = Window::new(core, &pool.kernel, &pool.stride, &[1, 1], &pool.pad);
     let element = core.operands[0].ty.element;
     let reducer = Reducer::extremum(Binary::Max, element, pool.nan_mode);
     if element.is_float() {

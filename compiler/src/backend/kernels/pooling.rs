@@ -154,10 +154,10 @@ impl<'a> Pooling<'a> {
 
 /// The first input that an output's window covers, and how many it covers.
 fn clip(f: &mut Builder, axis: &Axis, output: &Expr) -> (Expr, Expr) {
-    let start = f.bind("start", output * axis.stride - axis.pad);
+    let start = f.bind("start", axis.position(f, output * axis.stride));
     if !axis.is_padded() {
         return (start, axis.taps.into());
     }
     let first = f.bind("first", start.max(0));
-    (first.clone(), f.bind("count", (start + axis.taps).min(axis.input) - first))
+    (first.clone(), f.bind("count", (start + axis.taps).min(&axis.edges(f)[1]) - first))
 }

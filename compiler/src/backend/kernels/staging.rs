@@ -73,7 +73,8 @@ pub fn stage_rows(
     let before = columns.pad.min(width);
     let inside = columns.input.min(width - before);
     f.repeat("y", count, |f, index| {
-        let (to, y) = (f.bind("to", to + &index * row_length), f.bind("y", &first + &index - rows.pad));
+        let (to, y) =
+            (f.bind("to", to + &index * row_length), f.bind("y", rows.position(f, &first + &index)));
         let copy_row = |f: &mut Builder| {
             let from = f.bind("from", image + &y * Expr::index(rows.pitch));
             encoding.pad(f, isa, to.clone(), before * channels);
@@ -85,7 +86,7 @@ pub fn stage_rows(
             });
             encoding.pad(f, isa, &to + (before + inside) * channels, (width - before - inside) * channels);
         };
-        f.either(rows.contains(&y), copy_row, |f| encoding.pad(f, isa, to.clone(), row_length));
+        f.either(rows.contains(f, &y), copy_row, |f| encoding.pad(f, isa, to.clone(), row_length));
     });
 }
 

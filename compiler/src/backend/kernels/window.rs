@@ -3,8 +3,8 @@
 use tosaka_ir::Scalar;
 use tosaka_ir::op::Conv;
 
-use super::{Core, Operand};
-use crate::backend::code::Expr;
+use super::Core;
+use crate::backend::code::{Builder, Expr};
 
 /// How outputs along one axis relate to inputs: output `o`, tap `k` reads `o * stride + k * dilation - pad`.
 #[derive(Clone, Copy, Debug)]
@@ -17,12 +17,23 @@ pub struct Axis {
     pub pad: usize,
     /// Between neighbouring inputs in memory, in elements.
     pub pitch: i64,
+    /// Whether `pad` and `input` are only known at run time. Rows can be so: see [`Core::edges`].
+    pub is_clipped: bool,
 }
 
 impl Axis {
     /// An axis whose outputs each read the input at their own index.
     pub fn plain(extent: usize, pitch: i64) -> Self {
-        Self { input: extent, output: extent, taps: 1, stride: 1, dilation: 1, pad: 0, pitch }
+        Self {
+            input: extent,
+            output: extent,
+            taps: 1,
+            stride: 1,
+            dilation: 1,
+            pad: 0,
+            pitch,
+            is_clipped: false,
+        }
     }
 
     /// How many inputs, padding included, `outputs` neighbouring outputs reach over.
@@ -32,12 +43,22 @@ impl Axis {
 
     /// Whether any window lies partly in the padding.
     pub fn is_padded(&self) -> bool {
-        self.pad > 0 || self.reach(self.output) > self.input
+        self.is_clipped || self.pad > 0 || self.reach(self.output) > self.input
     }
 
-    /// Whether `position`, counted from the first input, is an input and not padding.
-    pub fn contains(&self, position: &Expr) -> Expr {
-        if self.is_padded() { position.is_below(self.input) } else { Expr::of(Scalar::Bool, 1) }
+    /// The padding before the first input, and the number of inputs.
+    pub fn edges(&self, f: &Builder) -> [Expr; 2] {
+        if self.is_clipped { f.row_edges() } else { [self.pad.into(), self.input.into()] }
+    }
+
+    /// The input at `index`, which counts from the start of the padding.
+    pub fn position(&self, f: &Builder, index: Expr) -> Expr {
+        index - &self.edges(f)[0]
+    }
+
+    /// Whether `position` is an input and not padding.
+    pub fn contains(&self, f: &Builder, position: &Expr) -> Expr {
+        if self.is_padded() { position.is_below(&self.edges(f)[1]) } else { Expr::of(Scalar::Bool, 1) }
     }
 
     /// The same axis, with the inputs that a single strided tap skips left out.
@@ -64,14 +85,8 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn new(
-        input: &Operand,
-        output: &[usize],
-        taps: &[usize],
-        stride: &[usize],
-        dilation: &[usize],
-        pad: &[usize],
-    ) -> Self {
+    pub fn new(core: &Core, taps: &[usize], stride: &[usize], dilation: &[usize], pad: &[usize]) -> Self {
+        let (input, output) = (&core.operands[0], &core.result.shape);
         let (shape, pitches) = (input.ty.dims::<4>(), input.strides::<4>());
         let axis = |axis: usize| Axis {
             input: shape[axis + 1],
@@ -81,6 +96,7 @@ impl Window {
             dilation: dilation[axis],
             pad: pad[2 * axis],
             pitch: pitches[axis + 1],
+            is_clipped: axis == 0 && core.edges.is_some(),
         };
         Self {
             images: Axis::plain(shape[0], pitches[0]),
@@ -93,8 +109,7 @@ impl Window {
     /// A convolution's window, with as much as possible along the rows, since work is divided by rows.
     /// The order of its outputs and of its taps is unchanged.
     pub fn of_conv(core: &Core, conv: &Conv, taps: &[usize]) -> Self {
-        let window =
-            Self::new(&core.operands[0], &core.result.shape, taps, &conv.stride, &conv.dilation, &conv.pad);
+        let window = Self::new(core, taps, &conv.stride, &conv.dilation, &conv.pad);
         let Self { mut images, rows, columns, channels } = window;
         let (mut rows, mut columns) = (rows.compacted(), columns.compacted());
         let single = Axis::plain(1, channels as i64);

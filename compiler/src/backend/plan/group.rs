@@ -156,6 +156,7 @@ impl<'a> Planner<'a, '_> {
             op: node.op.clone(),
             operands: self.operands(node),
             result: result.clone(),
+            edges: None,
         });
         let (lane, ranges) = kernels::accumulator(core);
         let value = group.formula.accumulator(lane, ranges);

@@ -19,6 +19,11 @@ pub trait Isa: Sync {
     /// The way to multiply and add elements of these types. `accumulator` can hold every sum.
     fn product(&self, input: Scalar, weight: Scalar, accumulator: Scalar) -> Product;
 
+    /// As [`Isa::product`], for a matrix of constant weights and sums of 32 bits. It may have any [`Form`].
+    fn dense_product(&self, input: Scalar, weight: Scalar, accumulator: Scalar) -> Product {
+        self.product(input, weight, accumulator)
+    }
+
     /// A scalar in every lane.
     fn splat(&self, scalar: Expr) -> Expr;
 
@@ -117,7 +122,15 @@ pub struct Product {
     pub weight: Scalar,
     pub accumulator: Scalar,
     pub depth: usize,
+    pub form: Form,
     pub timing: Timing,
+}
+
+/// How a product's instruction lays out its operands. Each has an inner loop among the kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// Each lane is a channel, as in [`Isa::dot`].
+    Lanes,
 }
 
 /// What a schedule needs to know of the core. Times are in cycles.

@@ -8,9 +8,11 @@ mod x86;
 use std::fmt;
 use std::str::FromStr;
 
-pub use isa::{Isa, Narrowing, Piece, Product, Requirements, Timing};
+pub use isa::{Form, Isa, Narrowing, Piece, Product, Requirements, Timing};
 pub use scalar::OneLane;
 pub use shortcuts::Shortcuts;
+
+use super::code::Room;
 
 /// The instruction set that emitted code uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,11 +26,40 @@ pub enum Target {
     X86AvxVnni,
     /// x86-64 with AVX-512 F, BW, DQ, VL and VNNI.
     X86Avx512Vnni,
+    /// AArch64 with Advanced SIMD alone.
+    Aarch64Neon,
+    /// AArch64 with the dot-product extension.
+    Aarch64Dotprod,
+    /// AArch64 with the dot-product and 8-bit matrix extensions.
+    Aarch64I8mm,
+    /// Arm's M profile with the DSP extension: Cortex-M4, M7 and M33.
+    CortexM4,
+    /// Arm's M profile with Helium: Cortex-M55 and M85.
+    CortexM55,
+}
+
+/// The targets that share a toolchain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Any,
+    X86,
+    Aarch64,
+    CortexM,
 }
 
 impl Target {
     /// Every target. Of those for one architecture, the later are faster.
-    pub const ALL: &[Self] = &[Self::Portable, Self::X86Avx2, Self::X86AvxVnni, Self::X86Avx512Vnni];
+    pub const ALL: &[Self] = &[
+        Self::Portable,
+        Self::X86Avx2,
+        Self::X86AvxVnni,
+        Self::X86Avx512Vnni,
+        Self::Aarch64Neon,
+        Self::Aarch64Dotprod,
+        Self::Aarch64I8mm,
+        Self::CortexM4,
+        Self::CortexM55,
+    ];
 
     /// The fastest target that this machine runs.
     pub fn native() -> Self {
@@ -42,12 +73,37 @@ impl Target {
             Self::X86Avx2 => "x86-avx2",
             Self::X86AvxVnni => "x86-avxvnni",
             Self::X86Avx512Vnni => "x86-avx512vnni",
+            Self::Aarch64Neon => "aarch64-neon",
+            Self::Aarch64Dotprod => "aarch64-dotprod",
+            Self::Aarch64I8mm => "aarch64-i8mm",
+            Self::CortexM4 => "cortex-m4",
+            Self::CortexM55 => "cortex-m55",
         }
     }
 
     /// Whether this machine's CPU has the target's instructions.
     pub fn runs_here(self) -> bool {
-        self.isa().requirements().features.iter().all(|feature| x86::detected(feature))
+        let features = self.isa().requirements().features;
+        match self.family() {
+            Family::Any => true,
+            Family::X86 => features.iter().all(|feature| x86::detected(feature)),
+            Family::Aarch64 => cfg!(target_arch = "aarch64"),
+            Family::CortexM => false,
+        }
+    }
+
+    pub(crate) fn family(self) -> Family {
+        match self {
+            Self::Portable => Family::Any,
+            Self::X86Avx2 | Self::X86AvxVnni | Self::X86Avx512Vnni => Family::X86,
+            Self::Aarch64Neon | Self::Aarch64Dotprod | Self::Aarch64I8mm => Family::Aarch64,
+            Self::CortexM4 | Self::CortexM55 => Family::CortexM,
+        }
+    }
+
+    /// The most that its kernels spend on speed.
+    pub(crate) fn room(self) -> Room {
+        if self.family() == Family::CortexM { Room::Modest } else { Room::Ample }
     }
 
     pub(crate) fn isa(self) -> &'static dyn Isa {
@@ -56,6 +112,11 @@ impl Target {
             Self::X86Avx2 => &x86::AVX2,
             Self::X86AvxVnni => &x86::AVX_VNNI,
             Self::X86Avx512Vnni => &x86::AVX512_VNNI,
+            Self::Aarch64Neon | Self::Aarch64Dotprod | Self::Aarch64I8mm => &OneLane,
+
+            Self::CortexM4 => &OneLane,
+
+            Self::CortexM55 => &OneLane,
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use tosaka_ir::{Scalar, Tensor};
 
-use super::{Isa, Narrowing, Piece, Product, Requirements, Timing};
+use super::{Form, Isa, Narrowing, Piece, Product, Requirements, Timing};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Kind, Type, Unary};
 
 pub struct OneLane;
@@ -19,7 +19,7 @@ impl Isa for OneLane {
 
     fn product(&self, input: Scalar, _weight: Scalar, accumulator: Scalar) -> Product {
         let timing = Timing { registers: 12, dot: 1.0, latency: 1.0, load: 0.5, simple: 0.5 };
-        Product { input, weight: accumulator, accumulator, depth: 1, timing }
+        Product { input, weight: accumulator, accumulator, depth: 1, form: Form::Lanes, timing }
     }
 
     fn splat(&self, scalar: Expr) -> Expr {

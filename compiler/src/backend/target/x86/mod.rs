@@ -11,7 +11,7 @@ mod tables;
 use spelling::{call, cast, suffix};
 use tosaka_ir::{Scalar, Tensor};
 
-use super::{Isa, Narrowing, Piece, Product, Requirements, Shortcuts, Timing};
+use super::{Form, Isa, Narrowing, Piece, Product, Requirements, Shortcuts, Timing};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Type, Unary};
 
 pub struct X86 {
@@ -134,7 +134,7 @@ impl Isa for X86 {
             // `vpmaddubsw` saturates, so bytes are widened. The products need a register of their own.
             _ => (Scalar::I16, Scalar::I16, 2, Timing { registers: registers - 1, latency: 1.0, ..fused }),
         };
-        Product { input, weight, accumulator, depth, timing }
+        Product { input, weight, accumulator, depth, form: Form::Lanes, timing }
     }
 
     fn splat(&self, scalar: Expr) -> Expr {

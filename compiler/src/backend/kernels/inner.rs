@@ -1,0 +1,69 @@
+//! The choice of a matrix product's innermost loop, which follows the form of the target's dot product.
+
+use tosaka_ir::{Number, Scalar, Tensor};
+
+use super::contraction::start_sums;
+use super::dots::{Dots, Factors};
+use super::epilogue::Tile;
+use super::schedule::{Problem, TileShape, choose_tile};
+use crate::backend::code::{Builder, Expr};
+use crate::backend::target::{Form, Isa, Product};
+
+/// Is given a channel and an index into its depth.
+pub type WeightAt<'a> = &'a dyn Fn(usize, usize) -> Number;
+
+/// A way to sum a tile in registers, with the order of weights that it needs.
+pub trait InnerLoop {
+    /// The tile with the least estimated time, and that time.
+    fn choose_tile(&self, problem: &Problem, isa: &dyn Isa, product: Product) -> (TileShape, f64);
+
+    /// One panel of weights for each block of `channels`, as [`Builder::cover`] places the blocks.
+    fn pack(&self, dots: &Dots, channels: usize, element: Scalar, weight: WeightAt) -> Tensor;
+
+    fn panel_length(&self, dots: &Dots) -> usize;
+
+    /// The tile's vectors, row by row. `initial` has the value from which each channel's sums start.
+    fn sums(
+        &self,
+        f: &mut Builder,
+        dots: &Dots,
+        tile: &Tile,
+        initial: Option<&Expr>,
+        factors: &Factors,
+    ) -> Vec<Expr>;
+}
+
+pub fn inner_loop(product: Product) -> &'static dyn InnerLoop {
+    match product.form {
+        Form::Lanes => &InLanes,
+    }
+}
+
+struct InLanes;
+
+impl InnerLoop for InLanes {
+    fn choose_tile(&self, problem: &Problem, isa: &dyn Isa, product: Product) -> (TileShape, f64) {
+        choose_tile(problem, isa.width(), product.timing)
+    }
+
+    fn pack(&self, dots: &Dots, channels: usize, element: Scalar, weight: WeightAt) -> Tensor {
+        dots.pack(channels, element, weight)
+    }
+
+    fn panel_length(&self, dots: &Dots) -> usize {
+        dots.steps() * dots.step_length()
+    }
+
+    fn sums(
+        &self,
+        f: &mut Builder,
+        dots: &Dots,
+        tile: &Tile,
+        initial: Option<&Expr>,
+        factors: &Factors,
+    ) -> Vec<Expr> {
+        let sums = start_sums(f, dots.isa, dots.product, tile, initial);
+        dots.accumulate(f, &sums, factors);
+        sums
+    }
+}
