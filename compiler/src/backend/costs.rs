@@ -124,9 +124,12 @@ impl TargetCosts {
         instructions * isa.product(Scalar::I8, Scalar::I8, Scalar::I32).timing.simple / isa.width() as f64
     }
 
-    /// Vectors hold no 64-bit lanes.
+    /// Vectors hold no 64-bit lanes, and some no floats.
     fn isa_for(&self, input: &TensorType, result: &TensorType) -> &dyn Isa {
-        if input.element.bytes().max(result.element.bytes()) > 4 { &OneLane } else { self.isa }
+        let suits = |ty: &TensorType| {
+            ty.element.bytes() <= 4 && (self.isa.has_float_lanes() || !ty.element.is_float())
+        };
+        if suits(input) && suits(result) { self.isa } else { &OneLane }
     }
 
     fn allows(&self, op: &Op) -> bool {

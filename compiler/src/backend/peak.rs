@@ -5,7 +5,7 @@ use std::fmt;
 use tosaka_ir::Scalar;
 
 use super::code::{Builder, Built, Expr, Room};
-use super::target::{Isa, Piece};
+use super::target::{Isa, OneLane, Piece};
 
 /// A kind of multiply-accumulate. Each has a peak rate of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,6 +57,7 @@ const ROUNDS: usize = 256;
 /// Its operands are loaded, as a kernel's are, so that a C compiler cannot move the products out of the loop.
 pub(super) fn dot_products(isa: &dyn Isa, arithmetic: Arithmetic) -> (Built, u64) {
     let operand = arithmetic.operand();
+    let isa = if operand.is_float() && !isa.has_float_lanes() { &OneLane } else { isa };
     let product = isa.product(operand, operand, if operand.is_float() { operand } else { Scalar::I32 });
     // Each vector of weights takes a register, and one for its sum in every row.
     let vectors = ((product.timing.registers - 1) / (ROWS + 1)).max(1);

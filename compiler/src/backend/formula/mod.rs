@@ -9,6 +9,7 @@ mod half;
 mod ops;
 mod range;
 mod rescale;
+mod rounding;
 mod shortcut;
 
 use indexmap::IndexMap;
@@ -49,6 +50,8 @@ pub enum Step {
         round: i64,
         shift: i64,
     },
+    /// See [`Isa::rounding_shift`](super::target::Isa::rounding_shift), which it needs.
+    RoundingShift(Id, Id),
     /// A table's entry at an index.
     Lookup(Tensor, Id),
     /// An `i8`'s entry among 256, counted from -128.
@@ -84,6 +87,7 @@ impl Step {
             Self::Binary(_, a, b) | Self::MultiplyShift { a, b, .. } | Self::PairProducts(a, b) => {
                 smallvec![a, b]
             }
+            Self::RoundingShift(a, b) => smallvec![a, b],
             Self::MultiplyAdd { operands, .. } | Self::MaskOr(operands) => operands.iter_mut().collect(),
             Self::Choose(_, operands) => operands.iter_mut().collect(),
         }
@@ -169,6 +173,10 @@ impl Formula {
         // A core computes its sums even if nothing needs them.
         let sums = (0..self.len()).map(Id).filter(|&id| *self.step(id) == Step::Accumulator);
         self.needed(root).into_iter().chain(sums).all(suits)
+    }
+
+    pub fn has_floats(&self) -> bool {
+        self.steps.iter().any(|(_, lane, _)| lane.is_float())
     }
 
     /// `ranges` has one entry for each index of the last axis, or a single one for all.

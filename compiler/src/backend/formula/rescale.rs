@@ -8,7 +8,7 @@ use crate::backend::code::Binary::{Add, And, Mul, Shl, Shr, Sub};
 use crate::backend::code::Compare::Greater;
 
 /// Double rounding moves the product this far from zero before rounding it, at shifts above 31.
-const NUDGE: i64 = 1 << 30;
+pub(super) const NUDGE: i64 = 1 << 30;
 
 /// One channel's `multiplier / 2^shift`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,7 +16,7 @@ pub(super) struct Scale {
     pub multiplier: i64,
     pub shift: i64,
     /// Whether double rounding applies.
-    nudged: bool,
+    pub nudged: bool,
 }
 
 impl Scale {
@@ -47,7 +47,7 @@ pub(super) struct Scaling {
 
 impl Scaling {
     /// With each multiplier moved up as far as it takes for the result to lie in the product's high half.
-    fn normalized(&self) -> Self {
+    pub fn normalized(&self) -> Self {
         let plain = self.scales.iter().all(|scale| !scale.nudged && scale.multiplier >= 0);
         let normalized = |&scale: &Scale| {
             let room = (i64::from(scale.multiplier.leading_zeros()) - 33).min(33 - scale.shift);

@@ -51,7 +51,7 @@ pub fn with_constant_weights(
 
     let epilogue = Epilogue::cost(finishing, kernel);
     let plan = |pixels: usize| {
-        let left = Left { window: window.folded(pixels), encoding };
+        let left = Left { window: window.folded(pixels), stored, encoding };
         (pixels, Gemm::new(f, isa, product, left, pixels * channels, epilogue))
     };
     // A zero weight would turn a neighbour's infinity into NaN.
@@ -83,6 +83,6 @@ pub fn with_constant_weights(
     let staged = gemm.scratch(f);
     gemm.for_each_image(f, |f, image| {
         let panels = (|channel: &_| &packed + gemm.dots.panel(channel), gemm.dots.step_length());
-        gemm.run(f, &epilogue, [&input, &staged], &image, Some(&initial), panels);
+        gemm.run(f, &epilogue, (&input, staged.as_ref()), &image, Some(&initial), panels);
     });
 }

@@ -252,6 +252,7 @@ impl Layout {
     ) {
         let (product, columns) = (self.product, self.window.columns);
         let (vectors, vector_length) = (self.block.div_ceil(isa.width()), isa.width() * product.depth);
+        let lane = if product.depth == 1 { product.accumulator } else { product.input };
         let tap = |f: &mut Builder, loaded: &mut HashMap<Expr, Expr>, group: &Expr, column: &Expr| {
             let offset = group * (self.group_rows() * self.row_length)
                 + column * (columns.dilation * self.pixel_length());
@@ -264,7 +265,7 @@ impl Layout {
                     let x = loaded
                         .entry(origin + (&offset + (pixel * pixel_pitch + vector * vector_length)))
                         .or_insert_with_key(|at| {
-                            let inputs = isa.load(f, at.clone(), vector_length, product.input);
+                            let inputs = isa.load(f, at.clone(), vector_length, lane);
                             f.bind("x", inputs)
                         });
                     isa.dot(f, product, sum, x.clone(), weights.clone());

@@ -170,7 +170,7 @@ impl<'a> Evaluator<'a> {
 }
 
 pub fn root_for(isa: &dyn Isa, formula: &Formula, root: Id) -> Id {
-    if isa.shortcuts().is_some() { formula.for_vectors(root) } else { root }
+    if isa.shortcuts().is_some() || isa.rounding_shift().is_some() { formula.for_vectors(root) } else { root }
 }
 
 /// Splits off the last steps of `root` that a store to `element` can do, and gives the step before them.
@@ -185,6 +185,7 @@ fn split_narrowing(formula: &Formula, mut root: Id, element: Scalar) -> (Id, Nar
         && limits.fits(element)
         && (offset == 0 || (element.bytes() == 1 && offset.abs() < 1 << 14))
     {
+        narrowing.is_short = formula.range(*value).magnitude() + i128::from(offset.abs()) < 1 << 15;
         (narrowing.offset, narrowing.clamp, root) =
             (offset, Some(limits.low as i64..=limits.high as i64), *value);
     }

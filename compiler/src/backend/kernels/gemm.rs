@@ -1,5 +1,5 @@
 //! The loops of a matrix product whose left side is a window over images. Each output pixel is a row, whose
-//! inputs are read in place from a staged band of the image; nothing is unrolled into columns.
+//! inputs are read from the image itself or from a staged band of it; nothing is unrolled into columns.
 
 use tosaka_ir::Scalar;
 
@@ -10,7 +10,7 @@ use super::inner::inner_loop;
 use super::schedule::{Bands, Problem};
 use super::staging::{Encoding, Rows, stage_rows};
 use super::window::Window;
-use crate::backend::code::{Builder, Expr};
+use crate::backend::code::{Builder, Expr, machine_type};
 use crate::backend::memory::{Access, Digit};
 use crate::backend::target::{Isa, Product};
 
@@ -25,7 +25,46 @@ const PIXELS_PER_TASK: usize = 16;
 /// The left side, and the form in which it is staged.
 pub struct Left {
     pub window: Window,
+    pub stored: Scalar,
     pub encoding: Encoding,
+}
+
+/// Where the inputs lie in the memory that tiles read.
+struct Layout {
+    is_staged: bool,
+    /// Between rows and between pixels.
+    pitches: [i64; 2],
+    /// From a window's first input to the start of each of its contiguous runs.
+    runs: Access,
+    run_length: usize,
+}
+
+impl Layout {
+    /// Inputs are read in place if staging would change nothing, and no read can pass their end.
+    fn choose(f: &Builder, product: Product, &Left { window, stored, encoding }: &Left) -> Self {
+        let Window { rows, columns, channels, .. } = window;
+        let staged = Self::new(&window, true, [window.padded_width() * channels, channels].map(|n| n as i64));
+        let in_place = Self::new(&window, false, [rows.pitch, columns.pitch]);
+        let is_ready = machine_type(stored) == machine_type(encoding.element)
+            && encoding.offset == 0
+            && !rows.is_padded()
+            && !columns.is_padded();
+        // Scattered pixels would crowd a few sets of a cache.
+        let is_close = !f.has_room() || in_place.pitches == staged.pitches;
+        let stays_inside = inner_loop(product).overread(product, in_place.run_length) == 0;
+        if is_ready && is_close && stays_inside { in_place } else { staged }
+    }
+
+    fn new(&Window { rows, columns, channels, .. }: &Window, is_staged: bool, pitches: [i64; 2]) -> Self {
+        let taps = Access::new([
+            Digit::new(rows.taps, rows.dilation as i64 * pitches[0]),
+            Digit::new(columns.taps, columns.dilation as i64 * pitches[1]),
+            Digit::new(channels, 1),
+        ]);
+        let run_length = if taps.innermost().stride == 1 { taps.innermost().extent } else { 1 };
+        let (runs, _) = taps.split(run_length).expect("the innermost digit splits off");
+        Self { is_staged, pitches, runs, run_length }
+    }
 }
 
 /// The loop whose turns are shared between tasks.
@@ -39,6 +78,7 @@ enum Split {
 pub struct Gemm<'a> {
     pub dots: Dots<'a>,
     left: Left,
+    layout: Layout,
     channels: usize,
     bands: Bands,
     split: Split,
@@ -59,16 +99,11 @@ impl<'a> Gemm<'a> {
         let parts = f.parts();
         let Window { images, rows, columns, channels: depth } = left.window;
         let row_length = left.window.padded_width() * depth;
-        let taps = Access::new([
-            Digit::new(rows.taps, (rows.dilation * row_length) as i64),
-            Digit::new(columns.taps, (columns.dilation * depth) as i64),
-            Digit::new(depth, 1),
-        ]);
-        let run_length = if taps.innermost().stride == 1 { taps.innermost().extent } else { 1 };
-        let (runs, _) = taps.split(run_length).expect("the innermost digit splits off");
+        let layout = Layout::choose(f, product, &left);
+        let (runs, run_length) = (layout.runs.clone(), layout.run_length);
 
         // Tasks that share channels each fetch all inputs from the others, so bands come first if they are fair.
-        let weight_bytes = taps.count() * channels * product.weight.bytes();
+        let weight_bytes = runs.count() * run_length * channels * product.weight.bytes();
         let fair = rows.output.next_multiple_of(parts) * 10 <= rows.output * 11
             && rows.output * columns.output >= parts * PIXELS_PER_TASK;
         let split = match parts {
@@ -80,6 +115,8 @@ impl<'a> Gemm<'a> {
         let staged_rows = f.band_bytes(weight_bytes.clamp(BAND_BYTES, LARGE_BAND_BYTES))
             / (row_length * product.input.bytes());
         let wanted_rows = (staged_rows.saturating_sub(rows.reach(1)) / rows.stride + 1).min(rows.output);
+        // Without a cache, bands only serve to bound the scratch memory.
+        let wanted_rows = if layout.is_staged || f.has_room() { wanted_rows } else { rows.output };
         let bands = |unit| Bands::new(rows.output, wanted_rows, unit, parts_of(Split::Bands));
         // Bands of single pixels are cut at whole tiles, so they waste nothing.
         let single_column = columns.output == 1;
@@ -99,13 +136,23 @@ impl<'a> Gemm<'a> {
         let pixels = images.output * rows.output * columns.output;
         let cycles = cycles * (pixels * parts_of(Split::Channels)) as f64 / problem.rows as f64;
         let bands = bands(if single_column { tile.rows } else { 1 });
-        Self { dots: Dots { isa, product, tile, runs, run_length }, left, channels, bands, split, cycles }
+        Self {
+            dots: Dots { isa, product, tile, runs, run_length },
+            left,
+            layout,
+            channels,
+            bands,
+            split,
+            cycles,
+        }
     }
 
-    /// Room for one staged band, and for the last dot product to read past its end.
-    pub fn scratch(&self, f: &mut Builder) -> Expr {
+    /// Room for one staged band, and for the last dot product to read past its end. Inputs that are read in
+    /// place need none.
+    pub fn scratch(&self, f: &mut Builder) -> Option<Expr> {
         let length = self.left.window.rows.reach(self.bands.greatest()) * self.row_length();
-        f.scratch("staged", self.dots.product.input, length + self.dots.product.depth - 1)
+        let Product { input, depth, .. } = self.dots.product;
+        self.layout.is_staged.then(|| f.scratch("staged", input, length + depth - 1))
     }
 
     pub fn for_each_image(&self, f: &mut Builder, body: impl FnOnce(&mut Builder, Expr)) {
@@ -121,35 +168,43 @@ impl<'a> Gemm<'a> {
         &self,
         f: &mut Builder,
         epilogue: &Epilogue,
-        [input, staged]: [&Expr; 2],
+        (input, staged): (&Expr, Option<&Expr>),
         image: &Expr,
         initial: Option<&Expr>,
         (panel, weight_step): (impl Fn(&Expr) -> Expr, usize),
     ) {
-        let (Left { window, encoding }, shape) = (&self.left, self.dots.tile);
-        let Window { images, rows, columns, channels: depth } = *window;
+        let (Left { window, encoding, .. }, shape) = (&self.left, self.dots.tile);
+        let (Window { images, rows, columns, .. }, [row_pitch, pixel_pitch]) = (*window, self.layout.pitches);
         let source = f.bind("image", input + image * Expr::index(images.pitch));
         let pixels = Access::new([
-            Digit::new(self.bands.greatest(), (rows.stride * self.row_length()) as i64),
-            Digit::new(columns.output, (columns.stride * depth) as i64),
+            Digit::new(self.bands.greatest(), rows.stride as i64 * row_pitch),
+            Digit::new(columns.output, columns.stride as i64 * pixel_pitch),
         ]);
         let alignment = gcd(shape.rows, columns.output);
+        // Two loops find a tile in fewer instructions than a division does.
+        let by_lines = columns.output > 1
+            && (inner_loop(self.dots.product).keeps_to_lines()
+                || (!f.has_room() && alignment == shape.rows && pixels.stride().is_none()));
         self.bands.for_each(f, |f, first, count| {
             let band = Rows {
                 first: &first * rows.stride,
                 count: (&count - 1) * rows.stride + rows.reach(1),
                 least: rows.reach(self.bands.least()),
             };
-            stage_rows(f, self.dots.isa, window, *encoding, [staged, &source], band);
+            let origin = match staged {
+                Some(staged) => {
+                    stage_rows(f, self.dots.isa, window, *encoding, [staged, &source], band);
+                    staged.clone()
+                }
+                None => f.bind("band", &source + band.first * Expr::index(row_pitch)),
+            };
             let first_pixel = f.bind("pixel", (image * rows.output + first) * columns.output);
             let block = |f: &mut Builder, channel: Expr| {
                 let weights = f.bind("panel", panel(&channel));
-                f.cover("p", count * columns.output, shape.rows, |f, pixel| {
-                    let in_band = Span { start: pixel.clone(), count: shape.rows, alignment };
-                    let offsets = in_band.offsets(f, &pixels, 1);
-                    let inputs: Vec<Expr> = offsets.into_iter().map(|offset| staged + offset).collect();
+                let tile = |f: &mut Builder, pixel: Expr, inputs: Vec<Expr>| {
+                    let start = f.bind("pixel", first_pixel + pixel);
                     let tile = Tile {
-                        rows: Span { start: f.bind("pixel", first_pixel + pixel), ..in_band },
+                        rows: Span { start, count: shape.rows, alignment },
                         channels: Span::covering(channel, shape.channels, self.channels),
                     };
                     self.compute(
@@ -159,6 +214,22 @@ impl<'a> Gemm<'a> {
                         initial,
                         &Factors { inputs: &inputs, weights: &weights, weight_step },
                     );
+                };
+                if !by_lines {
+                    return f.cover("p", count * columns.output, shape.rows, |f, pixel| {
+                        let in_band = Span { start: pixel.clone(), count: shape.rows, alignment };
+                        let offsets = in_band.offsets(f, &pixels, 1);
+                        tile(f, pixel, offsets.into_iter().map(|offset| &origin + offset).collect());
+                    });
+                }
+                let step = Expr::index(columns.stride as i64 * pixel_pitch);
+                f.repeat("y", count, |f, y| {
+                    let line = f.bind("line", &origin + &y * Expr::index(rows.stride as i64 * row_pitch));
+                    f.cover("x", columns.output, shape.rows, |f, x| {
+                        let first = f.bind("x", line + &x * &step);
+                        let inputs = (0..shape.rows).map(|row| &first + &step * row).collect();
+                        tile(f, y * columns.output + x, inputs);
+                    });
                 });
             };
             match self.split {

@@ -2,6 +2,7 @@
 
 use tosaka_ir::{Number, Scalar, Tensor};
 
+use super::across::Across;
 use super::contraction::start_sums;
 use super::dots::{Dots, Factors};
 use super::epilogue::Tile;
@@ -16,6 +17,16 @@ pub type WeightAt<'a> = &'a dyn Fn(usize, usize) -> Number;
 pub trait InnerLoop {
     /// The tile with the least estimated time, and that time.
     fn choose_tile(&self, problem: &Problem, isa: &dyn Isa, product: Product) -> (TileShape, f64);
+
+    /// Whether a tile's rows must be evenly spaced in memory, so that it cannot pass the end of a line of pixels.
+    fn keeps_to_lines(&self) -> bool {
+        false
+    }
+
+    /// How many inputs are read past the end of a run.
+    fn overread(&self, product: Product, run_length: usize) -> usize {
+        run_length.next_multiple_of(product.depth) - run_length
+    }
 
     /// One panel of weights for each block of `channels`, as [`Builder::cover`] places the blocks.
     fn pack(&self, dots: &Dots, channels: usize, element: Scalar, weight: WeightAt) -> Tensor;
@@ -35,6 +46,7 @@ pub trait InnerLoop {
 
 pub fn inner_loop(product: Product) -> &'static dyn InnerLoop {
     match product.form {
+        Form::Across => &Across,
         Form::Lanes => &InLanes,
     }
 }

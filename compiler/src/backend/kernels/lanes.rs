@@ -27,6 +27,19 @@ pub fn compute(f: &mut Builder, isa: &dyn Isa, formula: &Formula, id: Id, operan
         {
             isa.shift(*op, operand(0), amount.to_i64())
         }
+        Step::Binary(op, _, b)
+            if let Step::Constant(b) = formula.step(*b)
+                && let Some(value) = isa.binary_by_scalar(*op, operand(0), Expr::constant(lane, *b)) =>
+        {
+            value
+        }
+        Step::RoundingShift(_, amounts) => {
+            let shift = isa.rounding_shift().expect("only targets that have it are given this step");
+            match formula.step(*amounts) {
+                Step::Constant(amount) => shift(operand(0), Expr::constant(lane, *amount)),
+                _ => shift(operand(0), operand(1)),
+            }
+        }
         Step::Binary(op, ..) => isa
             .binary(*op, operand(0), operand(1))
             .unwrap_or_else(|| lane_by_lane(f, isa, formula, id, operands)),

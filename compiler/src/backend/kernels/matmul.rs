@@ -32,7 +32,7 @@ pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, matmu
     let centred = if a.ty.element.is_float() { a.ty.element } else { Scalar::I16 };
     let product = isa.product(centred, centred, accumulator(core).0);
     let epilogue = Epilogue::new(f, isa, kernel, channels);
-    let left = Left { window, encoding: Encoding::centred(matmul.a_zp, product.input) };
+    let left = Left { window, stored: a.ty.element, encoding: Encoding::centred(matmul.a_zp, product.input) };
     let gemm = Gemm::new(f, isa, product, left, channels, Epilogue::cost(isa, kernel));
 
     let (left, right, staged) = (f.input(&a.view), f.input(&b.view), gemm.scratch(f));
@@ -66,6 +66,6 @@ pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, matmu
             pack_step(f, (depth / product.depth).into(), remainder);
         }
         let panels = (|channel: &Expr| &packed + channel * product.depth, step_length);
-        gemm.run(f, &epilogue, [&left, &staged], &image, None, panels);
+        gemm.run(f, &epilogue, (&left, staged.as_ref()), &image, None, panels);
     });
 }

@@ -1,5 +1,6 @@
 //! Kernels: the loops that compute a group of ops, each written once for all targets.
 
+mod across;
 mod chain;
 mod contraction;
 mod conv;
@@ -112,7 +113,8 @@ impl Kernel {
 
     /// `isa` if its vectors can compute the formula, and else one lane.
     fn lanes_on<'a>(&self, isa: &'a dyn Isa) -> &'a dyn Isa {
-        if self.formula.suits_vectors(self.root) { isa } else { &OneLane }
+        let suits_types = isa.has_float_lanes() || !self.formula.has_floats();
+        if suits_types && self.formula.suits_vectors(self.root) { isa } else { &OneLane }
     }
 
     /// The shapes that it works on, for people to read.

@@ -37,7 +37,13 @@ impl Encoding {
     pub fn pad(&self, f: &mut Builder, isa: &dyn Isa, to: Expr, count: usize) {
         let (padding, lanes) = (Number::of(self.element, self.zero), isa.lanes(self.element));
         if lanes == 1 || count > MOST_PADDING_STORES * lanes {
-            return f.fill(to, padding, count);
+            if lanes == 1 || f.has_room() {
+                return f.fill(to, padding, count);
+            }
+            return f.cover("i", count, lanes, |f, first| {
+                let value = isa.constant(self.element, padding);
+                isa.store(f, Piece { pointer: to + first, count: lanes, value });
+            });
         }
         for first in (0..count).step_by(lanes) {
             let (pointer, value) =
@@ -100,7 +106,8 @@ fn convert(
     least: usize,
 ) {
     let Encoding { element, offset, .. } = encoding;
-    if from.element() == element && offset == 0 {
+    // A microcontroller's `memcpy` does without vectors.
+    if from.element() == element && offset == 0 && (f.has_room() || isa.width() == 1) {
         return f.copy(to.clone(), from.clone(), count);
     }
     let size = isa.lanes(element).min(least);

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use tosaka_ir::{Number, Scalar, Tensor};
 
-use super::Shortcuts;
+use super::{AcrossLanes, Shortcuts};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Unary};
 
 /// A vector is one register. Operations that give an `Option` may be missing from a target, and are
@@ -15,6 +15,11 @@ pub trait Isa: Sync {
 
     /// How many elements of this type a vector holds.
     fn lanes(&self, element: Scalar) -> usize;
+
+    /// Whether its vectors give the specification's results for floats.
+    fn has_float_lanes(&self) -> bool {
+        true
+    }
 
     /// The way to multiply and add elements of these types. `accumulator` can hold every sum.
     fn product(&self, input: Scalar, weight: Scalar, accumulator: Scalar) -> Product;
@@ -39,6 +44,22 @@ pub trait Isa: Sync {
     fn unary(&self, op: Unary, a: Expr) -> Option<Expr>;
 
     fn binary(&self, op: Binary, a: Expr, b: Expr) -> Option<Expr>;
+
+    /// As [`Isa::binary`] with a scalar on the right, if that need not be put in a vector first.
+    fn binary_by_scalar(&self, _op: Binary, _a: Expr, _b: Expr) -> Option<Expr> {
+        None
+    }
+
+    /// The way to divide `i32` lanes by powers of two, with halves rounded up. It takes the exponents
+    /// negated: in lanes, or as one constant.
+    fn rounding_shift(&self) -> Option<fn(Expr, Expr) -> Expr> {
+        None
+    }
+
+    /// Is there if [`Isa::dense_product`] gives [`Form::Across`].
+    fn across_lanes(&self) -> Option<&dyn AcrossLanes> {
+        None
+    }
 
     /// Shifts every lane by the same amount.
     fn shift(&self, op: Binary, a: Expr, amount: i64) -> Expr;
@@ -129,6 +150,8 @@ pub struct Product {
 /// How a product's instruction lays out its operands. Each has an inner loop among the kernels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
+    /// A vector holds `depth` inputs of one pixel, and their products go to one scalar.
+    Across,
     /// Each lane is a channel, as in [`Isa::dot`].
     Lanes,
 }
@@ -163,6 +186,8 @@ pub struct Narrowing {
     pub offset: i64,
     /// Lanes are limited to this range, which the narrow type can hold. `None` if they are known to fit.
     pub clamp: Option<RangeInclusive<i64>>,
+    /// Whether they are known to fit 16 bits before the clamp.
+    pub is_short: bool,
     /// Then, for `i8` alone, each is replaced by its entry, counted from -128.
     pub table: Option<Tensor>,
 }

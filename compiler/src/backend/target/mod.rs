@@ -1,5 +1,7 @@
 //! The machines that code is made for.
 
+mod across;
+mod helium;
 mod isa;
 mod scalar;
 mod shortcuts;
@@ -8,6 +10,7 @@ mod x86;
 use std::fmt;
 use std::str::FromStr;
 
+pub use across::AcrossLanes;
 pub use isa::{Form, Isa, Narrowing, Piece, Product, Requirements, Timing};
 pub use scalar::OneLane;
 pub use shortcuts::Shortcuts;
@@ -116,7 +119,7 @@ impl Target {
 
             Self::CortexM4 => &OneLane,
 
-            Self::CortexM55 => &OneLane,
+            Self::CortexM55 => &helium::Helium,
         }
     }
 }

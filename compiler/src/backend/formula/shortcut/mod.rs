@@ -23,6 +23,9 @@ impl Formula {
             let sources = single::sources(self, root);
             let shorter = Search { formula: self, target, sources, found: HashMap::new() }.shortest(root);
             self.shorter.insert(root, shorter);
+        } else if isa.rounding_shift().is_some() && self.suits_vectors(root) {
+            let shorter = self.with_rounding_shifts(root);
+            self.shorter.insert(root, shorter);
         }
     }
 

@@ -1,0 +1,81 @@
+//! Rescales for a target that can shift each lane by its own amount, and round as it does so.
+
+use std::collections::HashMap;
+
+use tosaka_ir::Scalar;
+
+use super::rescale::{NUDGE, Scale, Scaling};
+use super::{Formula, Id, Range, Step};
+use crate::backend::code::Binary::{Add, And, Shl, Shr};
+
+/// The product is doubled on its way to the high half.
+const SPLIT: i64 = 31;
+
+impl Formula {
+    /// The value of `root`, with a [`Step::RoundingShift`] in each rescale that needs a long product.
+    pub(super) fn with_rounding_shifts(&mut self, root: Id) -> Id {
+        let mut found: HashMap<Id, Id> = HashMap::new();
+        for id in self.needed(root) {
+            let is_long = |scaling: &&Scaling| {
+                let mut steps = self.needed_after(id, &[scaling.value]).into_iter();
+                steps.any(|id| matches!(self.step(id), Step::MultiplyShift { .. }))
+            };
+            let scaled =
+                self.scalings.get(&id).filter(is_long).map(Scaling::normalized).and_then(|scaling| {
+                    self.scale_by_rounding_shift(&Scaling { value: *found.get(&scaling.value)?, ..scaling })
+                });
+            let new = scaled.unwrap_or_else(|| {
+                let (mut step, lane, range) = self.steps[id.0].clone();
+                step.operands_mut().into_iter().for_each(|operand| *operand = found[operand]);
+                self.push(step, lane, range)
+            });
+            found.insert(id, new);
+        }
+        found[&root]
+    }
+
+    fn scale_by_rounding_shift(&mut self, scaling: &Scaling) -> Option<Id> {
+        let Scaling { value, ref scales, offset, signed } = *scaling;
+        let nudged = scales.iter().any(|scale| scale.nudged);
+        // Without a nudge only the shift rounds, so it must have a bit to drop.
+        let raise = |scale: &Scale| (SPLIT + i64::from(!nudged) - scale.shift).max(0);
+        let magnitude = self.range(value).magnitude();
+        let fits = |scale: &Scale| raise(scale) == 0 || magnitude << raise(scale) < 1 << 31;
+        if !scales.iter().all(|scale| scale.multiplier >= 0 && fits(scale)) {
+            return None;
+        }
+        let mut column =
+            |entry: &dyn Fn(&Scale) -> i64| self.per_channel(Scalar::I32, scales.iter().map(entry));
+        let [raises, multipliers, sign_masks, amounts] = [
+            column(&raise),
+            column(&|scale| scale.multiplier),
+            column(&|scale| -i64::from(scale.nudged)),
+            column(&|scale| SPLIT - scale.shift - raise(scale)),
+        ];
+        let raised = self.binary(Shl, value, raises);
+        let mut high = self.multiply_shift(raised, multipliers, if nudged { NUDGE } else { 0 }, SPLIT);
+        if signed {
+            let sign = self.with(Shr, value, 31);
+            let sign =
+                if self.as_int(sign_masks) == Some(-1) { sign } else { self.binary(And, sign, sign_masks) };
+            high = self.binary(Add, high, sign);
+        }
+        let scaled = match self.as_int(amounts) {
+            Some(0) => high,
+            _ => self.push(Step::RoundingShift(high, amounts), Scalar::I32, self.scaled_range(scaling)),
+        };
+        Some(self.with(Add, scaled, offset))
+    }
+
+    /// Before the offset. Taking the channels one by one gives a range that often fits 16 bits.
+    fn scaled_range(&self, Scaling { value, scales, .. }: &Scaling) -> Range {
+        let by_channel =
+            *self.step(*value) == Step::Accumulator && self.accumulator_ranges.len() == scales.len();
+        let ends = scales.iter().enumerate().flat_map(|(channel, scale)| {
+            let range = if by_channel { self.accumulator_ranges[channel] } else { self.range(*value) };
+            let scaled = |end: i128| (end * i128::from(scale.multiplier)) >> scale.shift;
+            [scaled(range.low) - 1, scaled(range.high) + 2]
+        });
+        Range::spanning(ends).wrapped(Scalar::I32)
+    }
+}

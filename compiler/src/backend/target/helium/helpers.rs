@@ -1,0 +1,96 @@
+//! Single instructions that have no intrinsic, or that compilers would move about.
+//!
+//! Dot products are volatile so that loads stay between them: there are only eight vector registers.
+
+macro_rules! dots {
+    ($lanes:literal, $ty:literal) => {
+        [
+            (
+                concat!("$_dot_", $lanes),
+                concat!(
+                    "int32_t $_dot_",
+                    $lanes,
+                    "(",
+                    $ty,
+                    " a, ",
+                    $ty,
+                    " b) {\n  int32_t sum;\n",
+                    "  __asm__ volatile(\"vmladav.",
+                    $lanes,
+                    " %0, %q1, %q2\" : \"=Te\"(sum) : \"w\"(a), \"w\"(b));\n  return sum;\n}"
+                ),
+            ),
+            (
+                concat!("$_add_dot_", $lanes),
+                concat!(
+                    "int32_t $_add_dot_",
+                    $lanes,
+                    "(int32_t sum, ",
+                    $ty,
+                    " a, ",
+                    $ty,
+                    " b) {\n",
+                    "  __asm__ volatile(\"vmladava.",
+                    $lanes,
+                    " %0, %q1, %q2\" : \"+Te\"(sum) : \"w\"(a), \"w\"(b));\n  return sum;\n}"
+                ),
+            ),
+        ]
+    };
+}
+
+const DOTS: [[(&str, &str); 2]; 3] =
+    [dots!("s8", "int8x16_t"), dots!("s16", "int16x8_t"), dots!("s32", "int32x4_t")];
+
+pub const HELPERS: &[(&str, &str)] = &[
+    DOTS[0][0],
+    DOTS[0][1],
+    DOTS[1][0],
+    DOTS[1][1],
+    DOTS[2][0],
+    DOTS[2][1],
+    (
+        "$_even_lanes",
+        r#"int32x4_t $_even_lanes(int32_t a, int32_t b) {
+  int32x4_t lanes;
+  __asm__ volatile("vmov %q0[2], %q0[0], %1, %2" : "=w"(lanes) : "r"(a), "r"(b));
+  return lanes;
+}"#,
+    ),
+    (
+        "$_odd_lanes",
+        r#"int32x4_t $_odd_lanes(int32x4_t lanes, int32_t a, int32_t b) {
+  __asm__ volatile("vmov %q0[3], %q0[1], %1, %2" : "+w"(lanes) : "r"(a), "r"(b));
+  return lanes;
+}"#,
+    ),
+    (
+        "$_saturate_words",
+        r#"int32x4_t $_saturate_words(int32x4_t a) {
+  __asm__("vqmovnb.s32 %q0, %q0" : "+w"(a));
+  return a;
+}"#,
+    ),
+    (
+        "$_saturate_halves",
+        r#"int32x4_t $_saturate_halves(int32x4_t a) {
+  __asm__("vqmovnb.s16 %q0, %q0" : "+w"(a));
+  return a;
+}"#,
+    ),
+    (
+        "$_cursor",
+        r#"const void *$_cursor(const void *pointer) {
+  __asm__ volatile("" : "+r"(pointer));
+  return pointer;
+}"#,
+    ),
+    (
+        "$_moved",
+        r#"void *$_moved(const void *pointer, ptrdiff_t bytes) {
+  void *moved = (void *)((uintptr_t)pointer + (uintptr_t)bytes);
+  __asm__("" : "+r"(moved));
+  return moved;
+}"#,
+    ),
+];
