@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::signature::Signature;
 use crate::source::Source;
-use crate::{Error, ErrorKind, OptimizeOptions, Program, Result, Target, backend};
+use crate::{Error, ErrorKind, Goal, OptimizeOptions, Program, Result, Target, backend};
 
 /// Short enough for a file name anywhere, and for C's limit on significant characters.
 const LONGEST_NAME: usize = 64;
@@ -30,6 +30,11 @@ pub struct CompileOptions {
     /// A kernel is split only into tasks of at least this many estimated cycles, and only in a model of a
     /// hundred times as many. The default suits the default pool; raise it for a parallel-for that is slower to start.
     pub min_task_cycles: u64,
+    /// What to make the most of. The default is speed.
+    pub goal: Goal,
+    /// The most bytes that the arena may have, with the inputs and outputs inside it. A model that cannot fit is an
+    /// error that gives the least that would do.
+    pub max_ram: Option<usize>,
 }
 
 impl Default for CompileOptions {
@@ -40,6 +45,8 @@ impl Default for CompileOptions {
             lowering_only: false,
             threads: None,
             min_task_cycles: MIN_TASK_CYCLES,
+            goal: Goal::Speed,
+            max_ram: None,
         }
     }
 }
@@ -83,7 +90,8 @@ impl SourceFile {
 impl Program {
     /// Optimises the program for a target and generates its code.
     pub fn compile(&self, options: &CompileOptions) -> Result<Compiled> {
-        let CompileOptions { name, target, lowering_only, threads, min_task_cycles } = options.clone();
+        let CompileOptions { name, target, lowering_only, threads, min_task_cycles, goal, max_ram } =
+            options.clone();
         check_name(&name)?;
         if let Some(threads) = threads.filter(|threads| !(1..=MOST_THREADS).contains(threads)) {
             let message = format!("cannot compile for {threads} threads: expected 1 to {MOST_THREADS}");
@@ -91,9 +99,11 @@ impl Program {
         }
         let optimized =
             self.optimize(&OptimizeOptions { target: Some(target), lowering_only, ..Default::default() })?.ir;
-        let output =
-            backend::compile(&optimized, &backend::Options { name, target, threads, min_task_cycles })
-                .map_err(|diagnostics| self.source.error(diagnostics))?;
+        let output = backend::compile(
+            &optimized,
+            &backend::Options { name, target, threads, min_task_cycles, goal, max_ram },
+        )
+        .map_err(|diagnostics| self.source.error(diagnostics))?;
         Ok(Compiled {
             files: output.files.into_iter().map(|(name, text)| SourceFile::new(name, text)).collect(),
             arena_bytes: output.arena_bytes,

@@ -1,31 +1,37 @@
-//! Builds a plan's kernels, shares equal code and data, and gives every buffer its address.
+//! Shares equal code and data between a model's calls, and gives every argument its address.
 
 use indexmap::{IndexMap, IndexSet};
-use tosaka_ir::{OpKind, Program, Tensor, TensorType};
+use tosaka_ir::{OpKind, Scalar, Tensor, TensorType};
 
-use super::code::{Built, Function, machine_type};
-use super::kernels::{self, Core};
-use super::memory::arena::{self, Lifetime};
-use super::memory::{ALIGNMENT, Argument, Source};
-use super::plan::{Plan, Stage, Task};
-use super::{Arithmetic, KernelInfo, Options, TargetCosts};
-
-/// Between the scratch memories of two tasks, so that one core's prefetcher does not take the other's lines.
-const TASK_GAP: usize = 4096;
-
-/// A model with less work than this many of the smallest tasks loses more by moving data between cores than it gains.
-const LEAST_TASKS_IN_ALL: u64 = 100;
+use super::KernelInfo;
+use super::code::{Function, machine_type};
+use super::memory::{Argument, Source};
+use super::plan::Stage;
+use super::routine::{Round, Routine};
+use super::usage::{Arena, Owner};
 
 /// A whole model, ready to be printed.
 pub struct Linked {
     /// Each with the name of its kind of kernel.
     pub functions: IndexMap<Function, &'static str>,
     pub constants: IndexSet<Tensor>,
-    pub run: Vec<Stage<Call, Address>>,
-    pub reset: Vec<Stage<Call, Address>>,
-    /// The offset of each [`Region::Arena`].
-    pub arena: arena::Layout,
+    pub run: Vec<Stage<Calls, Address>>,
+    pub reset: Vec<Stage<Calls, Address>>,
+    pub arena: Arena,
     pub kernels: Vec<KernelInfo>,
+}
+
+/// A [`Round`].
+pub struct Calls {
+    pub calls: Vec<Call>,
+    /// Without this, there is one call, which is made once.
+    pub turns: Option<Turns>,
+}
+
+/// A table with an entry for each turn: the index of a call, and then an offset for each of its slots.
+pub struct Turns {
+    pub table: Address,
+    pub ty: TensorType,
 }
 
 pub struct Call {
@@ -37,6 +43,7 @@ pub struct Call {
     pub sizes: String,
     /// If there are several, the function takes the task's number after `arguments`.
     pub tasks: usize,
+    pub slots: usize,
     pub arguments: Vec<Address>,
 }
 
@@ -44,179 +51,131 @@ pub struct Call {
 pub struct Address {
     pub region: Region,
     pub byte_offset: usize,
-    /// How much further on it is for each task.
-    pub task_pitch: usize,
+    pub motion: Motion,
 }
 
 #[derive(Clone, Copy)]
 pub enum Region {
     Input(usize),
     Output(usize),
-    Arena(usize),
+    Arena,
     Constant(usize),
 }
 
-pub fn link(program: &Program, plan: Plan, options: &Options) -> Linked {
-    let mut linker = Linker {
-        options,
-        costs: TargetCosts::new(options.target, []),
-        most_tasks: 1,
-        temporaries: plan.temporaries,
-        functions: IndexMap::new(),
-        constants: IndexSet::new(),
-        buffers: IndexMap::new(),
-        kernels: Vec::new(),
-        step: 0,
-    };
-    for (index, variable) in program.variables.iter().enumerate() {
-        linker.buffer(Owner::Data(Source::State(index)), variable.ty.bytes());
-    }
-    let reset = linker.stages(plan.reset);
-    linker.kernels.clear();
-    if cycles(&plan.stages, &linker.costs) / LEAST_TASKS_IN_ALL + 1 >= options.min_task_cycles {
-        linker.most_tasks = options.threads.unwrap_or(1);
-    }
-    let run = linker.stages(plan.stages);
-    let mut lifetimes: Vec<Lifetime> = linker.buffers.into_values().collect();
-    lifetimes[..program.variables.len()].iter_mut().for_each(|state| state.last = linker.step);
-    let place = if linker.most_tasks > 1 { arena::place_for_tasks } else { arena::place };
-    let mut arena = place(&lifetimes);
-    // C has no empty arrays, and `aligned_alloc` takes only multiples of the alignment.
-    arena.bytes = arena.bytes.max(1).next_multiple_of(ALIGNMENT);
-    Linked {
-        functions: linker.functions,
-        constants: linker.constants,
-        run,
-        reset,
-        arena,
-        kernels: linker.kernels,
-    }
+/// What is added to an address at run time.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Motion {
+    Nothing,
+    /// So many bytes for each task.
+    PerTask(usize),
+    /// The turn's offset for this slot.
+    Slot(usize),
 }
 
-/// With each branch, and each loop's body, counted once.
-fn cycles(stages: &[Stage<Task>], costs: &TargetCosts) -> u64 {
-    let of_stage = |stage: &Stage<Task>| match stage {
-        Stage::Run(task) => task.work.cycles(costs),
-        Stage::If { then: first, otherwise: second, .. } | Stage::While { test: first, body: second, .. } => {
-            cycles(first, costs).saturating_add(cycles(second, costs))
-        }
-    };
-    stages.iter().map(of_stage).fold(0, u64::saturating_add)
+pub fn link(run: &[Stage<Round>], reset: &[Stage<Round>], arena: Arena) -> Linked {
+    let (functions, constants, kernels) = Default::default();
+    let mut linker = Linker { arena: &arena, functions, constants, kernels, rounds: 0 };
+    let run = linker.stages(run);
+    let count = linker.kernels.len();
+    let reset = linker.stages(reset);
+    let Linker { functions, constants, mut kernels, .. } = linker;
+    kernels.truncate(count);
+    Linked { functions, constants, run, reset, arena, kernels }
 }
 
 struct Linker<'a> {
-    options: &'a Options,
-    costs: TargetCosts,
-    most_tasks: usize,
-    temporaries: Vec<usize>,
+    arena: &'a Arena,
     functions: IndexMap<Function, &'static str>,
     constants: IndexSet<Tensor>,
-    buffers: IndexMap<Owner, Lifetime>,
     kernels: Vec<KernelInfo>,
-    /// Counts calls and conditions in the order in which they are written.
-    step: usize,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-enum Owner {
-    Data(Source),
-    /// The scratch memory of the call at this step.
-    Call(usize),
-}
-
-/// The scratch memory of a call: `bytes` for each task, one after the other.
-#[derive(Clone, Copy, Default)]
-struct Scratch {
-    bytes: usize,
-    tasks: usize,
+    /// How many have been linked.
+    rounds: usize,
 }
 
 impl Linker<'_> {
-    fn stages(&mut self, stages: Vec<Stage<Task>>) -> Vec<Stage<Call, Address>> {
-        stages.into_iter().map(|stage| self.stage(stage)).collect()
+    fn stages(&mut self, stages: &[Stage<Round>]) -> Vec<Stage<Calls, Address>> {
+        stages.iter().map(|stage| self.stage(stage)).collect()
     }
 
-    fn stage(&mut self, stage: Stage<Task>) -> Stage<Call, Address> {
-        self.step += 1;
+    fn stage(&mut self, stage: &Stage<Round>) -> Stage<Calls, Address> {
         match stage {
-            Stage::Run(task) => Stage::Run(self.call(task)),
+            Stage::Run(round) => Stage::Run(self.round(round)),
             Stage::If { condition, then, otherwise } => Stage::If {
-                condition: self.address(condition.argument(), Scratch::default()),
+                condition: self.data(&condition.source, condition.offset),
                 then: self.stages(then),
                 otherwise: self.stages(otherwise),
             },
-            Stage::While { test, condition, body } => {
-                let start = self.step;
-                let (test, condition, body) = (
-                    self.stages(test),
-                    self.address(condition.argument(), Scratch::default()),
-                    self.stages(body),
-                );
-                // What the loop reads from before it must last through every turn.
-                let used_inside =
-                    self.buffers.values_mut().filter(|buffer| buffer.first <= start && buffer.last >= start);
-                used_inside.for_each(|buffer| buffer.last = self.step);
-                Stage::While { test, condition, body }
-            }
+            Stage::While { test, condition, body } => Stage::While {
+                test: self.stages(test),
+                condition: self.data(&condition.source, condition.offset),
+                body: self.stages(body),
+            },
         }
     }
 
-    fn call(&mut self, Task { chain, ops, work }: Task) -> Call {
-        let kernel = chain.first();
-        let cycles = work.cycles(&self.costs);
-        let parts = (cycles / self.options.min_task_cycles.max(1)).clamp(1, self.most_tasks as u64);
-        let Built { function, arguments, scratch_bytes, tasks } =
-            kernels::build(&chain, self.options.target.isa(), parts as usize, self.options.target.room());
-        let core = kernel.core.as_ref();
-        let kind = core.map_or("elementwise", |core| core.op.kind().name().trim_start_matches("tosa."));
-        let entry = self.functions.entry(function);
+    fn round(&mut self, Round { routines, turns }: &Round) -> Calls {
+        let first = self.kernels.len();
+        let calls: Vec<Call> = routines.iter().map(|routine| self.call(routine)).collect();
+        self.rounds += 1;
+        if let [Call { slots: 0, .. }] = calls[..] {
+            return Calls { calls, turns: None };
+        }
+        let mut entries = Vec::new();
+        self.kernels[first..].iter_mut().for_each(|kernel| kernel.bands = 0);
+        for turn in turns {
+            self.kernels[first + turn.routine].bands += 1;
+            entries.push(turn.routine as i64);
+            entries.extend(turn.spans.iter().map(|span| span.start as i64));
+        }
+        let holds_all = |element: &Scalar| entries.iter().all(|&entry| entry <= element.max_int());
+        let element = [Scalar::U16, Scalar::I32].into_iter().find(holds_all).unwrap_or(Scalar::I64);
+        let ty = TensorType::new(&[entries.len()], element);
+        let table = self.data(&Source::Constant(Tensor::from_ints(ty.clone(), entries)), 0);
+        Calls { calls, turns: Some(Turns { table, ty }) }
+    }
+
+    fn call(&mut self, routine: &Routine) -> Call {
+        let Routine { built, info, sizes, slots } = routine;
+        let entry = self.functions.entry(built.function.clone());
         let function = entry.index();
-        entry.or_insert(kind);
-
-        let scratch = Scratch { bytes: scratch_bytes + if tasks > 1 { TASK_GAP } else { 0 }, tasks };
-        let call = Call {
+        entry.or_insert(info.kind);
+        self.kernels.push(info.clone());
+        Call {
             function,
-            kernel: self.kernels.len(),
-            ops: ops.iter().map(|(kind, _)| *kind).collect(),
-            sizes: kernel.sizes(),
-            tasks,
-            arguments: arguments.into_iter().map(|argument| self.address(argument, scratch)).collect(),
-        };
-        let macs = core.map_or(0, Core::multiply_accumulates);
-        let arithmetic = core.filter(|_| macs > 0).map(|core| Arithmetic::of(core.operands[0].ty.element));
-        let (inputs, output) = (work.inputs, work.output);
-        self.kernels.push(KernelInfo { kind, ops, inputs, output, macs, arithmetic, cycles, tasks });
-        call
+            kernel: self.kernels.len() - 1,
+            ops: info.ops.iter().map(|(kind, _)| *kind).collect(),
+            sizes: sizes.clone(),
+            tasks: built.tasks,
+            slots: slots.len(),
+            arguments: built.arguments.iter().map(|argument| self.argument(routine, argument)).collect(),
+        }
     }
 
-    fn address(&mut self, argument: Argument, scratch: Scratch) -> Address {
-        let is_per_task = scratch.tasks > 1 && matches!(argument, Argument::Scratch { .. });
-        let (region, byte_offset) = match argument {
-            Argument::Scratch { offset } => {
-                (self.buffer(Owner::Call(self.step), scratch.bytes * scratch.tasks), offset)
-            }
-            Argument::Data { source, offset } => match source {
-                Source::Input(index) => (Region::Input(index), offset),
-                Source::Output(index) => (Region::Output(index), offset),
-                Source::Constant(tensor) => {
-                    (Region::Constant(self.constants.insert_full(as_data(&tensor)).0), offset)
-                }
-                Source::Temporary(index) => {
-                    (self.buffer(Owner::Data(source), self.temporaries[index]), offset)
-                }
-                Source::Local(_) => unreachable!("a function keeps its own pointers"),
-                Source::State(_) => (self.buffer(Owner::Data(source), 0), offset),
+    fn argument(&mut self, routine: &Routine, argument: &Argument) -> Address {
+        match *argument {
+            Argument::Scratch { offset } => Address {
+                region: Region::Arena,
+                byte_offset: self.arena.offsets[&Owner::Scratch(self.rounds)] + offset,
+                motion: match routine.built.tasks {
+                    1 => Motion::Nothing,
+                    _ => Motion::PerTask(routine.scratch_pitch()),
+                },
             },
-        };
-        Address { region, byte_offset, task_pitch: if is_per_task { scratch.bytes } else { 0 } }
+            Argument::Data { source: Source::Slot(slot), offset } => {
+                Address { motion: Motion::Slot(slot), ..self.data(&routine.slots[slot], offset) }
+            }
+            Argument::Data { ref source, offset } => self.data(source, offset),
+        }
     }
 
-    /// Notes that a buffer is in use now. `bytes` counts only the first time.
-    fn buffer(&mut self, owner: Owner, bytes: usize) -> Region {
-        let entry = self.buffers.entry(owner);
-        let region = Region::Arena(entry.index());
-        entry.or_insert(Lifetime { bytes, first: self.step, last: self.step }).last = self.step;
-        region
+    fn data(&mut self, source: &Source, offset: usize) -> Address {
+        let (region, start) = match source {
+            Source::Input(index) => (Region::Input(*index), 0),
+            Source::Output(index) => (Region::Output(*index), 0),
+            Source::Constant(tensor) => (Region::Constant(self.constants.insert_full(as_data(tensor)).0), 0),
+            _ => (Region::Arena, self.arena.offsets[&Owner::Data(source.clone())]),
+        };
+        Address { region, byte_offset: start + offset, motion: Motion::Nothing }
     }
 }
 

@@ -1,7 +1,8 @@
 //! From an optimised program to source code.
 //!
 //! [`plan`] groups ops into kernels, [`kernels`] writes each as a function of the kernel IR in [`code`],
-//! using the vocabulary of a [`target`]; [`link`] places all data, and [`emit`] prints the result.
+//! using the vocabulary of a [`target`]; [`ram`] trades time for memory where that is asked for; [`usage`]
+//! lays out the arena, [`link`] gives all data its address, and [`emit`] prints the result.
 
 mod code;
 mod costs;
@@ -12,15 +13,33 @@ mod link;
 mod memory;
 mod peak;
 mod plan;
+mod ram;
+mod routine;
 mod status;
 mod target;
+mod usage;
 mod work;
 
 pub use costs::TargetCosts;
+use memory::arena;
 pub use peak::Arithmetic;
+use plan::Plan;
+use routine::Workshop;
 pub use status::Status;
 pub use target::Target;
 use tosaka_ir::{Diagnostic, Location, OpKind, Program, TensorType};
+use usage::Buffers;
+
+/// What a compiled model should be best at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Goal {
+    /// The shortest run.
+    #[default]
+    Speed,
+    /// The smallest arena, with the inputs and outputs inside it.
+    Memory,
+}
 
 pub struct Options {
     /// A C identifier, which every emitted name starts with.
@@ -30,6 +49,16 @@ pub struct Options {
     pub threads: Option<usize>,
     /// A kernel is split only into tasks of at least this many estimated cycles.
     pub min_task_cycles: u64,
+    pub goal: Goal,
+    /// The most bytes that the arena may have.
+    pub max_ram: Option<usize>,
+}
+
+impl Options {
+    /// Whether inputs and outputs have places in the arena.
+    pub fn saves_ram(&self) -> bool {
+        self.goal == Goal::Memory || self.max_ram.is_some()
+    }
 }
 
 pub struct Output {
@@ -54,6 +83,8 @@ pub struct KernelInfo {
     pub arithmetic: Option<Arithmetic>,
     pub cycles: u64,
     pub tasks: usize,
+    /// How many calls make up its work.
+    pub bands: usize,
 }
 
 /// C that defines `void NAME(int which, void *memory)`, which does dot products of one of [`Arithmetic::ALL`].
@@ -66,7 +97,20 @@ pub struct Peaks {
 
 /// `program` must hold only ops that the target's costs allow.
 pub fn compile(program: &Program, options: &Options) -> Result<Output, Vec<Diagnostic>> {
-    let linked = link::link(program, plan::plan(program, options.target.isa()), options);
+    let Plan { stages, reset, temporaries } = plan::plan(program, options.target.isa());
+    let buffers = Buffers { program, temporaries: &temporaries, has_ports: options.saves_ram() };
+    let workshop = Workshop::new(options, &stages);
+    let (run, arena) = if options.saves_ram() {
+        let limit = options.max_ram.unwrap_or(usize::MAX);
+        ram::fit(stages, &buffers, &workshop, options.goal, limit).map_err(|error| vec![error])?
+    } else {
+        let run: Vec<_> = stages.iter().map(|stage| workshop.fastest(stage)).collect();
+        let arena =
+            buffers.arrange(&run, if workshop.splits() { arena::place_for_tasks } else { arena::place });
+        (run, arena)
+    };
+    let reset: Vec<_> = reset.iter().map(|stage| workshop.smallest(stage)).collect();
+    let linked = link::link(&run, &reset, arena);
     let (source, timed_entry) = emit::source(program, &linked, options);
     let mut files = vec![
         (format!("{}.c", options.name), source),

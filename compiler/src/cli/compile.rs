@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tosaka::{CompileOptions, Target};
+use tosaka::{CompileOptions, Goal, Target};
 
 use crate::arguments::ModelArguments;
 use crate::{Failure, console, files};
@@ -34,6 +34,31 @@ pub struct CodeArguments {
     /// Split large kernels for this many threads, and add an entry point and a pool for them
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
+    /// What to make the most of; memory also gives inputs and outputs places in the arena
+    #[arg(long, value_name = "GOAL", default_value = "speed")]
+    optimize: Optimize,
+    /// The most RAM for the arena with the inputs and outputs in it, as in 20000, 96K or 1M
+    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
+    max_ram: Option<usize>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Optimize {
+    Speed,
+    Memory,
+}
+
+/// K and M are 1024 and its square, as in a linker script or a data sheet.
+fn parse_bytes(text: &str) -> Result<usize, &'static str> {
+    let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let unit = match unit.trim().to_ascii_uppercase().as_str() {
+        "" | "B" => Some(1),
+        "K" | "KB" | "KIB" => Some(1 << 10),
+        "M" | "MB" | "MIB" => Some(1 << 20),
+        _ => None,
+    };
+    let bytes = digits.parse::<usize>().ok().zip(unit).and_then(|(count, unit)| count.checked_mul(unit));
+    bytes.ok_or("expected a number of bytes, as in 20000, 96K or 1M")
 }
 
 pub fn target_parser() -> impl TypedValueParser<Value = Target> {
@@ -48,6 +73,11 @@ impl CodeArguments {
         options.target = self.target.unwrap_or(options.target);
         options.lowering_only = self.no_saturate;
         options.threads = self.threads;
+        options.goal = match self.optimize {
+            Optimize::Speed => Goal::Speed,
+            Optimize::Memory => Goal::Memory,
+        };
+        options.max_ram = self.max_ram;
         options
     }
 }

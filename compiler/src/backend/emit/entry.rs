@@ -3,8 +3,8 @@
 use tosaka_ir::Program;
 
 use super::header::{buffers, parallel_parameters, run_signature};
-use super::put;
-use crate::backend::link::{Address, Call, Linked, Region};
+use super::{put, scalar_name};
+use crate::backend::link::{Address, Call, Calls, Linked, Motion, Region, Turns};
 use crate::backend::plan::Stage;
 use crate::backend::{Options, Status};
 
@@ -96,13 +96,17 @@ impl Entries<'_> {
         }
     }
 
-    fn stages(&self, out: &mut String, stages: &[Stage<Call, Address>], depth: usize, laps: Laps) {
+    fn stages(&self, out: &mut String, stages: &[Stage<Calls, Address>], depth: usize, laps: Laps) {
         let indent = "  ".repeat(depth);
         let holds = |condition: &Address| format!("*(const uint8_t *){}", self.address(condition, ""));
         for stage in stages {
             match stage {
-                Stage::Run(call) => {
-                    self.statements(call, laps).iter().for_each(|line| put!(out, "{indent}{line}"))
+                Stage::Run(Calls { calls, turns }) => {
+                    let lines = match turns {
+                        Some(turns) => self.turns(calls, turns, laps),
+                        None => self.statements(&calls[0], laps),
+                    };
+                    lines.iter().for_each(|line| put!(out, "{indent}{line}"));
                 }
                 Stage::If { condition, then, otherwise } => {
                     put!(out, "{indent}if ({}) {{", holds(condition));
@@ -120,6 +124,28 @@ impl Entries<'_> {
                 }
             }
         }
+    }
+
+    /// A loop through the table that says which kernel takes which band next.
+    fn turns(&self, calls: &[Call], Turns { table, ty }: &Turns, laps: Laps) -> Vec<String> {
+        let (entry, table, count) = (scalar_name(ty.element), self.address(table, ""), ty.count());
+        let mut lines = vec![
+            format!("for (const {entry} *turn = {table}, *end = turn + {count}; turn < end;) {{"),
+            "  switch (turn[0]) {".into(),
+        ];
+        for (index, call) in calls.iter().enumerate() {
+            lines.push(if index + 1 < calls.len() {
+                format!("  case {index}:")
+            } else {
+                "  default:".into()
+            });
+            let next = [format!("turn += {};", 1 + call.slots), "break;".into()];
+            lines.extend(
+                self.statements(call, laps).into_iter().chain(next).map(|line| format!("    {line}")),
+            );
+        }
+        lines.extend(["  }".into(), "}".into()]);
+        lines
     }
 
     fn statements(&self, call: &Call, laps: Laps) -> Vec<String> {
@@ -151,16 +177,17 @@ impl Entries<'_> {
 
     /// An untyped pointer, or one to the region's own type.
     fn address(&self, address: &Address, scope: &str) -> String {
-        let (base, qualifier, start) = match address.region {
-            Region::Input(index) => (format!("{scope}input_{index}"), "const ", 0),
-            Region::Output(index) => (format!("{scope}output_{index}"), "", 0),
-            Region::Constant(index) => (self.constants[index].clone(), "const ", 0),
-            Region::Arena(index) => (format!("{scope}arena"), "", self.linked.arena.offsets[index]),
+        let (base, qualifier) = match address.region {
+            Region::Input(index) => (format!("{scope}input_{index}"), "const "),
+            Region::Output(index) => (format!("{scope}output_{index}"), ""),
+            Region::Constant(index) => (self.constants[index].clone(), "const "),
+            Region::Arena => (format!("{scope}arena"), ""),
         };
-        let offset = match (start + address.byte_offset, address.task_pitch) {
-            (0, 0) => return base,
-            (offset, 0) => offset.to_string(),
-            (offset, pitch) => format!("{offset} + (ptrdiff_t)task * {pitch}"),
+        let offset = match (address.byte_offset, address.motion) {
+            (0, Motion::Nothing) => return base,
+            (offset, Motion::Nothing) => offset.to_string(),
+            (offset, Motion::PerTask(pitch)) => format!("{offset} + (ptrdiff_t)task * {pitch}"),
+            (offset, Motion::Slot(slot)) => format!("{offset} + turn[{}]", 1 + slot),
         };
         format!("({qualifier}void *)(({qualifier}char *){base} + {offset})")
     }
@@ -170,26 +197,11 @@ impl Entries<'_> {
     }
 
     fn split_calls(&self) -> Vec<&Call> {
-        let mut calls = Vec::new();
-        collect_calls(&self.linked.run, &mut calls);
-        calls.retain(|call| call.tasks > 1);
-        calls
+        let calls = self.linked.run.iter().flat_map(Stage::jobs).flat_map(|round| &round.calls);
+        calls.filter(|call| call.tasks > 1).collect()
     }
 
     fn buffer_names(&self) -> String {
         buffers(self.program).into_iter().map(|(_, name)| name).collect::<Vec<_>>().join(", ")
-    }
-}
-
-fn collect_calls<'a>(stages: &'a [Stage<Call, Address>], calls: &mut Vec<&'a Call>) {
-    for stage in stages {
-        match stage {
-            Stage::Run(call) => calls.push(call),
-            Stage::If { then: first, otherwise: second, .. }
-            | Stage::While { test: first, body: second, .. } => {
-                collect_calls(first, calls);
-                collect_calls(second, calls);
-            }
-        }
     }
 }

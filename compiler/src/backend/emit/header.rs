@@ -5,7 +5,8 @@ use tosaka_ir::{Number, Port, Program, Scalar, TensorType};
 use super::expr::literal;
 use super::{banner, push_escaped, put, scalar_name};
 use crate::backend::link::Linked;
-use crate::backend::memory::ALIGNMENT;
+use crate::backend::memory::{ALIGNMENT, Source};
+use crate::backend::usage::Owner;
 use crate::backend::{Options, Status};
 
 pub fn header(program: &Program, linked: &Linked, options: &Options) -> String {
@@ -18,12 +19,14 @@ pub fn header(program: &Program, linked: &Linked, options: &Options) -> String {
         "#define {upper}_ARENA_BYTES {}\n#define {upper}_ARENA_ALIGNMENT {ALIGNMENT}\n",
         linked.arena.bytes
     );
-    for (side, values, ports) in
-        [("INPUT", graph.inputs(), &program.inputs), ("OUTPUT", &graph.outputs, &program.outputs)]
-    {
+    for (side, values, ports, source) in [
+        ("INPUT", graph.inputs(), &program.inputs, Source::Input as fn(_) -> _),
+        ("OUTPUT", &graph.outputs, &program.outputs, Source::Output),
+    ] {
         put!(out, "#define {upper}_{side}_COUNT {}\n", values.len());
         for (index, (&value, port)) in values.iter().zip(ports).enumerate() {
-            describe_port(&mut out, &format!("{upper}_{side}_{index}"), graph.ty(value), port);
+            let offset = linked.arena.offsets.get(&Owner::Data(source(index))).copied();
+            describe_port(&mut out, &format!("{upper}_{side}_{index}"), graph.ty(value), port, offset);
         }
     }
     for status in Status::ALL {
@@ -32,6 +35,7 @@ pub fn header(program: &Program, linked: &Linked, options: &Options) -> String {
     put!(out, "\n#ifdef __cplusplus\nextern \"C\" {{\n#endif\n");
     if !program.variables.is_empty() {
         put!(out, "#define {upper}_STATEFUL 1");
+        put!(out, "#define {upper}_STATE_BYTES {} /* at the start of the arena */", linked.arena.state_bytes);
         put!(out, "/* Gives the state in the arena its first values. Call it before the first run. */");
         put!(out, "void {name}_reset(void *arena);\n");
     }
@@ -81,7 +85,7 @@ pub fn buffers(program: &Program) -> Vec<(String, String)> {
     buffers
 }
 
-fn describe_port(out: &mut String, name: &str, ty: &TensorType, port: &Port) {
+fn describe_port(out: &mut String, name: &str, ty: &TensorType, port: &Port, offset: Option<usize>) {
     put!(out, "/* {ty} */");
     for (key, text) in [("NAME", &port.name), ("SIGNATURE_NAME", &port.signature_name)] {
         let Some(text) = text else { continue };
@@ -94,6 +98,9 @@ fn describe_port(out: &mut String, name: &str, ty: &TensorType, port: &Port) {
     let extents = if ty.shape.is_empty() { &[1] } else { &ty.shape[..] };
     put!(out, "#define {name}_SHAPE {}", braces(extents.iter().map(usize::to_string)));
     put!(out, "#define {name}_ELEMENTS {}\n#define {name}_BYTES {}", ty.count(), ty.bytes());
+    if let Some(offset) = offset {
+        put!(out, "#define {name}_OFFSET {offset} /* a place for it in the arena, which a run overwrites */");
+    }
     if let Some(quantization) = &port.quantization {
         let scales = quantization.scales.iter().map(|&scale| literal(Scalar::F32, Number::float(scale)));
         let zero_points = quantization.zero_points.iter().map(i64::to_string);

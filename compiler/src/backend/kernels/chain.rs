@@ -36,6 +36,17 @@ impl Chain {
         &self.kernels[0]
     }
 
+    /// Those of its kernels, without the buffers that are its own.
+    pub fn uses(&self) -> impl Iterator<Item = (&Source, bool)> {
+        let is_private = |source: &Source| {
+            self.kernels
+                .iter()
+                .zip(&self.private)
+                .any(|(kernel, &private)| private && kernel.output.source == *source)
+        };
+        self.kernels.iter().flat_map(Kernel::uses).filter(move |(source, _)| !is_private(source))
+    }
+
     pub(super) fn build(&self, f: &mut Builder, isa: &'static dyn Isa) {
         if let [kernel] = &self.kernels[..] {
             return kernel.build(f, isa);

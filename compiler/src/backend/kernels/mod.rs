@@ -37,7 +37,7 @@ pub use walk::Extents;
 
 use super::code::{Builder, Built, Room};
 use super::formula::{Formula, Id};
-use super::memory::View;
+use super::memory::{Source, View};
 use super::target::{Isa, OneLane};
 
 /// One pass over a tensor. Its core, if it has one, gives the formula its accumulator; only a reduction
@@ -50,6 +50,7 @@ pub struct Kernel {
 }
 
 /// The op that decides a kernel's loops.
+#[derive(Clone)]
 pub struct Core {
     pub op: Op,
     /// A reduction has none.
@@ -131,6 +132,17 @@ impl Kernel {
     /// What the formula reads, and the output.
     pub fn views(&self) -> impl Iterator<Item = &View> {
         self.formula.views().chain([&self.output])
+    }
+
+    pub fn reads(&self) -> impl Iterator<Item = &View> {
+        let operands = self.core.iter().flat_map(|core| &core.operands).map(|operand| &operand.view);
+        self.formula.views().chain(self.formula.tables()).chain(operands)
+    }
+
+    /// Each use of a buffer that is not constant, with whether it writes.
+    pub fn uses(&self) -> impl Iterator<Item = (&Source, bool)> {
+        let reads = self.reads().filter(|view| !view.is_constant()).map(|view| (&view.source, false));
+        reads.chain([(&self.output.source, true)])
     }
 
     pub fn reduction(&self) -> Option<Extents> {

@@ -1,17 +1,14 @@
-//! Gives buffers places in one arena, such that two that are live at once never overlap.
+//! Gives buffers places in one arena, such that no two need the same byte at once.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::ALIGNMENT;
+pub use super::lifetime::{Lifetime, Touch};
 
-/// A buffer that is needed from step `first` to step `last`, both included.
-#[derive(Clone, Copy, Debug)]
-pub struct Lifetime {
-    pub bytes: usize,
-    pub first: usize,
-    pub last: usize,
-}
+/// [`place_tightly`] tries so many more orders, if there are no more buffers than this.
+const RETRIES: usize = 24;
+const MOST_RETRIED_BUFFERS: usize = 512;
 
 pub struct Layout {
     pub offsets: Vec<usize>,
@@ -20,34 +17,49 @@ pub struct Layout {
 
 /// Placing is NP-hard, so this keeps the best of a few greedy orders.
 pub fn place(buffers: &[Lifetime]) -> Layout {
-    let in_order = |key: fn(&Lifetime) -> (Reverse<usize>, usize)| {
-        let mut order: Vec<usize> = (0..buffers.len()).collect();
-        order.sort_by_key(|&index| key(&buffers[index]));
-        first_fit(buffers, &order)
-    };
-    let largest_first = in_order(|buffer| (Reverse(buffer.bytes), buffer.first));
-    let others = [
-        in_order(|buffer| {
+    let orders = [
+        sorted(buffers, |buffer| (Reverse(buffer.bytes), buffer.first)),
+        sorted(buffers, |buffer| {
             (Reverse(buffer.bytes.saturating_mul(buffer.last - buffer.first + 1)), buffer.first)
         }),
-        in_order(|buffer| (Reverse(0), buffer.first)),
+        sorted(buffers, |buffer| buffer.first),
     ];
-    others
-        .into_iter()
-        .fold(largest_first, |best, layout| if layout.bytes < best.bytes { layout } else { best })
+    smallest(orders.iter().map(|order| first_fit(buffers, order)))
+}
+
+/// Tries harder than [`place`]. An output overlaps the input that it consumes by lying below it, so later buffers
+/// go first here, and the buffer that ends highest goes first in the next try.
+pub fn place_tightly(buffers: &[Lifetime]) -> Layout {
+    let retries = if buffers.len() <= MOST_RETRIED_BUFFERS { RETRIES } else { 0 };
+    let least = Lifetime::peak(buffers).next_multiple_of(ALIGNMENT);
+    let mut best = place(buffers);
+    let greatest = buffers.iter().map(|buffer| buffer.bytes).max().unwrap_or(0);
+    let latest_first = sorted(buffers, |buffer| Reverse(buffer.last));
+    let large_ones_first = sorted(buffers, |buffer| (buffer.bytes < greatest / 4, Reverse(buffer.last)));
+    for mut order in [large_ones_first, latest_first] {
+        for _ in 0..=retries {
+            if best.bytes <= least {
+                return best;
+            }
+            let layout = first_fit(buffers, &order);
+            let end = |&index: &usize| layout.offsets[index] + buffers[index].bytes;
+            let highest = order.iter().position(|index| end(index) == layout.bytes).unwrap_or(0);
+            order[..=highest].rotate_right(1);
+            best = smallest([best, layout]);
+        }
+    }
+    best
 }
 
 /// For work that tasks share, the first taking the start of each buffer and the last its end. Buffers that
 /// follow each other in one place have the same middle, so cache lines seldom pass from one core to another.
 /// That is given up if it takes much more room.
 pub fn place_for_tasks(buffers: &[Lifetime]) -> Layout {
-    let mut order: Vec<usize> = (0..buffers.len()).collect();
-    order.sort_by_key(|&index| Reverse(buffers[index].bytes));
     let mut layout = Layout { offsets: vec![0; buffers.len()], bytes: 0 };
     // The middle of each place, and the first and last step of each of its buffers.
     let mut places: Vec<(usize, BTreeMap<usize, usize>)> = Vec::new();
-    for index in order {
-        let Lifetime { bytes, first, last } = buffers[index];
+    for index in sorted(buffers, |buffer| Reverse(buffer.bytes)) {
+        let Lifetime { bytes, first, last, .. } = buffers[index];
         let half = bytes.div_ceil(2).next_multiple_of(ALIGNMENT);
         let is_free = |taken: &BTreeMap<usize, usize>| {
             taken.range(..=last).next_back().is_none_or(|(_, &end)| end < first)
@@ -64,6 +76,16 @@ pub fn place_for_tasks(buffers: &[Lifetime]) -> Layout {
     if layout.bytes <= tight.bytes + tight.bytes / 3 { layout } else { tight }
 }
 
+fn sorted<Key: Ord>(buffers: &[Lifetime], key: impl Fn(&Lifetime) -> Key) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..buffers.len()).collect();
+    order.sort_by_key(|&index| key(&buffers[index]));
+    order
+}
+
+fn smallest(layouts: impl IntoIterator<Item = Layout>) -> Layout {
+    layouts.into_iter().min_by_key(|layout| layout.bytes).expect("there is a layout")
+}
+
 /// Placed buffers are filed under spans of this many steps, so that finding neighbours is not quadratic.
 const STEPS_PER_SPAN: usize = 64;
 
@@ -72,19 +94,21 @@ fn first_fit(buffers: &[Lifetime], order: &[usize]) -> Layout {
     let mut spans: Vec<Vec<usize>> = vec![Vec::new(); steps.div_ceil(STEPS_PER_SPAN)];
     let mut layout = Layout { offsets: vec![0; buffers.len()], bytes: 0 };
     for &index in order {
-        let buffer = buffers[index];
+        let buffer = &buffers[index];
         let own_spans = &mut spans[buffer.first / STEPS_PER_SPAN..=buffer.last / STEPS_PER_SPAN];
-        let mut taken: Vec<(usize, usize)> = (own_spans.iter().flatten())
-            .filter(|&&other| buffers[other].first <= buffer.last && buffer.first <= buffers[other].last)
-            .map(|&other| (layout.offsets[other], layout.offsets[other] + buffers[other].bytes))
-            .collect();
-        taken.sort_unstable();
+        let mut neighbours: Vec<usize> = own_spans.iter().flatten().copied().collect();
+        neighbours.sort_unstable();
+        neighbours.dedup();
+        let clashes =
+            neighbours.into_iter().flat_map(|other| buffer.clashes(&buffers[other], layout.offsets[other]));
+        let mut taken: Vec<_> = clashes.collect();
+        taken.sort_unstable_by_key(|offsets| offsets.start);
         let mut offset = 0;
-        for (start, end) in taken {
-            if offset + buffer.bytes <= start {
+        for offsets in taken {
+            if offset < offsets.start {
                 break;
             }
-            offset = offset.max(end.next_multiple_of(ALIGNMENT));
+            offset = offset.max(offsets.end.next_multiple_of(ALIGNMENT));
         }
         layout.offsets[index] = offset;
         layout.bytes = layout.bytes.max(offset + buffer.bytes);
@@ -97,10 +121,13 @@ fn first_fit(buffers: &[Lifetime], order: &[usize]) -> Layout {
 mod tests {
     use super::*;
 
+    fn whole((bytes, first, last): (usize, usize, usize)) -> Lifetime {
+        Lifetime::of(&[first, last].map(|step| Touch { span: 0..bytes, step }))
+    }
+
     #[test]
     fn a_chain_alternates_between_two_places() {
-        let chain: Vec<_> =
-            (0..200).map(|step| Lifetime { bytes: 128, first: step, last: step + 1 }).collect();
+        let chain: Vec<_> = (0..200).map(|step| whole((128, step, step + 1))).collect();
         let layout = place(&chain);
         assert_eq!(layout.bytes, 256);
         assert!(layout.offsets.windows(2).all(|pair| pair[0] != pair[1]));
@@ -108,15 +135,23 @@ mod tests {
 
     #[test]
     fn buffers_that_tasks_share_have_one_middle_in_each_place() {
-        let buffers = [(1024, 0, 1), (512, 1, 2), (256, 2, 3), (128, 3, 4)];
-        let layout = place_for_tasks(&buffers.map(|(bytes, first, last)| Lifetime { bytes, first, last }));
+        let layout = place_for_tasks(&[(1024, 0, 1), (512, 1, 2), (256, 2, 3), (128, 3, 4)].map(whole));
         assert_eq!((layout.offsets, layout.bytes), (vec![0, 1024, 384, 1216], 1536));
     }
 
     #[test]
     fn a_long_lived_buffer_is_kept_apart_and_places_are_aligned() {
-        let buffers = [(10, 0, 300), (70, 100, 101), (70, 299, 300)];
-        let layout = place(&buffers.map(|(bytes, first, last)| Lifetime { bytes, first, last }));
+        let layout = place(&[(10, 0, 300), (70, 100, 101), (70, 299, 300)].map(whole));
         assert_eq!((layout.offsets, layout.bytes), (vec![0, 64, 64], 134));
+    }
+
+    #[test]
+    fn an_output_follows_its_input_one_row_behind() {
+        let rows = |whole_at: usize| {
+            let rows = (0..10).map(|row| Touch { span: row * 64..(row + 1) * 64, step: 1 + row });
+            Lifetime::of(&rows.chain([Touch { span: 0..640, step: whole_at }]).collect::<Vec<_>>())
+        };
+        let layout = place_tightly(&[rows(0), rows(11)]);
+        assert_eq!((layout.offsets, layout.bytes), (vec![64, 0], 704));
     }
 }

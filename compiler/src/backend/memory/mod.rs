@@ -2,6 +2,7 @@
 
 mod access;
 pub mod arena;
+mod lifetime;
 
 pub use access::{Access, Digit};
 use tosaka_ir::{Number, Scalar, Tensor, TensorType};
@@ -20,6 +21,8 @@ pub enum Source {
     Constant(Tensor),
     /// Is reached through a pointer that the function has computed, and so never is an argument.
     Local(usize),
+    /// A band of some buffer, which is another from call to call.
+    Slot(usize),
 }
 
 /// What a kernel's pointer parameter is given. Offsets are in bytes.

@@ -10,38 +10,18 @@ use crate::backend::memory::{Source, View};
 /// Longer chains are slow to compile.
 const MOST_KERNELS: usize = 12;
 
-/// How often each temporary is read or written.
-type Uses = HashMap<usize, usize>;
+/// How often each buffer is read or written.
+type Uses = HashMap<Source, usize>;
 
 pub fn join(stages: Vec<Stage<Task>>) -> Vec<Stage<Task>> {
-    let mut uses = Uses::new();
-    count_uses(&stages, &mut uses);
+    let uses = count(stages.iter().flat_map(Stage::uses));
     join_block(stages, &uses)
 }
 
-fn count_uses(stages: &[Stage<Task>], uses: &mut Uses) {
-    for stage in stages {
-        match stage {
-            Stage::Run(task) => task.chain.kernels.iter().for_each(|kernel| note_all(uses, kernel)),
-            Stage::If { condition, then: first, otherwise: second }
-            | Stage::While { condition, test: first, body: second } => {
-                note(uses, condition);
-                count_uses(first, uses);
-                count_uses(second, uses);
-            }
-        }
-    }
-}
-
-fn note_all(uses: &mut Uses, kernel: &Kernel) {
-    let operands = kernel.core.iter().flat_map(|core| &core.operands).map(|operand| &operand.view);
-    kernel.views().chain(kernel.formula.tables()).chain(operands).for_each(|view| note(uses, view));
-}
-
-fn note(uses: &mut Uses, view: &View) {
-    if let Source::Temporary(index) = view.source {
-        *uses.entry(index).or_default() += 1;
-    }
+fn count<'a>(uses: impl Iterator<Item = (&'a Source, bool)>) -> Uses {
+    let mut counts = Uses::new();
+    uses.for_each(|(source, _)| *counts.entry(source.clone()).or_default() += 1);
+    counts
 }
 
 fn join_block(stages: Vec<Stage<Task>>, uses: &Uses) -> Vec<Stage<Task>> {
@@ -57,7 +37,7 @@ fn join_block(stages: Vec<Stage<Task>>, uses: &Uses) -> Vec<Stage<Task>> {
                 }) {
                     task.chain.kernels.extend(next.chain.kernels);
                     task.ops.extend(next.ops);
- task.work.append(next.work);
+                    task.work.append(next.work);
                 }
                 Stage::Run(Task { chain: chain(task.chain.kernels, rows, uses), ..task })
             }
@@ -74,9 +54,10 @@ fn join_block(stages: Vec<Stage<Task>>, uses: &Uses) -> Vec<Stage<Task>> {
 }
 
 fn chain(kernels: Vec<Kernel>, rows: usize, uses: &Uses) -> Chain {
-    let mut own = Uses::new();
-    kernels.iter().for_each(|kernel| note_all(&mut own, kernel));
-    let is_private = |kernel: &Kernel| matches!(kernel.output.source, Source::Temporary(index) if own[&index] == uses[&index]);
+    let own = count(kernels.iter().flat_map(Kernel::uses));
+    let is_private = |Kernel { output: View { source, .. }, .. }: &Kernel| {
+        matches!(source, Source::Temporary(_)) && own[source] == uses[source]
+    };
     Chain { rows, private: kernels.iter().map(is_private).collect(), kernels }
 }
 

@@ -3,7 +3,7 @@
 use tosaka_ir::{Node, Op, Value};
 
 use super::fusion::only_users;
-use super::{Planner, Stage, copy, plan_graph};
+use super::{Planner, Stage, Task, plan_graph};
 use crate::backend::memory::{Source, View};
 
 impl Planner<'_, '_> {
@@ -47,7 +47,7 @@ impl Planner<'_, '_> {
             let mut home = carried[index].clone();
             if !is_in_place {
                 home = self.shared.temporary(body.ty(new));
-                moves.push(copy(&home, &carried[index], Some(node)));
+                moves.push(Stage::Run(Task::copy(&home, &carried[index], Some(node))));
             }
             changing.outputs.push(new);
             next.push(home);

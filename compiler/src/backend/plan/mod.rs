@@ -9,10 +9,12 @@ mod operands;
 mod placement;
 mod ranges;
 mod runs;
+mod stage;
 
 use std::collections::HashMap;
 
 use fusion::Role;
+pub use stage::Stage;
 use tosaka_ir::{Graph, Location, Node, Number, Op, OpKind, Program, Tensor, TensorType, Value, Variable};
 
 use super::formula::{Formula, Range};
@@ -27,13 +29,6 @@ pub struct Plan {
     pub reset: Vec<Stage<Task>>,
     /// The bytes of each [`Source::Temporary`].
     pub temporaries: Vec<usize>,
-}
-
-/// `Place` says where a condition is.
-pub enum Stage<Job, Place = View> {
-    Run(Job),
-    If { condition: Place, then: Vec<Self>, otherwise: Vec<Self> },
-    While { test: Vec<Self>, condition: Place, body: Vec<Self> },
 }
 
 /// A kernel, and the ops that it stands for.
@@ -59,7 +54,7 @@ pub fn plan(program: &Program, isa: &'static dyn Isa) -> Plan {
     let first_value = |(index, variable): (usize, &Variable)| {
         let zeros = || Tensor::splat(variable.ty.clone(), Number::of(variable.ty.element, 0));
         let initial = View::constant(&variable.initial.clone().unwrap_or_else(zeros));
-        copy(&initial, &View::whole(Source::State(index), &variable.ty), None)
+        Stage::Run(Task::copy(&initial, &View::whole(Source::State(index), &variable.ty), None))
     };
     Plan {
         stages: chains::join(stages),
@@ -137,20 +132,21 @@ impl Planner<'_, '_> {
 
     fn copy(&mut self, from: &View, to: &View, cause: Option<&Node>) {
         if from != to {
-            self.stages.push(copy(from, to, cause));
+            self.stages.push(Stage::Run(Task::copy(from, to, cause)));
         }
     }
 }
 
-/// A kernel that copies, or converts between float types. It is counted under the op that is its `cause`.
-fn copy(from: &View, to: &View, cause: Option<&Node>) -> Stage<Task> {
-    let mut formula = Formula::new(from.count());
-    let value = formula.load(from.clone());
-    let root = formula.stored(value, to.element);
-    let ops = cause.iter().map(|node| (node.op.kind(), node.location)).collect();
-    Stage::Run(Task {
-        chain: Kernel { core: None, formula, root, output: to.clone() }.into(),
-        ops,
-        work: Work::copy(from, to),
-    })
+impl Task {
+    /// A kernel that copies, or converts between float types. It is counted under the op that is its `cause`.
+    pub fn copy(from: &View, to: &View, cause: Option<&Node>) -> Self {
+        let mut formula = Formula::new(from.count());
+        let value = formula.load(from.clone());
+        let root = formula.stored(value, to.element);
+        Self {
+            chain: Kernel { core: None, formula, root, output: to.clone() }.into(),
+            ops: cause.iter().map(|node| (node.op.kind(), node.location)).collect(),
+            work: Work::copy(from, to),
+        }
+    }
 }

@@ -1,0 +1,76 @@
+//! When the bytes of a buffer are needed. One that is written or read by bands is needed a part at a time.
+
+use std::ops::Range;
+
+/// A use of some bytes of a buffer.
+#[derive(Clone, Debug)]
+pub struct Touch {
+    pub span: Range<usize>,
+    pub step: usize,
+}
+
+/// Steps count from `first` to `last`, both included.
+#[derive(Clone, Debug)]
+pub struct Lifetime {
+    pub bytes: usize,
+    pub first: usize,
+    pub last: usize,
+    pieces: Vec<Piece>,
+}
+
+/// Bytes that are all first used at one step, and all last used at one.
+#[derive(Clone, Debug)]
+struct Piece {
+    span: Range<usize>,
+    first: usize,
+    last: usize,
+}
+
+impl Lifetime {
+    pub fn of(touches: &[Touch]) -> Self {
+        let mut cuts: Vec<usize> =
+            touches.iter().flat_map(|touch| [touch.span.start, touch.span.end]).collect();
+        cuts.sort_unstable();
+        cuts.dedup();
+        let unused = |ends: &[usize]| Piece { span: ends[0]..ends[1], first: usize::MAX, last: 0 };
+        let mut pieces: Vec<Piece> = cuts.windows(2).map(unused).collect();
+        for Touch { span, step } in touches {
+            let [start, end] = [span.start, span.end].map(|byte| cuts.partition_point(|&cut| cut < byte));
+            for piece in &mut pieces[start..end] {
+                (piece.first, piece.last) = (piece.first.min(*step), piece.last.max(*step));
+            }
+        }
+        pieces.retain(|piece| piece.first <= piece.last);
+        let steps = || touches.iter().map(|touch| touch.step);
+        let bytes = cuts.last().copied().unwrap_or(0);
+        Self { bytes, first: steps().min().unwrap_or(0), last: steps().max().unwrap_or(0), pieces }
+    }
+
+    /// The offsets at which this buffer would share a needed byte with `other`, which is at `offset`.
+    pub fn clashes<'a>(&'a self, other: &'a Self, offset: usize) -> impl Iterator<Item = Range<usize>> + 'a {
+        let own = if self.first <= other.last && other.first <= self.last { &self.pieces[..] } else { &[] };
+        own.iter().filter_map(move |own| {
+            // The gaps between the pieces that are live together are seldom of use, so they count as taken.
+            let mut live =
+                other.pieces.iter().filter(|piece| piece.first <= own.last && own.first <= piece.last);
+            let lowest = live.next()?;
+            let (start, end) =
+                (offset + lowest.span.start, offset + live.next_back().unwrap_or(lowest).span.end);
+            Some((start + 1).saturating_sub(own.span.end)..end.saturating_sub(own.span.start))
+        })
+    }
+
+    /// The most bytes that are needed at one step, which no layout can go below.
+    pub fn peak(buffers: &[Self]) -> usize {
+        let mut changes = vec![0_isize; buffers.iter().map(|buffer| buffer.last + 2).max().unwrap_or(0)];
+        for piece in buffers.iter().flat_map(|buffer| &buffer.pieces) {
+            changes[piece.first] += piece.span.len() as isize;
+            changes[piece.last + 1] -= piece.span.len() as isize;
+        }
+        let totals = changes.iter().scan(0, |live, change| {
+            *live += change;
+            Some(*live as usize)
+        });
+        totals.max().unwrap_or(0)
+    }
+}

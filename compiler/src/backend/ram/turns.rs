@@ -1,0 +1,172 @@
+//! Interleaves the bands of several kernels, each band as late as it can run.
+//!
+//! A tensor that only these kernels use never exists whole. It slides through a buffer of a few rows: before a
+//! band is written, the rows that are still needed move to the buffer's start.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+use tosaka_ir::{Scalar, TensorType};
+
+use super::band::Banded;
+use crate::backend::code::Room;
+use crate::backend::kernels::gcd;
+use crate::backend::memory::{Source, View};
+use crate::backend::plan::Task;
+use crate::backend::routine::{Round, Routine, Turn, Workshop};
+
+/// Rows that do not line up between kernels can make for many tiny moves, each with an entry in the table.
+const MOST_TURNS: usize = 1 << 13;
+
+pub struct Member<'a> {
+    pub banded: &'a Banded,
+    /// Whether no other kernel of the model writes its output.
+    pub is_only_writer: bool,
+    /// Whether only members use its output.
+    pub is_private: bool,
+}
+
+enum Event {
+    Band(Turn),
+    /// So many bytes of a member's buffer move down by `distance`.
+    Slide {
+        member: usize,
+        bytes: usize,
+        distance: usize,
+    },
+}
+
+struct Interleaving<'a> {
+    members: &'a [Member<'a>],
+    /// For each member and slot, the member that writes what it reads.
+    writers: Vec<Vec<Option<usize>>>,
+    /// For each member, the members and slots that read its output.
+    readers: Vec<Vec<(usize, usize)>>,
+    /// How many bands of each have run.
+    done: Vec<usize>,
+    /// The byte of each member's output that is at the start of its buffer.
+    bases: Vec<usize>,
+    events: Vec<Event>,
+}
+
+/// The round, and what it costs beyond the kernels' own work. The members are in an order in which they can run whole.
+pub fn interleave(members: &[Member], workshop: &Workshop) -> Option<(Round, u64)> {
+    let mut all = Interleaving::new(members)?;
+    // The kernels at the ends keep pace with each other, and then any rows that they have not asked for follow.
+    let count = |member: usize| members[member].banded.count();
+    while let Some(member) = (0..members.len())
+        .filter(|&member| all.done[member] < count(member) && !all.slides(member))
+        .min_by_key(|&member| (!all.readers[member].is_empty(), (all.done[member] << 16) / count(member)))
+    {
+        all.run(member);
+    }
+    all.into_round(workshop)
+}
+
+impl<'a> Interleaving<'a> {
+    fn new(members: &'a [Member<'a>]) -> Option<Self> {
+        let slots = |member: usize| &members[member].banded.routine.slots;
+        let (mut writers, mut readers) = (Vec::new(), vec![Vec::new(); members.len()]);
+        for reader in 0..members.len() {
+            let mut own = vec![None];
+            for (slot, source) in slots(reader).iter().enumerate().skip(1) {
+                let writer = (0..members.len()).find(|&writer| slots(writer)[0] == *source);
+                if let Some(writer) = writer {
+                    let Member { banded, is_only_writer, .. } = members[writer];
+                    (writer < reader && is_only_writer && banded.is_in_order).then_some(())?;
+                    readers[writer].push((reader, slot));
+                }
+                own.push(writer);
+            }
+            writers.push(own);
+        }
+        let zeros = vec![0; members.len()];
+        Some(Self { members, writers, readers, done: zeros.clone(), bases: zeros, events: Vec::new() })
+    }
+
+    fn slides(&self, member: usize) -> bool {
+        self.members[member].is_private && !self.readers[member].is_empty()
+    }
+
+    /// What a slot stands for in the member's next band.
+    fn next_span(&self, member: usize, slot: usize) -> Option<&'a Range<usize>> {
+        self.members[member].banded.spans[slot].get(self.done[member])
+    }
+
+    /// Runs the member's next band, after all that it needs.
+    fn run(&mut self, member: usize) {
+        let (band, slots) = (self.done[member], &self.members[member].banded.spans);
+        for (slot, spans) in slots.iter().enumerate() {
+            while let Some(writer) = self.writers[member][slot]
+                && self.next_span(writer, 0).is_some_and(|unwritten| unwritten.start < spans[band].end)
+            {
+                self.run(writer);
+            }
+        }
+        if self.slides(member) {
+            self.slide(member, slots[0][band].start);
+        }
+        let in_buffer = |(slot, spans): (usize, &Vec<Range<usize>>)| {
+            let owner = if slot == 0 { Some(member) } else { self.writers[member][slot] };
+            let base = owner.map_or(0, |owner| self.bases[owner]);
+            spans[band].start - base..spans[band].end - base
+        };
+        self.events.push(Event::Band(Turn {
+            routine: member,
+            spans: slots.iter().enumerate().map(in_buffer).collect(),
+        }));
+        self.done[member] += 1;
+    }
+
+    /// Drops what no reader needs of the bytes before `written`.
+    fn slide(&mut self, member: usize, written: usize) {
+        let needed = self.readers[member].iter().filter_map(|&(reader, slot)| self.next_span(reader, slot));
+        let first = needed.map(|span| span.start).fold(written, usize::min);
+        let (bytes, distance) = (written - first, first - self.bases[member]);
+        if bytes > 0 && distance > 0 {
+            self.events.push(Event::Slide { member, bytes, distance });
+        }
+        self.bases[member] = first;
+    }
+
+    /// A buffer's slides become copies of one size, none of which overlaps itself.
+    fn into_round(self, workshop: &Workshop) -> Option<(Round, u64)> {
+        let mut sizes = vec![0; self.members.len()];
+        for event in &self.events {
+            if let &Event::Slide { member, bytes, distance } = event {
+                sizes[member] = gcd(sizes[member], gcd(bytes, distance));
+            }
+        }
+        let mut routines: Vec<_> = self.members.iter().map(|member| member.banded.routine.clone()).collect();
+        let mut copiers = vec![0; sizes.len()];
+        for (member, &size) in sizes.iter().enumerate().filter(|(_, size)| **size > 0) {
+            copiers[member] = routines.len();
+            routines.push(Rc::new(copier(&routines[member].slots[0], size, workshop)));
+        }
+        let (mut turns, mut cycles) =
+            (Vec::new(), self.members.iter().map(|member| member.banded.extra_cycles).sum());
+        for event in self.events {
+            match event {
+                Event::Band(turn) => turns.push(turn),
+                Event::Slide { member, bytes, distance } => {
+                    let (routine, size) = (copiers[member], sizes[member]);
+                    (turns.len() + bytes / size <= MOST_TURNS).then_some(())?;
+                    let spans =
+                        |to: usize| SmallVec::from_iter([to, to + distance].map(|start| start..start + size));
+                    turns.extend((0..bytes).step_by(size).map(|to| Turn { routine, spans: spans(to) }));
+                    cycles += (bytes / size) as u64 * routines[routine].info.cycles;
+                }
+            }
+        }
+        Some((Round { routines, turns }, cycles))
+    }
+}
+
+/// Copies `bytes` from one place in `buffer` to another.
+fn copier(buffer: &Source, bytes: usize, workshop: &Workshop) -> Routine {
+    let [to, from] =
+        [0, 1].map(|slot| View::whole(Source::Slot(slot), &TensorType::new(&[bytes], Scalar::I8)));
+    let task = Task::copy(&from, &to, None);
+    Routine { slots: vec![buffer.clone(); 2], ..workshop.build(&task, &task.chain, 1, Room::Least) }
+}

@@ -1,0 +1,144 @@
+//! When each byte of each buffer is needed, and from that the arena.
+
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use tosaka_ir::Program;
+
+use super::memory::arena::{self, Lifetime, Touch};
+use super::memory::{ALIGNMENT, Source};
+use super::plan::Stage;
+use super::routine::Round;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Owner {
+    Data(Source),
+    /// The scratch memory of a round. Rounds count from 0 in the order in which they are written.
+    Scratch(usize),
+}
+
+/// The sizes of the buffers that live in the arena.
+pub struct Buffers<'a> {
+    pub program: &'a Program,
+    pub temporaries: &'a [usize],
+    /// Whether inputs and outputs have places there too.
+    pub has_ports: bool,
+}
+
+pub struct Arena {
+    pub offsets: IndexMap<Owner, usize>,
+    /// The variables lie in so many bytes at the start, and nothing else does.
+    pub state_bytes: usize,
+    pub bytes: usize,
+}
+
+impl Buffers<'_> {
+    /// `None` for what needs no place of its own choosing.
+    pub fn bytes(&self, source: &Source) -> Option<usize> {
+        let graph = &self.program.graph;
+        match *source {
+            Source::Temporary(index) => Some(self.temporaries[index]),
+            Source::Input(index) if self.has_ports => Some(graph.ty(graph.inputs()[index]).bytes()),
+            Source::Output(index) if self.has_ports => Some(graph.ty(graph.outputs[index]).bytes()),
+            _ => None,
+        }
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = Source> + use<> {
+        (0..self.program.inputs.len()).map(Source::Input)
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = Source> + use<> {
+        (0..self.program.outputs.len()).map(Source::Output)
+    }
+
+    pub fn arrange(&self, stages: &[Stage<Round>], place: fn(&[Lifetime]) -> arena::Layout) -> Arena {
+        let mut usage = Usage::new(self);
+        usage.whole(self.inputs());
+        stages.iter().for_each(|stage| usage.stage(stage));
+        usage.whole(self.outputs());
+        let layout = place(&usage.lifetimes());
+
+        let (mut offsets, mut state_bytes) = (IndexMap::new(), 0);
+        for (index, variable) in self.program.variables.iter().enumerate() {
+            offsets.insert(Owner::Data(Source::State(index)), state_bytes);
+            state_bytes += variable.ty.bytes().next_multiple_of(ALIGNMENT);
+        }
+        offsets
+            .extend(usage.touches.into_keys().zip(layout.offsets.iter().map(|offset| state_bytes + offset)));
+        // C has no empty arrays, and `aligned_alloc` takes only multiples of the alignment.
+        Arena { offsets, state_bytes, bytes: (state_bytes + layout.bytes).max(1).next_multiple_of(ALIGNMENT) }
+    }
+}
+
+/// Follows calls and conditions in the order in which they are written. Each is a step.
+pub struct Usage<'a> {
+    buffers: &'a Buffers<'a>,
+    touches: IndexMap<Owner, Vec<Touch>>,
+    step: usize,
+    rounds: usize,
+}
+
+impl<'a> Usage<'a> {
+    pub fn new(buffers: &'a Buffers) -> Self {
+        Self { buffers, touches: IndexMap::new(), step: 0, rounds: 0 }
+    }
+
+    pub fn lifetimes(&self) -> Vec<Lifetime> {
+        self.touches.values().map(|touches| Lifetime::of(touches)).collect()
+    }
+
+    /// A step at which all of these buffers are needed.
+    pub fn whole(&mut self, sources: impl IntoIterator<Item = Source>) {
+        self.step += 1;
+        sources.into_iter().for_each(|source| self.touch_data(&source, None));
+    }
+
+    pub fn stage(&mut self, stage: &Stage<Round>) {
+        match stage {
+            Stage::Run(round) => self.round(round),
+            Stage::If { condition, then, otherwise } => {
+                self.whole([condition.source.clone()]);
+                then.iter().chain(otherwise).for_each(|stage| self.stage(stage));
+            }
+            Stage::While { test, condition, body } => {
+                let start = self.step;
+                test.iter().for_each(|stage| self.stage(stage));
+                self.whole([condition.source.clone()]);
+                body.iter().for_each(|stage| self.stage(stage));
+                // What the loop reads from before it must last through every turn.
+                for touches in self.touches.values_mut() {
+                    if let [first, .., last] = &touches[..]
+                        && first.step <= start
+                        && last.step > start
+                    {
+                        touches.push(Touch { step: self.step, ..last.clone() });
+                    }
+                }
+            }
+        }
+    }
+
+    fn round(&mut self, Round { routines, turns }: &Round) {
+        for turn in turns {
+            let routine = &routines[turn.routine];
+            self.step += 1;
+            routine.sources().for_each(|source| self.touch_data(source, None));
+            for (source, span) in routine.slots.iter().zip(&turn.spans) {
+                self.touch_data(source, Some(span.clone()));
+            }
+            self.touch(Owner::Scratch(self.rounds), 0..routine.scratch_pitch() * routine.built.tasks);
+        }
+        self.rounds += 1;
+    }
+
+    fn touch_data(&mut self, source: &Source, span: Option<Range<usize>>) {
+        if let Some(bytes) = self.buffers.bytes(source) {
+            self.touch(Owner::Data(source.clone()), span.unwrap_or(0..bytes));
+        }
+    }
+
+    fn touch(&mut self, owner: Owner, span: Range<usize>) {
+        self.touches.entry(owner).or_default().push(Touch { span, step: self.step });
+    }
+}
