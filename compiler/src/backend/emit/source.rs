@@ -7,7 +7,7 @@ use tosaka_ir::{Program, Scalar};
 use super::entry::Entries;
 use super::expr::{Helper, Printer};
 use super::{banner, data, put, scalar_name};
-use crate::backend::code::{Built, Expr, Function, Type};
+use crate::backend::code::{Built, Expr, Function, Kind, Type};
 use crate::backend::link::Linked;
 use crate::backend::memory::{ALIGNMENT, Argument};
 use crate::backend::target::Requirements;
@@ -72,7 +72,9 @@ fn kernels(
         matches!(expr.ty(), Type::Scalar(_) | Type::Vector(_) | Type::Pointer { .. })
             && expr.element().is_float()
     });
-    let vectors = uses(|expr| matches!(expr.ty(), Type::Vector(_))).then(|| target.isa().requirements());
+    let vectors =
+        uses(|expr| matches!(expr.ty(), Type::Vector(_)) || matches!(expr.kind(), Kind::Intrinsic(..)))
+            .then(|| target.isa().requirements());
 
     let (mut printer, mut text) = (Printer { prefix: name, helpers: BTreeSet::new() }, String::new());
     let mut names = Vec::new();

@@ -68,6 +68,11 @@ pub enum Step {
     },
     MaskOr([Id; 3]),
     PairProducts(Id, Id),
+    /// The high half of the product of the first two, plus the third.
+    HighProduct {
+        operands: [Id; 3],
+        rounded: bool,
+    },
 }
 
 impl Step {
@@ -88,7 +93,9 @@ impl Step {
                 smallvec![a, b]
             }
             Self::RoundingShift(a, b) => smallvec![a, b],
-            Self::MultiplyAdd { operands, .. } | Self::MaskOr(operands) => operands.iter_mut().collect(),
+            Self::MultiplyAdd { operands, .. }
+            | Self::HighProduct { operands, .. }
+            | Self::MaskOr(operands) => operands.iter_mut().collect(),
             Self::Choose(_, operands) => operands.iter_mut().collect(),
         }
     }
@@ -184,6 +191,12 @@ impl Formula {
         let range = Range::around(&ranges);
         self.accumulator_ranges = ranges;
         self.push(Step::Accumulator, lane, range)
+    }
+
+    /// The range of `id` in each of so many channels.
+    fn channel_ranges(&self, id: Id, channels: usize) -> Vec<Range> {
+        let has_own = *self.step(id) == Step::Accumulator && self.accumulator_ranges.len() == channels;
+        if has_own { self.accumulator_ranges.clone() } else { vec![self.range(id); channels] }
     }
 
     pub fn load(&mut self, view: View) -> Id {

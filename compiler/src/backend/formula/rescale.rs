@@ -25,6 +25,12 @@ impl Scale {
         (1u64 << self.shift >> 1) as i64 + if self.nudged { NUDGE } else { 0 }
     }
 
+    /// The result for `value`. Only if `signed` does the nudge follow its sign.
+    pub fn apply(self, value: i128, signed: bool) -> i128 {
+        let round = self.round() - if signed && self.nudged && value < 0 { 2 * NUDGE } else { 0 };
+        (value * i128::from(self.multiplier) + i128::from(round)) >> self.shift
+    }
+
     /// The least value whose result is at least `level`. The multiplier must not be negative.
     pub fn first_reaching(self, level: i64, signed: bool) -> i128 {
         if self.multiplier == 0 {

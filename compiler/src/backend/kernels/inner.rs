@@ -6,6 +6,7 @@ use super::across::Across;
 use super::contraction::start_sums;
 use super::dots::{Dots, Factors};
 use super::epilogue::Tile;
+use super::halves::InHalves;
 use super::schedule::{Problem, TileShape, choose_tile};
 use crate::backend::code::{Builder, Expr};
 use crate::backend::target::{Form, Isa, Product};
@@ -48,6 +49,7 @@ pub fn inner_loop(product: Product) -> &'static dyn InnerLoop {
     match product.form {
         Form::Across => &Across,
         Form::Lanes => &InLanes,
+        Form::Halves => &InHalves,
     }
 }
 

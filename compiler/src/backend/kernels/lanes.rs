@@ -15,6 +15,9 @@ pub fn compute(f: &mut Builder, isa: &dyn Isa, formula: &Formula, id: Id, operan
         Step::MultiplyAdd { toward_zero, .. } => {
             shortcuts().multiply_add([0, 1, 2].map(operand), *toward_zero)
         }
+        Step::HighProduct { rounded, .. } => (shortcuts().word_products())
+            .expect("only targets with word products are given their steps")
+            .add_high_product([0, 1, 2].map(operand), *rounded),
         Step::MaskOr(_) => shortcuts().mask_or([0, 1, 2].map(operand)),
         Step::PairProducts(..) => shortcuts().pair_products(operand(0), operand(1)),
         Step::Accumulator | Step::Load(_) => unreachable!("the caller knows where these come from"),
@@ -46,6 +49,11 @@ pub fn compute(f: &mut Builder, isa: &dyn Isa, formula: &Formula, id: Id, operan
         Step::Convert(_) => isa.convert(operand(0), lane),
         Step::Reinterpret(_) => isa.reinterpret(operand(0), lane),
         Step::Choose(how, _) => isa.choose(*how, operand(0), operand(1), operand(2), operand(3)),
+        Step::Clamp(_, limits)
+            if let Some(saturated) = isa.saturate(&operands[0], limits.low as i64, limits.high as i64) =>
+        {
+            saturated
+        }
         Step::Clamp(value, limits) => {
             let range = formula.range(*value);
             let sides = [

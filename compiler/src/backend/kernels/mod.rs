@@ -12,6 +12,7 @@ mod elementwise;
 mod epilogue;
 mod folding;
 mod gemm;
+mod halves;
 mod indexing;
 mod inner;
 mod lanes;

@@ -97,6 +97,17 @@ pub trait Isa: Sync {
     /// Adds to each lane of the variable `sum` the `product.depth` products of that lane's elements.
     fn dot(&self, f: &mut Builder, product: Product, sum: &Expr, inputs: Expr, weights: Expr);
 
+    /// `sum + a * b`. Integer factors fit 16 bits.
+    fn add_short_product(&self, sum: Expr, a: Expr, b: Expr) -> Expr {
+        let sum = self.binary(Binary::Mul, a, b).and_then(|product| self.binary(Binary::Add, sum, product));
+        sum.expect("every target has the basic operations")
+    }
+
+    /// Integer lanes limited to `low..=high`, if one instruction does that.
+    fn saturate(&self, _value: &Expr, _low: i64, _high: i64) -> Option<Expr> {
+        None
+    }
+
     /// How many elements of each row one call of [`Isa::interleave`] can take.
     fn interleave_width(&self, product: Product, source: Scalar) -> usize;
 
@@ -154,6 +165,8 @@ pub enum Form {
     Across,
     /// Each lane is a channel, as in [`Isa::dot`].
     Lanes,
+    /// One sum takes the products of both halves of two words. See [`WordProducts`](super::WordProducts).
+    Halves,
 }
 
 /// What a schedule needs to know of the core. Times are in cycles.

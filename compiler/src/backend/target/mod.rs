@@ -2,6 +2,7 @@
 
 mod across;
 mod helium;
+mod dsp;
 mod isa;
 mod scalar;
 mod shortcuts;
@@ -13,7 +14,7 @@ use std::str::FromStr;
 pub use across::AcrossLanes;
 pub use isa::{Form, Isa, Narrowing, Piece, Product, Requirements, Timing};
 pub use scalar::OneLane;
-pub use shortcuts::Shortcuts;
+pub use shortcuts::{Shortcuts, WordProducts};
 
 use super::code::Room;
 
@@ -117,7 +118,7 @@ impl Target {
             Self::X86Avx512Vnni => &x86::AVX512_VNNI,
             Self::Aarch64Neon | Self::Aarch64Dotprod | Self::Aarch64I8mm => &OneLane,
 
-            Self::CortexM4 => &OneLane,
+            Self::CortexM4 => &dsp::Dsp,
 
             Self::CortexM55 => &helium::Helium,
         }

@@ -3,14 +3,65 @@
 
 use tosaka_ir::{Scalar, Tensor};
 
-use super::{Form, Isa, Narrowing, Piece, Product, Requirements, Timing};
+use super::{Form, Isa, Narrowing, Piece, Product, Requirements, Shortcuts, Timing};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Kind, Type, Unary};
+
+pub const TIMING: Timing = Timing { registers: 12, dot: 1.0, latency: 1.0, load: 0.5, simple: 0.5 };
+
+/// What a core without vectors has beyond plain C. Each method stands for the [`Isa`]'s of the same name.
+pub trait Extension: Sync {
+    fn requirements(&self) -> Requirements {
+        Requirements::default()
+    }
+
+    fn dense_product(&self, _input: Scalar, _weight: Scalar) -> Option<Product> {
+        None
+    }
+
+    fn add_short_product(&self, _sum: &Expr, _a: &Expr, _b: &Expr) -> Option<Expr> {
+        None
+    }
+
+    fn saturate(&self, _value: &Expr, _low: i64, _high: i64) -> Option<Expr> {
+        None
+    }
+
+    fn pin(&self, pointer: Expr) -> Expr {
+        pointer
+    }
+
+    fn shortcuts(&self) -> Option<&dyn Shortcuts> {
+        None
+    }
+}
 
 pub struct OneLane;
 
-impl Isa for OneLane {
+impl Extension for OneLane {}
+
+impl<T: Extension> Isa for T {
     fn requirements(&self) -> Requirements {
-        Requirements::default()
+        Extension::requirements(self)
+    }
+
+    fn dense_product(&self, input: Scalar, weight: Scalar, accumulator: Scalar) -> Product {
+        Extension::dense_product(self, input, weight).unwrap_or(self.product(input, weight, accumulator))
+    }
+
+    fn add_short_product(&self, sum: Expr, a: Expr, b: Expr) -> Expr {
+        Extension::add_short_product(self, &sum, &a, &b).unwrap_or_else(|| sum + a * b)
+    }
+
+    fn saturate(&self, value: &Expr, low: i64, high: i64) -> Option<Expr> {
+        Extension::saturate(self, value, low, high)
+    }
+
+    fn pin(&self, pointer: Expr) -> Expr {
+        Extension::pin(self, pointer)
+    }
+
+    fn shortcuts(&self) -> Option<&dyn Shortcuts> {
+        Extension::shortcuts(self)
     }
 
     fn lanes(&self, _element: Scalar) -> usize {
@@ -18,8 +69,7 @@ impl Isa for OneLane {
     }
 
     fn product(&self, input: Scalar, _weight: Scalar, accumulator: Scalar) -> Product {
-        let timing = Timing { registers: 12, dot: 1.0, latency: 1.0, load: 0.5, simple: 0.5 };
-        Product { input, weight: accumulator, accumulator, depth: 1, form: Form::Lanes, timing }
+        Product { input, weight: accumulator, accumulator, depth: 1, form: Form::Lanes, timing: TIMING }
     }
 
     fn splat(&self, scalar: Expr) -> Expr {
@@ -38,8 +88,9 @@ impl Isa for OneLane {
         for piece in pieces {
             let (mut value, lane) = (piece.value.clone(), piece.value.element());
             if let Some(range) = &narrowing.clamp {
-                value = f.bind("v", value.max(Expr::of(lane, range.start() - narrowing.offset)));
-                value = value.min(Expr::of(lane, range.end() - narrowing.offset));
+                let (low, high) = (range.start() - narrowing.offset, range.end() - narrowing.offset);
+                value = Isa::saturate(self, &value, low, high)
+                    .unwrap_or_else(|| f.bind("v", value.max(Expr::of(lane, low))).min(Expr::of(lane, high)));
             }
             if narrowing.offset != 0 {
                 value = value + Expr::of(lane, narrowing.offset);

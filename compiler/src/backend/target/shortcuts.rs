@@ -3,6 +3,15 @@
 use crate::backend::code::Expr;
 
 pub trait Shortcuts {
+    /// Whether every core of the target has a quick [`Shortcuts::multiply_add`].
+    fn uses_floats(&self) -> bool {
+        true
+    }
+
+    fn word_products(&self) -> Option<&dyn WordProducts> {
+        None
+    }
+
     /// Whether [`Shortcuts::multiply_add`] can round toward zero at no cost.
     fn rounds_toward_zero(&self) -> bool;
 
@@ -14,4 +23,16 @@ pub trait Shortcuts {
 
     /// Reads each lane as two `i16`s, and adds the product of the low ones to that of the high ones.
     fn pair_products(&self, a: Expr, b: Expr) -> Expr;
+}
+
+/// The multiplications of a signal processor without vectors. All operands are `i32`.
+pub trait WordProducts {
+    /// The even bytes of a word as its two halves, and the odd ones likewise.
+    fn widen_bytes(&self, bytes: Expr) -> [Expr; 2];
+
+    /// [`Shortcuts::pair_products`] of the first two, plus the third.
+    fn add_pair_products(&self, operands: [Expr; 3]) -> Expr;
+
+    /// The high 32 bits of the product of the first two, plus the third. If `rounded`, a half rounds up.
+    fn add_high_product(&self, operands: [Expr; 3], rounded: bool) -> Expr;
 }

@@ -4,6 +4,7 @@
 mod cases;
 mod elementary;
 mod fit;
+mod high;
 mod pair;
 mod single;
 mod thresholds;
@@ -75,8 +76,10 @@ impl Search<'_> {
         if let Some(&known) = self.found.get(&id) {
             return known;
         }
-        let ways = [Self::by_lines, Self::by_table, Self::by_plane, Self::by_thresholds, Self::by_polynomial];
-        let shorter = ways.into_iter().find_map(|way| way(self, id));
+        let in_integers = [Self::by_lines, Self::by_table, Self::by_plane, Self::by_high_product];
+        let in_floats = self.target.uses_floats().then_some([Self::by_thresholds, Self::by_polynomial]);
+        let shorter =
+            in_integers.into_iter().chain(in_floats.into_iter().flatten()).find_map(|way| way(self, id));
         let shortest = shorter.unwrap_or_else(|| self.by_operands(id));
         self.found.insert(id, shortest);
         shortest

@@ -57,9 +57,7 @@ impl Search<'_> {
         }
         let inputs = self.formula.range(value);
         // A channel that training left dead has a slight scale, whose steps lie far beyond its own sums.
-        let own_ranges = &self.formula.accumulator_ranges;
-        let has_own = *self.formula.step(value) == Step::Accumulator && own_ranges.len() == scales.len();
-        let ranges = if has_own { own_ranges.clone() } else { vec![inputs; scales.len()] };
+        let ranges = self.formula.channel_ranges(value, scales.len());
 
         let forms = [Form::TowardZero, Form::Moved].into_iter();
         let forms = forms.filter(|&form| form == Form::Moved || self.target.rounds_toward_zero());

@@ -1,19 +1,18 @@
-//! Depthwise convolution. Input rows are interleaved as they are staged, so that each lane holds one
+//! Depthwise convolution on a staged band. Input rows are interleaved, so that each lane holds one
 //! channel's values from several rows and one dot product does several taps.
 
 use std::collections::HashMap;
 
-use tosaka_ir::op::Conv;
 use tosaka_ir::{Number, Tensor, TensorType};
 
-use super::contraction::{Weights, accumulator, block_starts, start_sums};
-use super::epilogue::{Epilogue, Span, Tile, gcd};
-use super::folding::{folded, foldings};
-use super::schedule::Bands;
-use super::staging::Encoding;
-use super::window::Window;
-use super::{Core, Kernel};
 use crate::backend::code::{Builder, Expr};
+use crate::backend::kernels::contraction::{Weights, block_starts, start_sums};
+use crate::backend::kernels::epilogue::{Epilogue, Span, Tile, gcd};
+use crate::backend::kernels::folding::{folded, foldings};
+use crate::backend::kernels::schedule::Bands;
+use crate::backend::kernels::staging::Encoding;
+use crate::backend::kernels::window::Window;
+use crate::backend::kernels::{Core, Kernel};
 use crate::backend::target::{Isa, Product};
 
 /// A band of this size stays in the first-level cache.
@@ -21,12 +20,17 @@ const BAND_BYTES: usize = 24 << 10;
 /// Larger windows are looped over instead of being written out.
 const MOST_UNROLLED_DOTS: usize = 160;
 
-/// The plan repeats each input channel beforehand, so the depth multiplier is one.
-pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, conv: &Conv) {
-    let (input, weights) = (&core.operands[0], Weights::of(core).expect("the weights are constant"));
-    let window = Window::of_conv(core, conv, &core.operands[1].ty.shape[..2]);
-    let product = isa.product(input.ty.element, weights.element(), accumulator(core).0);
-    let encoding = Encoding::nearest(input.ty.element, conv.input_zp, product.input);
+pub fn build(
+    f: &mut Builder,
+    isa: &dyn Isa,
+    kernel: &Kernel,
+    core: &Core,
+    product: Product,
+    window: Window,
+    (weights, zero_point): (&Weights, i64),
+) {
+    let input = &core.operands[0];
+    let encoding = Encoding::nearest(input.ty.element, zero_point, product.input);
     let Window { images, rows, columns, channels } = window;
     let line = if columns.stride == 1 { columns.output } else { 1 };
     let layout = (foldings(kernel, channels, line, isa.width()))
@@ -38,11 +42,11 @@ pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, conv:
     let kernel = folded(kernel, window.channels, layout.fold);
     let epilogue = Epilogue::new(f, isa, &kernel, channels);
     let source = f.input(&input.view);
-    let packed = f.constant("weights", layout.pack(isa, &weights));
+    let packed = f.constant("weights", layout.pack(isa, weights));
     let initial = weights.initial_sums(encoding, product.accumulator);
     let initial =
         f.constant("bias", initial.select(&[channels], (0..channels).map(|lane| lane % window.channels)));
-    let stored_zero = Number::of(input.ty.element, conv.input_zp);
+    let stored_zero = Number::of(input.ty.element, zero_point);
     let padding_row =
         f.constant("padding", Tensor::splat(input.ty.with_shape(&[layout.runs().1]), stored_zero));
     let slack = isa.interleave_width(product, input.ty.element) * product.depth;

@@ -1,0 +1,25 @@
+//! Depthwise convolution with constant weights: the choice of method.
+
+mod sliding;
+mod staged;
+
+use tosaka_ir::op::Conv;
+
+use super::contraction::Weights;
+use super::contraction::accumulator;
+use super::window::Window;
+use super::{Core, Kernel};
+use crate::backend::code::Builder;
+use crate::backend::target::Isa;
+use sliding::Sliding;
+
+/// The plan repeats each input channel beforehand, so the depth multiplier is one.
+pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, conv: &Conv) {
+    let weights = Weights::of(core).expect("the weights are constant");
+    let window = Window::of_conv(core, conv, &core.operands[1].ty.shape[..2]);
+    let product = isa.product(core.operands[0].ty.element, weights.element(), accumulator(core).0);
+    match Sliding::plan(isa, product, window, conv.input_zp).filter(|_| !f.has_room()) {
+        Some(sliding) => sliding.build(f, kernel, core, &weights),
+        None => staged::build(f, isa, kernel, core, product, window, (&weights, conv.input_zp)),
+    }
+}

@@ -1,0 +1,181 @@
+//! The inner loop of a core without vectors that multiplies both halves of a register at once.
+//!
+//! A word of inputs is two neighbours of 16 bits. A word of weights has a byte for each of those in each of
+//! two channels: the first channel's are the even bytes.
+
+use std::ops::Range;
+
+use indexmap::IndexSet;
+use tosaka_ir::{Number, Scalar, Tensor, TensorType};
+
+use super::contraction::{block_starts, start_sums};
+use super::dots::{Dots, Factors};
+use super::epilogue::{Tile, gcd};
+use super::inner::{InnerLoop, WeightAt};
+use super::schedule::{Problem, TileShape};
+use crate::backend::code::{Builder, Expr};
+use crate::backend::target::{Isa, Product};
+
+/// Those of Arm's M profile, less one to count the turns.
+const REGISTERS: usize = 13;
+/// So many instructions make the loop's own four cost about 2%, in a kilobyte of code.
+const INSTRUCTIONS_PER_TURN: usize = 256;
+/// Instructions to start and finish a tile, and for each row that has an address of its own.
+const TILE_OVERHEAD: usize = 20;
+const ADDRESSING: usize = 8;
+const WORD: usize = 4;
+
+pub struct InHalves;
+
+impl InnerLoop for InHalves {
+    fn choose_tile(&self, problem: &Problem, _isa: &dyn Isa, _product: Product) -> (TileShape, f64) {
+        let pointers = |rows| if problem.run.is_some_and(|run| gcd(run, rows) != rows) { rows } else { 1 };
+        let fits = |tile: &TileShape| {
+            tile.rows * tile.channels + operand_registers(*tile) + pointers(tile.rows) < REGISTERS
+        };
+        let instructions = |tile: TileShape| {
+            let each = problem.steps * step_instructions(tile)
+                + tile.rows * tile.channels * problem.epilogue
+                + pointers(tile.rows) * ADDRESSING
+                + TILE_OVERHEAD;
+            each * problem.rows.div_ceil(tile.rows) * problem.channels.div_ceil(tile.channels)
+        };
+        let shapes = (1..=problem.rows.min(REGISTERS)).flat_map(|rows| {
+            (1..=problem.channels.min(REGISTERS)).map(move |channels| TileShape { rows, channels })
+        });
+        // Half a word of weights would be padding, which takes room.
+        let is_dense =
+            |tile: &TileShape| tile.channels.is_multiple_of(2) || tile.channels == problem.channels;
+        let tile = (shapes.filter(is_dense).filter(fits).min_by_key(|&tile| instructions(tile)))
+            .expect("one row by one word is always possible");
+        (tile, instructions(tile) as f64)
+    }
+
+    fn pack(&self, dots: &Dots, channels: usize, _element: Scalar, weight: WeightAt) -> Tensor {
+        let (block, length, mut packed) = (dots.tile.channels, dots.run_length, Vec::new());
+        for start in block_starts(channels, block) {
+            for run in 0..dots.runs.count() {
+                let words = |first| (0..block).step_by(2).map(move |lane| (first, lane));
+                for (first, lane) in (0..length).step_by(2).flat_map(words) {
+                    packed.extend((0..WORD).map(|byte| match (lane + byte % 2, first + byte / 2) {
+                        (lane, index) if lane < block && index < length => {
+                            weight(start + lane, run * length + index)
+                        }
+                        _ => Number::Int(0),
+                    }));
+                }
+            }
+        }
+        Tensor::from_numbers(TensorType::new(&[packed.len()], Scalar::I8), packed)
+    }
+
+    fn panel_length(&self, dots: &Dots) -> usize {
+        dots.steps() * step_bytes(dots.tile)
+    }
+
+    fn sums(
+        &self,
+        f: &mut Builder,
+        dots: &Dots,
+        tile: &Tile,
+        initial: Option<&Expr>,
+        factors: &Factors,
+    ) -> Vec<Expr> {
+        let (isa, steps, runs) = (dots.isa, dots.run_length.div_ceil(2), dots.runs.count());
+        let sums = start_sums(f, isa, dots.product, tile, initial);
+        let weights = f.mutable("w", isa.pin(factors.weights.clone()));
+        let most = INSTRUCTIONS_PER_TURN / step_instructions(dots.tile);
+        if runs * steps <= most + most / 2 {
+            let cursor = Cursor::new(f, dots, factors.inputs, &0.into(), &weights);
+            for run in 0..runs {
+                let offsets = [dots.runs.offset_of(run) as usize, run * steps * step_bytes(dots.tile)];
+                cursor.add_steps(f, &sums, offsets, 0..steps);
+            }
+            return sums;
+        }
+        let turn = steps / steps.div_ceil(most);
+        f.repeat("run", runs, |f, run| {
+            let start = f.bind("start", dots.runs.offset(&run));
+            let cursor = Cursor::new(f, dots, factors.inputs, &start, &weights);
+            for (turns, count) in [(steps / turn, turn), (1, steps % turn)] {
+                f.repeat("k", if count == 0 { 0 } else { turns }, |f, _| {
+                    cursor.add_steps(f, &sums, [0, 0], 0..count);
+                    cursor.advance(f, count);
+                });
+            }
+        });
+        sums
+    }
+}
+
+/// Whether a step keeps all its weights in registers while the inputs pass, or the other way round.
+fn holds_weights(tile: TileShape) -> bool {
+    tile.channels <= tile.rows
+}
+
+fn operand_registers(tile: TileShape) -> usize {
+    if holds_weights(tile) { tile.channels + 1 } else { tile.rows + 2 }
+}
+
+fn step_instructions(tile: TileShape) -> usize {
+    tile.rows + tile.channels.div_ceil(2) + tile.channels + tile.rows * tile.channels
+}
+
+fn step_bytes(tile: TileShape) -> usize {
+    tile.channels.div_ceil(2) * WORD
+}
+
+/// The pointers that move through a tile's operands.
+struct Cursor<'a> {
+    dots: &'a Dots<'a>,
+    weights: &'a Expr,
+    /// Rows that are a constant apart share one.
+    pointers: Vec<Expr>,
+    rows: Vec<Expr>,
+}
+
+impl<'a> Cursor<'a> {
+    fn new(f: &mut Builder, dots: &'a Dots, inputs: &[Expr], start: &Expr, weights: &'a Expr) -> Self {
+        let bases: IndexSet<&Expr> = inputs.iter().map(|input| input.split_offset().0).collect();
+        let pointers: Vec<Expr> =
+            bases.iter().map(|&base| f.mutable("x", dots.isa.pin(base + start))).collect();
+        let row = |(base, offset)| {
+            &pointers[bases.get_index_of(base).expect("every base is listed")] + Expr::index(offset)
+        };
+        Self { dots, weights, rows: inputs.iter().map(Expr::split_offset).map(row).collect(), pointers }
+    }
+
+    /// The offsets are those of the inputs and of the weights.
+    fn add_steps(&self, f: &mut Builder, sums: &[Expr], [x, w]: [usize; 2], steps: Range<usize>) {
+        let Dots { isa, tile, .. } = *self.dots;
+        let words = (isa.shortcuts().and_then(|target| target.word_products()))
+            .expect("a target with this form has word products");
+        let mut order: Vec<(usize, usize)> =
+            (0..tile.rows).flat_map(|row| (0..tile.channels).map(move |channel| (row, channel))).collect();
+        if !holds_weights(tile) {
+            order.sort_by_key(|&(_, channel)| channel);
+        }
+        for step in steps {
+            let (mut inputs, mut weights) = (Vec::new(), Vec::new());
+            for &(row, channel) in &order {
+                if channel == weights.len() {
+                    let at = self.weights + (w + step * step_bytes(tile) + channel / 2 * WORD);
+                    let bytes = f.bind("w", at.load_unaligned(Scalar::I32));
+                    weights.extend(words.widen_bytes(bytes).map(|halves| f.bind("w", halves)));
+                }
+                if row == inputs.len() {
+                    inputs.push(f.bind("x", (&self.rows[row] + (x + 2 * step)).load_unaligned(Scalar::I32)));
+                }
+                let sum = &sums[row * tile.channels + channel];
+                f.set(sum, words.add_pair_products([&inputs[row], &weights[channel], sum].map(Expr::clone)));
+            }
+        }
+    }
+
+    fn advance(&self, f: &mut Builder, steps: usize) {
+        let inputs = self.pointers.iter().map(|pointer| (pointer, 2));
+        for (pointer, stride) in inputs.chain([(self.weights, step_bytes(self.dots.tile))]) {
+            f.set(pointer, pointer + steps * stride);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Arm's M profile with the DSP extension, whose registers can be read as two halves of 16 bits.
+
+use tosaka_ir::Scalar;
+
+use super::scalar::{Extension, TIMING};
+use super::{Form, Product, Requirements, Shortcuts, WordProducts};
+use crate::backend::code::{Binary, Expr, Type};
+
+/// A tile fills the registers, so it spills as soon as a compiler moves a load up. The helpers that inner
+/// loops use are `volatile`, which keeps them in the order in which they are written.
+const HELPERS: &[(&str, &str)] = &[
+    (
+        "$_pin",
+        r#"const void *$_pin(const void *pointer) {
+  __asm__ volatile("" : "+r"(pointer));
+  return pointer;
+}"#,
+    ),
+    (
+        "$_even_bytes",
+        r#"int32_t $_even_bytes(int32_t word) {
+#ifdef __ARM_BIG_ENDIAN
+#error "the weights are packed for a little-endian core; use the portable target"
+#endif
+  int32_t halves;
+  __asm__ volatile("sxtb16 %0, %1" : "=r"(halves) : "r"(word));
+  return halves;
+}"#,
+    ),
+    (
+        "$_odd_bytes",
+        r#"int32_t $_odd_bytes(int32_t word) {
+  int32_t halves;
+  __asm__ volatile("sxtb16 %0, %1, ror #8" : "=r"(halves) : "r"(word));
+  return halves;
+}"#,
+    ),
+    (
+        "$_smlad",
+        r#"int32_t $_smlad(int32_t a, int32_t b, int32_t sum) {
+  __asm__ volatile("smlad %0, %1, %2, %3" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
+  return sum;
+}"#,
+    ),
+    (
+        "$_smlabb",
+        r#"int32_t $_smlabb(int32_t a, int32_t b, int32_t sum) {
+  __asm__ volatile("smlabb %0, %1, %2, %3" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
+  return sum;
+}"#,
+    ),
+    (
+        "$_smmla",
+        r#"int32_t $_smmla(int32_t a, int32_t b, int32_t sum) {
+  __asm__ volatile("smmla %0, %1, %2, %3" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
+  return sum;
+}"#,
+    ),
+    (
+        "$_smmlar",
+        r#"int32_t $_smmlar(int32_t a, int32_t b, int32_t sum) {
+  __asm__ volatile("smmlar %0, %1, %2, %3" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
+  return sum;
+}"#,
+    ),
+];
+
+pub struct Dsp;
+
+fn word(name: &str, operands: impl IntoIterator<Item = Expr>) -> Expr {
+    Expr::intrinsic(Type::Scalar(Scalar::I32), name, operands)
+}
+
+impl Extension for Dsp {
+    fn requirements(&self) -> Requirements {
+        Requirements { header: Some("arm_acle.h"), helpers: HELPERS, ..Requirements::default() }
+    }
+
+    fn dense_product(&self, input: Scalar, weight: Scalar) -> Option<Product> {
+        (input.bytes() <= 2 && weight == Scalar::I8).then_some(Product {
+            input: Scalar::I16,
+            weight,
+            accumulator: Scalar::I32,
+            depth: 2,
+            form: Form::Halves,
+            timing: TIMING,
+        })
+    }
+
+    fn add_short_product(&self, sum: &Expr, a: &Expr, b: &Expr) -> Option<Expr> {
+        (sum.element() == Scalar::I32).then(|| word("$_smlabb", [a, b, sum].map(Expr::clone)))
+    }
+
+    fn saturate(&self, value: &Expr, low: i64, high: i64) -> Option<Expr> {
+        let count = u32::try_from(high + 1).ok().filter(|count| count.is_power_of_two())?;
+        let (name, bits) = match low {
+            _ if value.element() != Scalar::I32 => return None,
+            0 => ("__usat", count.ilog2()),
+            _ if low == !high => ("__ssat", count.ilog2() + 1),
+            _ => return None,
+        };
+        Some(word(&format!("(int32_t){name}"), [value.clone(), Expr::i32(bits.into())]))
+    }
+
+    fn pin(&self, pointer: Expr) -> Expr {
+        Expr::intrinsic(Type::Pointer { element: pointer.element(), mutable: false }, "$_pin", [pointer])
+    }
+
+    fn shortcuts(&self) -> Option<&dyn Shortcuts> {
+        Some(self)
+    }
+}
+
+impl Shortcuts for Dsp {
+    fn uses_floats(&self) -> bool {
+        false
+    }
+
+    fn word_products(&self) -> Option<&dyn WordProducts> {
+        Some(self)
+    }
+
+    fn rounds_toward_zero(&self) -> bool {
+        false
+    }
+
+    fn multiply_add(&self, operands: [Expr; 3], _toward_zero: bool) -> Expr {
+        Expr::intrinsic(Type::Scalar(Scalar::F32), "fmaf", operands)
+    }
+
+    fn mask_or(&self, [a, mask, b]: [Expr; 3]) -> Expr {
+        a.binary(Binary::And, mask).binary(Binary::Or, b)
+    }
+
+    fn pair_products(&self, a: Expr, b: Expr) -> Expr {
+        word("__smuad", [a, b])
+    }
+}
+
+impl WordProducts for Dsp {
+    fn widen_bytes(&self, bytes: Expr) -> [Expr; 2] {
+        ["$_even_bytes", "$_odd_bytes"].map(|name| word(name, [bytes.clone()]))
+    }
+
+    fn add_pair_products(&self, operands: [Expr; 3]) -> Expr {
+        word("$_smlad", operands)
+    }
+
+    fn add_high_product(&self, operands: [Expr; 3], rounded: bool) -> Expr {
+        word(if rounded { "$_smmlar" } else { "$_smmla" }, operands)
+    }
+}
