@@ -88,7 +88,7 @@ impl InnerLoop for InHalves {
         if runs * steps <= most + most / 2 {
             let cursor = Cursor::new(f, dots, factors.inputs, &0.into(), &weights);
             for run in 0..runs {
-                let offsets = [dots.runs.offset_of(run) as usize, run * steps * step_bytes(dots.tile)];
+                let offsets = (dots.runs.offset_of(run), run * steps * step_bytes(dots.tile));
                 cursor.add_steps(f, &sums, offsets, 0..steps);
             }
             return sums;
@@ -99,7 +99,7 @@ impl InnerLoop for InHalves {
             let cursor = Cursor::new(f, dots, factors.inputs, &start, &weights);
             for (turns, count) in [(steps / turn, turn), (1, steps % turn)] {
                 f.repeat("k", if count == 0 { 0 } else { turns }, |f, _| {
-                    cursor.add_steps(f, &sums, [0, 0], 0..count);
+                    cursor.add_steps(f, &sums, (0, 0), 0..count);
                     cursor.advance(f, count);
                 });
             }
@@ -146,7 +146,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The offsets are those of the inputs and of the weights.
-    fn add_steps(&self, f: &mut Builder, sums: &[Expr], [x, w]: [usize; 2], steps: Range<usize>) {
+    fn add_steps(&self, f: &mut Builder, sums: &[Expr], (x, w): (i64, usize), steps: Range<usize>) {
         let Dots { isa, tile, .. } = *self.dots;
         let words = (isa.shortcuts().and_then(|target| target.word_products()))
             .expect("a target with this form has word products");
@@ -156,6 +156,10 @@ impl<'a> Cursor<'a> {
             order.sort_by_key(|&(_, channel)| channel);
         }
         for step in steps {
+            // Windows overlap, and a compiler that saw it would keep inputs on the stack to use them again.
+            if tile.rows > 1 {
+                self.pointers.iter().for_each(|pointer| f.set(pointer, isa.pin(pointer.clone())));
+            }
             let (mut inputs, mut weights) = (Vec::new(), Vec::new());
             for &(row, channel) in &order {
                 if channel == weights.len() {
@@ -164,7 +168,10 @@ impl<'a> Cursor<'a> {
                     weights.extend(words.widen_bytes(bytes).map(|halves| f.bind("w", halves)));
                 }
                 if row == inputs.len() {
-                    inputs.push(f.bind("x", (&self.rows[row] + (x + 2 * step)).load_unaligned(Scalar::I32)));
+                    inputs.push(f.bind(
+                        "x",
+                        (&self.rows[row] + Expr::index(x + 2 * step as i64)).load_unaligned(Scalar::I32),
+                    ));
                 }
                 let sum = &sums[row * tile.channels + channel];
                 f.set(sum, words.add_pair_products([&inputs[row], &weights[channel], sum].map(Expr::clone)));
@@ -175,7 +182,7 @@ impl<'a> Cursor<'a> {
     fn advance(&self, f: &mut Builder, steps: usize) {
         let inputs = self.pointers.iter().map(|pointer| (pointer, 2));
         for (pointer, stride) in inputs.chain([(self.weights, step_bytes(self.dots.tile))]) {
-            f.set(pointer, pointer + steps * stride);
+            f.set(pointer, self.dots.isa.pin(pointer + steps * stride));
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The machines that code is made for.
 
 mod across;
-mod helium;
 mod dsp;
+mod helium;
 mod isa;
 mod scalar;
 mod shortcuts;
