@@ -5,10 +5,7 @@ use std::collections::BTreeMap;
 
 use super::ALIGNMENT;
 pub use super::lifetime::{Lifetime, Touch};
-
-/// [`place_tightly`] tries so many more orders, if there are no more buffers than this.
-const RETRIES: usize = 24;
-const MOST_RETRIED_BUFFERS: usize = 512;
+pub use super::tight::place_tightly;
 
 pub struct Layout {
     pub offsets: Vec<usize>,
@@ -24,31 +21,11 @@ pub fn place(buffers: &[Lifetime]) -> Layout {
         }),
         sorted(buffers, |buffer| buffer.first),
     ];
-    smallest(orders.iter().map(|order| first_fit(buffers, order)))
-}
-
-/// Tries harder than [`place`]. An output overlaps the input that it consumes by lying below it, so later buffers
-/// go first here, and the buffer that ends highest goes first in the next try.
-pub fn place_tightly(buffers: &[Lifetime]) -> Layout {
-    let retries = if buffers.len() <= MOST_RETRIED_BUFFERS { RETRIES } else { 0 };
-    let least = Lifetime::peak(buffers).next_multiple_of(ALIGNMENT);
-    let mut best = place(buffers);
-    let greatest = buffers.iter().map(|buffer| buffer.bytes).max().unwrap_or(0);
-    let latest_first = sorted(buffers, |buffer| Reverse(buffer.last));
-    let large_ones_first = sorted(buffers, |buffer| (buffer.bytes < greatest / 4, Reverse(buffer.last)));
-    for mut order in [large_ones_first, latest_first] {
-        for _ in 0..=retries {
-            if best.bytes <= least {
-                return best;
-            }
-            let layout = first_fit(buffers, &order);
-            let end = |&index: &usize| layout.offsets[index] + buffers[index].bytes;
-            let highest = order.iter().position(|index| end(index) == layout.bytes).unwrap_or(0);
-            order[..=highest].rotate_right(1);
-            best = smallest([best, layout]);
-        }
-    }
-    best
+    orders
+        .iter()
+        .map(|order| first_fit(buffers, order))
+        .min_by_key(|layout| layout.bytes)
+        .expect("there is an order")
 }
 
 /// For work that tasks share, the first taking the start of each buffer and the last its end. Buffers that
@@ -76,14 +53,10 @@ pub fn place_for_tasks(buffers: &[Lifetime]) -> Layout {
     if layout.bytes <= tight.bytes + tight.bytes / 3 { layout } else { tight }
 }
 
-fn sorted<Key: Ord>(buffers: &[Lifetime], key: impl Fn(&Lifetime) -> Key) -> Vec<usize> {
+pub(super) fn sorted<Key: Ord>(buffers: &[Lifetime], key: impl Fn(&Lifetime) -> Key) -> Vec<usize> {
     let mut order: Vec<usize> = (0..buffers.len()).collect();
     order.sort_by_key(|&index| key(&buffers[index]));
     order
-}
-
-fn smallest(layouts: impl IntoIterator<Item = Layout>) -> Layout {
-    layouts.into_iter().min_by_key(|layout| layout.bytes).expect("there is a layout")
 }
 
 /// Placed buffers are filed under spans of this many steps, so that finding neighbours is not quadratic.
@@ -99,8 +72,12 @@ fn first_fit(buffers: &[Lifetime], order: &[usize]) -> Layout {
         let mut neighbours: Vec<usize> = own_spans.iter().flatten().copied().collect();
         neighbours.sort_unstable();
         neighbours.dedup();
-        let clashes =
-            neighbours.into_iter().flat_map(|other| buffer.clashes(&buffers[other], layout.offsets[other]));
+        let clashes = neighbours.into_iter().flat_map(|other| {
+            let start = layout.offsets[other];
+            buffer.clashes(&buffers[other]).map(move |from| {
+                start.saturating_add_signed(from.start)..start.saturating_add_signed(from.end)
+            })
+        });
         let mut taken: Vec<_> = clashes.collect();
         taken.sort_unstable_by_key(|offsets| offsets.start);
         let mut offset = 0;
@@ -143,15 +120,5 @@ mod tests {
     fn a_long_lived_buffer_is_kept_apart_and_places_are_aligned() {
         let layout = place(&[(10, 0, 300), (70, 100, 101), (70, 299, 300)].map(whole));
         assert_eq!((layout.offsets, layout.bytes), (vec![0, 64, 64], 134));
-    }
-
-    #[test]
-    fn an_output_follows_its_input_one_row_behind() {
-        let rows = |whole_at: usize| {
-            let rows = (0..10).map(|row| Touch { span: row * 64..(row + 1) * 64, step: 1 + row });
-            Lifetime::of(&rows.chain([Touch { span: 0..640, step: whole_at }]).collect::<Vec<_>>())
-        };
-        let layout = place_tightly(&[rows(0), rows(11)]);
-        assert_eq!((layout.offsets, layout.bytes), (vec![64, 0], 704));
     }
 }

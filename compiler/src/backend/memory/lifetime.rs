@@ -46,17 +46,16 @@ impl Lifetime {
         Self { bytes, first: steps().min().unwrap_or(0), last: steps().max().unwrap_or(0), pieces }
     }
 
-    /// The offsets at which this buffer would share a needed byte with `other`, which is at `offset`.
-    pub fn clashes<'a>(&'a self, other: &'a Self, offset: usize) -> impl Iterator<Item = Range<usize>> + 'a {
+    /// The offsets from the start of `other` at which this buffer would share a needed byte with it.
+    pub fn clashes<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Range<isize>> + 'a {
         let own = if self.first <= other.last && other.first <= self.last { &self.pieces[..] } else { &[] };
         own.iter().filter_map(move |own| {
             // The gaps between the pieces that are live together are seldom of use, so they count as taken.
             let mut live =
                 other.pieces.iter().filter(|piece| piece.first <= own.last && own.first <= piece.last);
             let lowest = live.next()?;
-            let (start, end) =
-                (offset + lowest.span.start, offset + live.next_back().unwrap_or(lowest).span.end);
-            Some((start + 1).saturating_sub(own.span.end)..end.saturating_sub(own.span.start))
+            let (start, end) = (lowest.span.start, live.next_back().unwrap_or(lowest).span.end);
+            Some(start as isize + 1 - own.span.end as isize..end as isize - own.span.start as isize)
         })
     }
 

@@ -3,6 +3,7 @@
 mod access;
 pub mod arena;
 mod lifetime;
+mod tight;
 
 pub use access::{Access, Digit};
 use tosaka_ir::{Number, Scalar, Tensor, TensorType};

@@ -6,7 +6,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 
 use super::band::{Banded, Divisible};
-use super::turns::{Member, interleave};
+use super::turns::{Direction, Member, interleave};
 use crate::backend::memory::Source;
 use crate::backend::memory::arena::Lifetime;
 use crate::backend::plan::{Stage, Task};
@@ -26,6 +26,8 @@ const STEP_PERCENT: usize = 2;
 struct Way {
     stages: Range<usize>,
     stage: Stage<Round>,
+    /// The rows in a band of each kernel, if they run by bands.
+    heights: Vec<usize>,
     /// The most bytes that are live, all other tensors included.
     peak: usize,
     /// Beyond those of the fastest way.
@@ -39,10 +41,6 @@ pub struct Mix<'a> {
 }
 
 impl Mix<'_> {
-    pub fn stages(&self) -> Vec<Stage<Round>> {
-        self.ways.iter().map(|way| way.stage.clone()).collect()
-    }
-
     /// Where the peak is: of the kernels that run then, the one with the largest tensors.
     pub fn largest_layer(&self) -> Option<&Routine> {
         let way = self.ways.iter().rev().max_by_key(|way| way.peak)?;
@@ -70,6 +68,9 @@ pub struct Choices<'a> {
     live: Vec<usize>,
     /// By their first stage.
     ways: Vec<Vec<Way>>,
+    /// By stage and height.
+    built: HashMap<(usize, usize), Banded>,
+    workshop: &'a Workshop<'a>,
 }
 
 impl<'a> Choices<'a> {
@@ -77,11 +78,12 @@ impl<'a> Choices<'a> {
         stages: &'a [Stage<Task>],
         fastest: Vec<Stage<Round>>,
         buffers: &'a Buffers,
-        workshop: &Workshop,
+        workshop: &'a Workshop,
     ) -> Self {
         let spans = spans(stages, buffers);
         let live = live_bytes(&spans, stages.len(), buffers);
-        let mut choices = Self { stages, buffers, spans, live, ways: Vec::new() };
+        let mut choices =
+            Self { stages, buffers, spans, live, ways: Vec::new(), built: HashMap::new(), workshop };
         for (index, (stage, fastest)) in stages.iter().zip(fastest).enumerate() {
             // Smaller bands of staged rows repeat more of their edges.
             let cycles = stage.jobs().iter().map(|task| task.work.cycles(&workshop.costs) / 16 + 1).sum();
@@ -90,7 +92,7 @@ impl<'a> Choices<'a> {
                 .ways
                 .push(ways.map(|(stage, cycles)| choices.way(index..index + 1, stage, cycles)).into());
         }
-        choices.add_rounds(workshop);
+        choices.add_rounds();
         choices
     }
 
@@ -107,6 +109,31 @@ impl<'a> Choices<'a> {
             limit = lowest.max(peak - peak.div_ceil(100) * STEP_PERCENT.min(peak));
         }
         mixes
+    }
+
+    /// The stages of `mix`, with its rounds in several patterns of directions. If all ran downward, each output
+    /// would lie lower than the last, and the arena would hold the whole descent.
+    pub fn arrangements(&self, mix: &Mix) -> Vec<Vec<Stage<Round>>> {
+        let upward = |way: &&Way| {
+            let heights = Some(&way.heights).filter(|heights| !heights.is_empty())?;
+            Some(Stage::Run(self.round(way.stages.clone(), heights, Direction::Upward)?.0))
+        };
+        let upward: Vec<_> = mix.ways.iter().map(upward).collect();
+        let rounds: Vec<usize> = (0..upward.len()).filter(|&index| upward[index].is_some()).collect();
+        // The ways that run upward: none, every other round, or those among every other way.
+        let mut patterns: Vec<Vec<usize>> = vec![
+            Vec::new(),
+            rounds.iter().copied().skip(1).step_by(2).collect(),
+            rounds.iter().copied().filter(|index| index % 2 != rounds[0] % 2).collect(),
+        ];
+        patterns.dedup();
+        let stages = |pattern: Vec<usize>| {
+            let stage = |(index, way): (usize, &&Way)| {
+                upward[index].as_ref().filter(|_| pattern.contains(&index)).unwrap_or(&way.stage).clone()
+            };
+            mix.ways.iter().enumerate().map(stage).collect()
+        };
+        patterns.into_iter().map(stages).collect()
     }
 
     /// The mix with the least `score` whose peak is within `limit`.
@@ -127,7 +154,7 @@ impl<'a> Choices<'a> {
         Some(Mix { peak: ways.iter().map(|way| way.peak).max().unwrap_or(0), ways })
     }
 
-    fn add_rounds(&mut self, workshop: &Workshop) {
+    fn add_rounds(&mut self) {
         let divisible: Vec<_> = (0..self.stages.len()).map(|index| self.divisible(index)).collect();
         // No round helps below the peak of what cannot be divided.
         let whole: Vec<usize> = self.ways.iter().map(|ways| ways[0].peak.min(ways[1].peak)).collect();
@@ -137,7 +164,6 @@ impl<'a> Choices<'a> {
         let ends = [self.live[0], self.live[self.stages.len()]];
         let floor = fixed.chain(ends).chain(peaks.get(MOST_CANDIDATES).copied()).max().unwrap_or(0);
 
-        let mut built: HashMap<(usize, usize), Banded> = HashMap::new();
         for start in 0..self.stages.len() {
             let tasks: Vec<_> =
                 divisible[start..].iter().take(MOST_MEMBERS).map_while(Option::as_ref).collect();
@@ -145,30 +171,33 @@ impl<'a> Choices<'a> {
             for end in
                 (start + 1..=start + tasks.len()).filter(|end| whole[start].min(whole[end - 1]) > floor)
             {
-                let mut cuts = BAND_COUNTS
-                    .map(|bands| {
-                        (start..end)
-                            .map(|index| (index, tasks[index - start].height(bands)))
-                            .collect::<Vec<_>>()
-                    })
-                    .to_vec();
+                let heights = |bands| tasks[..end - start].iter().map(|task| task.height(bands)).collect();
+                let mut cuts: Vec<Vec<usize>> = BAND_COUNTS.map(heights).into();
                 cuts.dedup();
                 for heights in cuts {
-                    for &(index, height) in &heights {
-                        built
+                    for ((index, task), &height) in (start..).zip(&tasks).zip(&heights) {
+                        self.built
                             .entry((index, height))
-                            .or_insert_with(|| tasks[index - start].build(height, workshop));
+                            .or_insert_with(|| task.build(height, self.workshop));
                     }
-                    let members: Vec<_> =
-                        heights.iter().map(|key| self.member(&built[key], start..end)).collect();
-                    if let Some((round, cycles)) = interleave(&members, workshop) {
+                    if let Some((round, cycles)) = self.round(start..end, &heights, Direction::Downward) {
                         let way =
                             self.way(start..end, Stage::Run(round), cycles + self.small_cycles(start..end));
-                        self.add(way);
+                        self.add(Way { heights, ..way });
                     }
                 }
             }
         }
+    }
+
+    fn round(&self, stages: Range<usize>, heights: &[usize], direction: Direction) -> Option<(Round, u64)> {
+        let member = |(index, &height)| {
+            let banded: &Banded = &self.built[&(index, height)];
+            let span = &self.spans[&banded.routine.slots[0]];
+            let is_private = span.first >= stages.start as isize && span.last < stages.end as isize;
+            Member { banded, is_only_writer: span.writers == 1, is_private }
+        };
+        interleave(&stages.clone().zip(heights).map(member).collect::<Vec<_>>(), direction, self.workshop)
     }
 
     fn small_cycles(&self, stages: Range<usize>) -> u64 {
@@ -202,12 +231,6 @@ impl<'a> Choices<'a> {
         Divisible::of(task(index)?, rows)
     }
 
-    fn member<'b>(&self, banded: &'b Banded, stages: Range<usize>) -> Member<'b> {
-        let span = &self.spans[&banded.routine.slots[0]];
-        let is_private = span.first >= stages.start as isize && span.last < stages.end as isize;
-        Member { banded, is_only_writer: span.writers == 1, is_private }
-    }
-
     fn way(&self, stages: Range<usize>, stage: Stage<Round>, cycles: u64) -> Way {
         let mut used: Vec<&Source> =
             self.stages[stages.clone()].iter().flat_map(Stage::uses).map(|(source, _)| source).collect();
@@ -228,6 +251,7 @@ impl<'a> Choices<'a> {
             peak: self.live[stages.start] - own + Lifetime::peak(&usage.lifetimes()),
             stages,
             stage,
+            heights: Vec::new(),
             cycles,
         }
     }

@@ -43,9 +43,12 @@ pub fn fit(
     // A mix's peak is a bound that its arena may not reach, so several are placed.
     let choices = Choices::new(&stages, fastest, buffers, workshop);
     let mixes = choices.fastest_first();
+    let placed = |mix: &Mix| {
+        let all = choices.arrangements(mix).into_iter().map(arranged);
+        all.min_by_key(|(_, arena)| arena.bytes).expect("a mix has an arrangement")
+    };
     if goal == Goal::Speed
-        && let Some(found) =
-            mixes.iter().filter(|mix| mix.peak <= limit).map(|mix| arranged(mix.stages())).find(fits)
+        && let Some(found) = mixes.iter().filter(|mix| mix.peak <= limit).map(placed).find(fits)
     {
         return Ok(found);
     }
@@ -53,7 +56,7 @@ pub fn fit(
     for mix in mixes.iter().rev() {
         let bytes = smallest.as_ref().map_or(usize::MAX, |(_, (_, arena))| arena.bytes);
         if mix.peak <= bytes {
-            let found = arranged(mix.stages());
+            let found = placed(mix);
             if found.1.bytes <= bytes {
                 smallest = Some((mix, found));
             }

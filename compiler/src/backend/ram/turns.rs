@@ -3,6 +3,7 @@
 //! A tensor that only these kernels use never exists whole. It slides through a buffer of a few rows: before a
 //! band is written, the rows that are still needed move to the buffer's start.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -18,6 +19,16 @@ use crate::backend::routine::{Round, Routine, Turn, Workshop};
 
 /// Rows that do not line up between kernels can make for many tiny moves, each with an entry in the table.
 const MOST_TURNS: usize = 1 << 13;
+
+/// Upward bands are interleaved as downward ones, in a memory that is mirrored at this address.
+const MIRROR: usize = isize::MAX as usize;
+
+/// The order of the bands. An output can lie below an input that is read downward, and above one that is read upward.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    Downward,
+    Upward,
+}
 
 pub struct Member<'a> {
     pub banded: &'a Banded,
@@ -39,6 +50,7 @@ enum Event {
 
 struct Interleaving<'a> {
     members: &'a [Member<'a>],
+    direction: Direction,
     /// For each member and slot, the member that writes what it reads.
     writers: Vec<Vec<Option<usize>>>,
     /// For each member, the members and slots that read its output.
@@ -51,8 +63,8 @@ struct Interleaving<'a> {
 }
 
 /// The round, and what it costs beyond the kernels' own work. The members are in an order in which they can run whole.
-pub fn interleave(members: &[Member], workshop: &Workshop) -> Option<(Round, u64)> {
-    let mut all = Interleaving::new(members)?;
+pub fn interleave(members: &[Member], direction: Direction, workshop: &Workshop) -> Option<(Round, u64)> {
+    let mut all = Interleaving::new(members, direction)?;
     // The kernels at the ends keep pace with each other, and then any rows that they have not asked for follow.
     let count = |member: usize| members[member].banded.count();
     while let Some(member) = (0..members.len())
@@ -65,7 +77,7 @@ pub fn interleave(members: &[Member], workshop: &Workshop) -> Option<(Round, u64
 }
 
 impl<'a> Interleaving<'a> {
-    fn new(members: &'a [Member<'a>]) -> Option<Self> {
+    fn new(members: &'a [Member<'a>], direction: Direction) -> Option<Self> {
         let slots = |member: usize| &members[member].banded.routine.slots;
         let (mut writers, mut readers) = (Vec::new(), vec![Vec::new(); members.len()]);
         for reader in 0..members.len() {
@@ -82,7 +94,15 @@ impl<'a> Interleaving<'a> {
             writers.push(own);
         }
         let zeros = vec![0; members.len()];
-        Some(Self { members, writers, readers, done: zeros.clone(), bases: zeros, events: Vec::new() })
+        Some(Self {
+            members,
+            direction,
+            writers,
+            readers,
+            done: zeros.clone(),
+            bases: zeros,
+            events: Vec::new(),
+        })
     }
 
     fn slides(&self, member: usize) -> bool {
@@ -90,32 +110,34 @@ impl<'a> Interleaving<'a> {
     }
 
     /// What a slot stands for in the member's next band.
-    fn next_span(&self, member: usize, slot: usize) -> Option<&'a Range<usize>> {
-        self.members[member].banded.spans[slot].get(self.done[member])
+    fn next_span(&self, member: usize, slot: usize) -> Option<Range<usize>> {
+        let mut spans = self.members[member].banded.spans[slot].iter();
+        match self.direction {
+            Direction::Downward => spans.nth(self.done[member]).cloned(),
+            Direction::Upward => spans.nth_back(self.done[member]).map(|span| mirrored(span, MIRROR)),
+        }
     }
 
     /// Runs the member's next band, after all that it needs.
     fn run(&mut self, member: usize) {
-        let (band, slots) = (self.done[member], &self.members[member].banded.spans);
-        for (slot, spans) in slots.iter().enumerate() {
+        let mut spans: SmallVec<[Range<usize>; 4]> =
+            (0..self.writers[member].len()).filter_map(|slot| self.next_span(member, slot)).collect();
+        for (slot, span) in spans.iter().enumerate() {
             while let Some(writer) = self.writers[member][slot]
-                && self.next_span(writer, 0).is_some_and(|unwritten| unwritten.start < spans[band].end)
+                && self.next_span(writer, 0).is_some_and(|unwritten| unwritten.start < span.end)
             {
                 self.run(writer);
             }
         }
         if self.slides(member) {
-            self.slide(member, slots[0][band].start);
+            self.slide(member, spans[0].start);
         }
-        let in_buffer = |(slot, spans): (usize, &Vec<Range<usize>>)| {
-            let owner = if slot == 0 { Some(member) } else { self.writers[member][slot] };
-            let base = owner.map_or(0, |owner| self.bases[owner]);
-            spans[band].start - base..spans[band].end - base
-        };
-        self.events.push(Event::Band(Turn {
-            routine: member,
-            spans: slots.iter().enumerate().map(in_buffer).collect(),
-        }));
+        for (slot, span) in spans.iter_mut().enumerate() {
+            let base = if slot == 0 { Some(member) } else { self.writers[member][slot] }
+                .map_or(0, |owner| self.bases[owner]);
+            *span = span.start - base..span.end - base;
+        }
+        self.events.push(Event::Band(Turn { routine: member, spans }));
         self.done[member] += 1;
     }
 
@@ -146,9 +168,9 @@ impl<'a> Interleaving<'a> {
         }
         let (mut turns, mut cycles) =
             (Vec::new(), self.members.iter().map(|member| member.banded.extra_cycles).sum());
-        for event in self.events {
-            match event {
-                Event::Band(turn) => turns.push(turn),
+        for event in &self.events {
+            match *event {
+                Event::Band(ref turn) => turns.push(turn.clone()),
                 Event::Slide { member, bytes, distance } => {
                     let (routine, size) = (copiers[member], sizes[member]);
                     (turns.len() + bytes / size <= MOST_TURNS).then_some(())?;
@@ -159,8 +181,32 @@ impl<'a> Interleaving<'a> {
                 }
             }
         }
-        Some((Round { routines, turns }, cycles))
+        let mut round = Round { routines, turns };
+        if self.direction == Direction::Upward {
+            self.unmirror(&mut round);
+        }
+        Some((round, cycles))
     }
+
+    /// A sliding buffer is mirrored within itself.
+    fn unmirror(&self, Round { routines, turns }: &mut Round) {
+        let mut ends: HashMap<&Source, usize> = HashMap::new();
+        for turn in turns.iter().filter(|turn| turn.routine < self.members.len() && self.slides(turn.routine))
+        {
+            let end = ends.entry(&routines[turn.routine].slots[0]).or_default();
+            *end = turn.spans[0].end.max(*end);
+        }
+        for turn in turns {
+            for (span, source) in turn.spans.iter_mut().zip(&routines[turn.routine].slots) {
+                let end = matches!(source, Source::Temporary(_)).then(|| ends.get(source)).flatten();
+                *span = mirrored(span, end.copied().unwrap_or(MIRROR));
+            }
+        }
+    }
+}
+
+fn mirrored(span: &Range<usize>, end: usize) -> Range<usize> {
+    end - span.end..end - span.start
 }
 
 /// Copies `bytes` from one place in `buffer` to another.
