@@ -28,8 +28,10 @@ pub enum ErrorKind {
     Input(usize),
     /// The inputs made the model do something undefined, such as divide by zero.
     Run,
-    /// There is no C compiler.
+    /// There is no C compiler for the target, or it has no C library.
     NoCompiler,
+    /// There is no emulator for the target.
+    NoEmulator,
     /// This machine could not build or run the compiled code.
     System,
 }

@@ -54,7 +54,7 @@ pub use optimize::OptimizeOptions;
 pub use pass::Pass;
 pub use port::{Port, Quantization};
 pub use program::Program;
-pub use runner::{BenchOptions, BuildOptions, Executable, Layer, Profile, Timing};
+pub use runner::{BenchOptions, BuildOptions, Count, Executable, Layer, Profile, Timing};
 pub use signature::Run;
 pub use tensor::{Element, ElementType, Tensor, TensorType};
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tosaka_ir::{self as ir, Scalar};
 
 use crate::convert::convert;
-use crate::{Diagnostic, ElementType, Error, ErrorKind, Port, Result, Severity, Tensor, TensorType};
+use crate::{Count, Diagnostic, ElementType, Error, ErrorKind, Port, Result, Severity, Tensor, TensorType};
 
 /// What came of running a model.
 #[derive(Clone, Debug)]
@@ -14,8 +14,11 @@ use crate::{Diagnostic, ElementType, Error, ErrorKind, Port, Result, Severity, T
 pub struct Run {
     /// The model's outputs, stacked if its inputs were.
     pub outputs: Vec<Tensor>,
-    /// How long each call of the model took. There are several if the inputs were stacked.
+    /// How long each call of the model took. There are several if the inputs were stacked. Under
+    /// emulation they are zero.
     pub times: Vec<Duration>,
+    /// What each call took on an emulated board, if it ran on one. See [`Compiled::count`](crate::Compiled::count).
+    pub counts: Vec<Count>,
 }
 
 /// The bytes of each input for one call of the model.
@@ -64,7 +67,7 @@ impl Signature {
             Tensor::from_bytes(ty, bytes)
         };
         let outputs = self.outputs.iter().zip(outputs).map(stack).collect::<Result<_>>()?;
-        Ok(Run { outputs, times })
+        Ok(Run { outputs, times, counts: Vec::new() })
     }
 
     fn count_calls(&self, given: &[Tensor]) -> Result<usize> {

@@ -1,7 +1,5 @@
 //! A profile's layers as a table, and as JSON.
 
-use std::time::Duration;
-
 use tosaka::{Arithmetic, Layer, Profile, SourceOp, TensorType};
 
 use crate::summary::duration;
@@ -10,15 +8,17 @@ use crate::summary::duration;
 const NUMERIC_COLUMNS: usize = 6;
 
 pub fn table(profile: &Profile) -> String {
-    let total: Duration = profile.layers.iter().map(|layer| layer.time).sum();
+    let cost = |layer: &Layer| layer.instructions.map_or(layer.time.as_nanos() as f64, |count| count as f64);
+    let total: f64 = profile.layers.iter().map(cost).sum();
     let row = |(index, layer): (usize, &Layer)| {
         let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+        let efficiency = instructions_per_mac(layer).map(|each| format!("{each:.3}"));
         [
             index.to_string(),
-            duration(layer.time),
-            percent(layer.time.div_duration_f64(total.max(Duration::from_nanos(1)))),
+            layer.instructions.map_or(duration(layer.time), |count| count.to_string()),
+            percent(cost(layer) / total.max(1.0)),
             layer.arithmetic.map_or(String::new(), |_| format!("{:.0}", layer.macs as f64 * layer.calls)),
-            profile.share_of_peak(layer).map_or(String::new(), percent),
+            efficiency.or(profile.share_of_peak(layer).map(percent)).unwrap_or_default(),
             layer.tasks.to_string(),
             format!("{} -> {}", join(&layer.inputs, ", ", compact), compact(&layer.output)).trim().into(),
             if layer.ops.is_empty() { "copy".into() } else { join(&layer.ops, " ", with_place) },
@@ -26,7 +26,9 @@ pub fn table(profile: &Profile) -> String {
     };
     let is_binary = profile.layers.iter().flat_map(|layer| &layer.ops).any(|op| operator(op).is_some());
     let ops = if is_binary { "ops:operators" } else { "ops:lines" };
-    let heading = ["#", "time", "of run", "MACs", "of peak", "tasks", "shapes", ops].map(String::from);
+    let (cost, efficiency) =
+        if profile.count.is_some() { ("instructions", "per MAC") } else { ("time", "of peak") };
+    let heading = ["#", cost, "of run", "MACs", efficiency, "tasks", "shapes", ops].map(String::from);
     let rows: Vec<_> = [heading].into_iter().chain(profile.layers.iter().enumerate().map(row)).collect();
     let widths: Vec<usize> = (0..rows[0].len())
         .map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0))
@@ -37,8 +39,16 @@ pub fn table(profile: &Profile) -> String {
     let lines = join(&rows, "\n", |row| {
         row.iter().zip(&widths).enumerate().map(cell).collect::<Vec<_>>().join("  ").trim_end().into()
     });
+    if profile.count.is_some() {
+        return format!("\n{lines}");
+    }
     let peaks = join(Arithmetic::ALL, ", ", |&kind| format!("{:.1} of {kind}", profile.peak(kind) / 1e9));
     format!("peak    {peaks}, in billions a second on one thread\n\n{lines}")
+}
+
+fn instructions_per_mac(layer: &Layer) -> Option<f64> {
+    let macs = layer.macs as f64 * layer.calls;
+    layer.instructions.filter(|_| macs > 0.0).map(|instructions| instructions as f64 / macs)
 }
 
 pub fn json(profile: &Profile) -> String {
@@ -58,6 +68,17 @@ pub fn json(profile: &Profile) -> String {
         )
     };
     let layer = |layer: &Layer| {
+        let ratio = |ratio: Option<f64>| or_null(ratio.map(|ratio| format!("{ratio:.4}")));
+        let (cost, efficiency) = match layer.instructions {
+            Some(count) => (
+                ("emulated_instructions", count.to_string()),
+                ("instructions_per_mac", ratio(instructions_per_mac(layer))),
+            ),
+            None => (
+                ("time_ns", layer.time.as_nanos().to_string()),
+                ("share_of_peak", ratio(profile.share_of_peak(layer))),
+            ),
+        };
         object([
             ("kind", format!(r#""{}""#, layer.kind)),
             ("ops", format!("[{}]", join(&layer.ops, ", ", op))),
@@ -65,10 +86,10 @@ pub fn json(profile: &Profile) -> String {
             ("output", quoted(&layer.output)),
             ("calls", layer.calls.to_string()),
             ("tasks", layer.tasks.to_string()),
-            ("time_ns", layer.time.as_nanos().to_string()),
+            cost,
             ("macs", layer.macs.to_string()),
             ("arithmetic", or_null(layer.arithmetic.map(|kind| format!(r#""{kind}""#)))),
-            ("share_of_peak", or_null(profile.share_of_peak(layer).map(|share| format!("{share:.4}")))),
+            efficiency,
             ("estimated_cycles", layer.estimated_cycles.to_string()),
         ])
     };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tosaka::{BuildOptions, Diagnostic, ErrorKind, Executable, Program, Severity, Tensor};
+use tosaka::{BuildOptions, Diagnostic, ErrorKind, Program, Run, Severity, Tensor};
 
 use crate::arguments::ModelArguments;
 use crate::compile::CodeArguments;
@@ -41,8 +41,8 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         return Err(Failure::data(format!("the model has {outputs}, but --output names {paths}")));
     }
 
-    let (mut run, engine) = match build(arguments, &program)? {
-        Some(executable) => (executable.run(&inputs.tensors)?, arguments.code.options().target.name()),
+    let (mut run, engine) = match run_compiled(arguments, &program, &inputs.tensors)? {
+        Some(run) => (run, arguments.code.options().target.name()),
         None => (program.interpret(&inputs.tensors)?, "the interpreter"),
     };
     if arguments.inputs.real {
@@ -63,18 +63,23 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     Ok(())
 }
 
-/// The compiled program, or nothing if it is to be interpreted.
-fn build(arguments: &Arguments, program: &Program) -> Result<Option<Executable>, Failure> {
+/// Gives nothing if the program is to be interpreted.
+fn run_compiled(arguments: &Arguments, program: &Program, inputs: &[Tensor]) -> Result<Option<Run>, Failure> {
     if arguments.interpret {
         return Ok(None);
     }
-    match program.compile(&arguments.code.options())?.build(&BuildOptions::from_env()) {
+    let (options, build) = (arguments.code.options(), BuildOptions::from_env());
+    let compiled = program.compile(&options)?;
+    if options.target.is_emulated() && arguments.output.is_empty() {
+        return Ok(Some(compiled.count(&build, inputs)?));
+    }
+    match compiled.build(&build) {
         Err(error) if error.kind() == ErrorKind::NoCompiler && arguments.code.target.is_none() => {
             let message =
                 format!("{}; using the interpreter, which is much slower", error.diagnostics()[0].message);
             console::report(&[Diagnostic::new(Severity::Warning, message)]);
             Ok(None)
         }
-        built => Ok(Some(built?)),
+        built => Ok(Some(built?.run(inputs)?)),
     }
 }

@@ -7,7 +7,7 @@ use tosaka::{ElementType, Port, Run, Tensor};
 const MOST_ROWS: usize = 20;
 const MOST_COLUMNS: usize = 12;
 
-/// The start of each output, and how long a run took on `engine`.
+/// The start of each output, and what a run took on `engine`.
 pub fn of_run(run: &Run, ports: &[Port], engine: &str) -> String {
     let mut lines = Vec::new();
     for (index, (output, port)) in run.outputs.iter().zip(ports).enumerate() {
@@ -16,14 +16,26 @@ pub fn of_run(run: &Run, ports: &[Port], engine: &str) -> String {
         lines.push(format!("output {index}{}: {}{scale}", port.names(), output.ty()));
         lines.extend(rows(output, run.times.len()));
     }
-    let mut times = run.times.clone();
-    times.sort();
-    let time = duration(times[times.len() / 2]);
-    lines.push(match times.len() {
-        1 => format!("1 run on {engine}: {time}"),
-        runs => format!("{runs} runs on {engine}: {time} each (median)"),
+    let (cost, stack) = match run.counts.iter().map(|count| count.stack_bytes).max() {
+        Some(stack_bytes) => {
+            let instructions = median(run.counts.iter().map(|count| count.instructions).collect());
+            (
+                format!("{instructions} emulated instructions (not cycles)"),
+                format!(", {stack_bytes} bytes of stack"),
+            )
+        }
+        None => (duration(median(run.times.clone())), String::new()),
+    };
+    lines.push(match run.times.len() {
+        1 => format!("1 run on {engine}: {cost}{stack}"),
+        runs => format!("{runs} runs on {engine}: {cost} each (median){stack}"),
     });
     lines.join("\n")
+}
+
+fn median<T: Ord + Copy>(mut values: Vec<T>) -> T {
+    values.sort();
+    values[values.len() / 2]
 }
 
 /// Rows along the last axis. A classifier's answer is where its row is largest.

@@ -6,8 +6,9 @@ use tosaka_ir as ir;
 
 use super::Executable;
 use super::driver::{Mode, Repetition, Sample};
+use super::machine::Machine;
 use crate::signature::storage_type;
-use crate::{Result, Tensor};
+use crate::{Error, ErrorKind, Result, Tensor};
 
 /// Long enough that reading the clock does not count.
 const SHORTEST_SAMPLE: Duration = Duration::from_micros(200);
@@ -63,7 +64,13 @@ impl Timing {
 
 impl Executable {
     /// Runs the model over and over in one process, and reports how long a run takes.
+    ///
+    /// An emulated target has no time to report. [`Compiled::profile`](crate::Compiled::profile) counts it.
     pub fn bench(&self, options: &BenchOptions) -> Result<Timing> {
+        if !matches!(self.machine, Machine::Host) {
+            let message = "an emulated target cannot be timed, but its instructions can be counted";
+            return Err(Error::new(ErrorKind::Options, message));
+        }
         let (samples, repeats) = self.sample(options)?;
         Ok(Timing::of(&samples, repeats))
     }
@@ -75,6 +82,10 @@ impl Executable {
             None => self.signature.inputs.iter().map(random_input).collect::<Result<_>>()?,
         };
         let call = &self.signature.calls(&inputs)?[..1];
+        if self.machine.board().is_some() {
+            // A count is the same every time.
+            return Ok((self.execute(call, Repetition::ONCE)?.samples, 1));
+        }
 
         let trial = self.execute(call, Repetition { samples: 3, repeats: 1 })?.samples;
         let estimate =

@@ -1,12 +1,9 @@
-//! The C program around a model, and the exchange with it that `driver.c` describes.
+//! The C program around a model, and the exchange with it that `c/driver.c` describes.
 
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
-use std::process::{ChildStdin, Command, Output, Stdio};
-use std::thread;
 use std::time::Duration;
 
-use super::{child_failed, failed};
+use super::machine::Machine;
+use super::{Count, Executable, child_failed, failed};
 use crate::backend::{Peaks, Status};
 use crate::signature::{Call, Signature};
 use crate::{Compiled, Error, ErrorKind, Result, SourceFile};
@@ -38,8 +35,9 @@ pub(super) struct Reply {
 
 /// Only a profiled program has laps and peaks.
 pub(super) struct Sample {
-    /// Of one run.
+    /// Of one run, or zero under emulation.
     pub time: Duration,
+    pub count: Option<Count>,
     /// For each kernel, and then for an empty lap in each run.
     pub laps: Vec<Lap>,
     /// The time of each loop of dot products.
@@ -48,84 +46,87 @@ pub(super) struct Sample {
 
 /// Summed over a sample's runs.
 pub(super) struct Lap {
-    pub nanoseconds: u64,
+    /// Nanoseconds, or on a board instructions.
+    pub elapsed: u64,
     pub count: u64,
 }
 
-/// With `peaks`, the program is profiled.
-pub(super) fn source(compiled: &Compiled, peaks: Option<&Peaks>) -> SourceFile {
+pub(super) fn source(compiled: &Compiled, machine: Machine, mode: Mode, peaks: Option<&Peaks>) -> SourceFile {
     let (name, Signature { inputs, outputs, .. }) = (&compiled.options.name, &compiled.signature);
     let sizes: String = inputs.iter().chain(outputs).map(|ty| format!("{}, ", ty.bytes())).collect();
-    let mut arguments: String =
+    let ports: String =
         (0..inputs.len() + outputs.len()).map(|index| format!(", buffers[{index}]")).collect();
+    // A board has no threads, so there the tasks run in turn.
+    let pool = compiled.options.threads.filter(|_| machine.board().is_none());
+    let (entry, parallel_for) = match (compiled.options.threads, pool) {
+        (None, _) => ("run", ""),
+        (Some(_), None) => ("run_parallel", ", NULL, NULL"),
+        (Some(_), Some(_)) => ("run_parallel", ", MODEL(pool_for), pool"),
+    };
     let mut lines = vec![
-        "#define _POSIX_C_SOURCE 200809L\n#include <stddef.h>".into(),
-        format!("#include \"{name}{}.h\"", compiled.options.threads.map_or("", |_| "_pool")),
+        "#define _POSIX_C_SOURCE 200809L\n#include <stddef.h>\n#include <stdint.h>".into(),
+        format!("#include \"{name}{}.h\"", pool.map_or("", |_| "_pool")),
         format!("enum {{ inputs = {}, outputs = {} }};", inputs.len(), outputs.len()),
         format!("static const size_t sizes[] = {{{sizes}{}}};", compiled.arena_bytes),
         format!("#define MODEL(suffix) {name}_##suffix"),
         format!("#define STATEFUL {}", u8::from(compiled.stateful)),
-        format!("#define THREADS {}", compiled.options.threads.unwrap_or(0)),
+        format!("#define THREADS {}", pool.unwrap_or(0)),
+        format!("#define RUN MODEL({entry})"),
+        format!("#define ARGUMENTS buffers[inputs + outputs]{ports}{parallel_for}"),
     ];
-    if compiled.options.threads.is_some() {
-        arguments += ", MODEL(pool_for), pool";
+    if let Mode::Profiled { kernels, .. } = mode {
+        lines.push(format!("#define PROFILED\nenum {{ kernels = {kernels} }};"));
     }
-    lines.push(format!("#define ARGUMENTS arena{arguments}"));
     lines.extend(peaks.map(|Peaks { memory_bytes, macs, .. }| {
-        let (kernels, peaks) = (compiled.kernels.len(), macs.len());
-        format!(
-            "#define PROFILED\nenum {{ kernels = {kernels}, peaks = {peaks}, peak_bytes = {memory_bytes} }};"
-        )
+        format!("#define PEAKS {}\nenum {{ peak_bytes = {memory_bytes} }};", macs.len())
     }));
-    lines.push(include_str!("driver.c").into());
+    lines.extend([machine.support(), include_str!("c/driver.c").into()]);
     // No model's name has a hyphen.
     SourceFile::new("run-model.c".into(), lines.join("\n"))
 }
 
-pub(super) fn execute(
-    program: &Path,
-    signature: &Signature,
-    mode: Mode,
-    calls: &[Call],
-    repetition: Repetition,
-) -> Result<Reply> {
-    let output = exchange(program, calls, repetition).map_err(failed("run the compiled model"))?;
-    if !output.status.success() {
-        return Err(child_failed("the compiled model", &output));
-    }
-    let mut rest = &output.stdout[..];
-    let mut reply = Reply { outputs: vec![Vec::new(); signature.outputs.len()], samples: Vec::new() };
-    for _ in calls {
-        for _ in 0..repetition.samples {
-            check_status(take_number(&mut rest)?)?;
-            reply.samples.push(take_sample(&mut rest, mode, repetition.repeats)?);
+impl Executable {
+    pub(super) fn execute(&self, calls: &[Call], repetition: Repetition) -> Result<Reply> {
+        let numbers = [calls.len() as u64, repetition.samples.into(), repetition.repeats.into()];
+        let head = numbers.map(u64::to_le_bytes).concat();
+        let request: Vec<&[u8]> =
+            [&head[..]].into_iter().chain(calls.iter().flatten().map(|bytes| &**bytes)).collect();
+        let output = self
+            .machine
+            .exchange(&self.workspace.program(), &request)
+            .map_err(failed("run the compiled model"))?;
+        if !output.status.success() {
+            return Err(child_failed("the compiled model", &output));
         }
-        for (ty, bytes) in signature.outputs.iter().zip(&mut reply.outputs) {
-            bytes.extend_from_slice(take(&mut rest, ty.bytes())?);
+        let (mut rest, types) = (&output.stdout[..], &self.signature.outputs);
+        let mut reply = Reply { outputs: vec![Vec::new(); types.len()], samples: Vec::new() };
+        for _ in calls {
+            for _ in 0..repetition.samples {
+                check_status(take_number(&mut rest)?)?;
+                reply.samples.push(self.take_sample(&mut rest, repetition.repeats)?);
+            }
+            for (ty, bytes) in types.iter().zip(&mut reply.outputs) {
+                bytes.extend_from_slice(take(&mut rest, ty.bytes())?);
+            }
         }
+        Ok(reply)
     }
-    Ok(reply)
-}
 
-fn exchange(program: &Path, calls: &[Call], repetition: Repetition) -> io::Result<Output> {
-    let mut child = Command::new(program)
-        .args([calls.len().to_string(), repetition.samples.to_string(), repetition.repeats.to_string()])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()?;
-    let stdin = child.stdin.take();
-    thread::scope(|scope| {
-        // A child that stops reading says why in its reply or its status.
-        thread::Builder::new().spawn_scoped(scope, || stdin.map(|stdin| send(stdin, calls)))?;
-        child.wait_with_output()
-    })
-}
-
-fn send(stdin: ChildStdin, calls: &[Call]) -> io::Result<()> {
-    let mut stdin = BufWriter::new(stdin);
-    calls.iter().flatten().try_for_each(|bytes| stdin.write_all(bytes))?;
-    stdin.flush()
+    fn take_sample(&self, rest: &mut &[u8], repeats: u32) -> Result<Sample> {
+        let (elapsed, stack_bytes) = (take_number(rest)? / u64::from(repeats), take_number(rest)? as usize);
+        let (time, count) = match self.machine {
+            Machine::Host => (Duration::from_nanos(elapsed), None),
+            Machine::Linux { .. } => (Duration::ZERO, None),
+            Machine::Board { .. } => (Duration::ZERO, Some(Count { instructions: elapsed, stack_bytes })),
+        };
+        let Mode::Profiled { kernels, peaks } = self.mode else {
+            return Ok(Sample { time, count, laps: Vec::new(), peaks: Vec::new() });
+        };
+        let lap = |_| Ok(Lap { elapsed: take_number(rest)?, count: take_number(rest)? });
+        let laps = (0..=kernels).map(lap).collect::<Result<_>>()?;
+        let peaks = (0..peaks).map(|_| take_number(rest).map(Duration::from_nanos)).collect::<Result<_>>()?;
+        Ok(Sample { time, count, laps, peaks })
+    }
 }
 
 fn check_status(code: u64) -> Result<()> {
@@ -134,17 +135,6 @@ fn check_status(code: u64) -> Result<()> {
     }
     let cause = Status::from_code(code as i32).map_or(format!("status {code}"), |status| status.to_string());
     Err(Error::new(ErrorKind::Run, format!("the model stopped: {cause}")))
-}
-
-fn take_sample(rest: &mut &[u8], mode: Mode, repeats: u32) -> Result<Sample> {
-    let time = Duration::from_nanos(take_number(rest)?) / repeats;
-    let Mode::Profiled { kernels, peaks } = mode else {
-        return Ok(Sample { time, laps: Vec::new(), peaks: Vec::new() });
-    };
-    let lap = |_| Ok(Lap { nanoseconds: take_number(rest)?, count: take_number(rest)? });
-    let laps = (0..=kernels).map(lap).collect::<Result<_>>()?;
-    let peaks = (0..peaks).map(|_| take_number(rest).map(Duration::from_nanos)).collect::<Result<_>>()?;
-    Ok(Sample { time, laps, peaks })
 }
 
 fn take<'a>(rest: &mut &'a [u8], count: usize) -> Result<&'a [u8]> {

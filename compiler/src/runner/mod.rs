@@ -1,8 +1,11 @@
-//! Builds compiled models with the system's C compiler, and runs them in a child process.
+//! Builds compiled models with a C compiler, and runs them in a child process or under an emulator.
 
 mod bench;
+mod board;
 mod cache;
+mod count;
 mod driver;
+mod machine;
 mod profile;
 mod toolchain;
 
@@ -11,60 +14,88 @@ use std::{env, io};
 
 pub use bench::{BenchOptions, Timing};
 use cache::Workspace;
+pub use count::Count;
 use driver::{Mode, Repetition};
+use machine::Machine;
 pub use profile::{Layer, Profile};
-use toolchain::Toolchain;
 
-use crate::signature::{Call, Signature};
+use crate::backend::Peaks;
+use crate::signature::Signature;
 use crate::{Compiled, Error, ErrorKind, Result, Run, SourceFile, Tensor};
 
 /// How to build. The default looks for `cc`, `clang` or `gcc`, and keeps no cache.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct BuildOptions {
-    /// The C compiler and any flags, quoted as for a shell. `-O2` is added unless a level is given.
+    /// The C compiler for this machine and any flags, quoted as for a shell. `-O2` is added unless a level is given.
     pub cc: Option<String>,
+    /// The like for emulated AArch64 targets. The default is `aarch64-linux-gnu-gcc`.
+    pub aarch64_cc: Option<String>,
+    /// The like for Cortex-M targets. The default is `arm-none-eabi-gcc`.
+    pub cortex_m_cc: Option<String>,
     /// A folder to keep builds in. It is passed over if it cannot be made private to this user.
     pub cache: Option<PathBuf>,
 }
 
 impl BuildOptions {
-    /// The command line's choices: `$CC`, and `tosaka` under `$XDG_CACHE_HOME` or `~/.cache`.
+    /// The command line's choices: `$CC`, `$CC_AARCH64`, `$CC_CORTEX_M`, and `tosaka` under
+    /// `$XDG_CACHE_HOME` or `~/.cache`.
     pub fn from_env() -> Self {
         let folder = |variable| env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
         let caches = folder("XDG_CACHE_HOME").or_else(|| Some(folder("HOME")?.join(".cache")));
-        let cc = env::var_os("CC").map(|cc| cc.to_string_lossy().into_owned());
-        Self { cc: cc.filter(|cc| !cc.trim().is_empty()), cache: caches.map(|caches| caches.join("tosaka")) }
+        let command = |variable| {
+            env::var_os(variable)
+                .map(|cc| cc.to_string_lossy().into_owned())
+                .filter(|cc| !cc.trim().is_empty())
+        };
+        Self {
+            cc: command("CC"),
+            aarch64_cc: command("CC_AARCH64"),
+            cortex_m_cc: command("CC_CORTEX_M"),
+            cache: caches.map(|caches| caches.join("tosaka")),
+        }
     }
 }
 
-/// A model built for this machine. Dropping it removes its files, but not the cache's copy.
+/// A model built for this machine or for an emulator. Dropping it removes its files, but not the cache's copy.
 #[derive(Debug)]
 pub struct Executable {
     workspace: Workspace,
     signature: Signature,
+    machine: Machine,
     mode: Mode,
 }
 
 impl Compiled {
     /// Builds the files into a program, unless the cache has it already.
+    ///
+    /// For a target that [is emulated](crate::Target::is_emulated), that takes a cross compiler and QEMU.
     pub fn build(&self, options: &BuildOptions) -> Result<Executable> {
-        self.build_files(options, self.files.iter().chain([&driver::source(self, None)]), Mode::Plain)
+        self.build_for(Machine::running(self.options.target)?, options, Mode::Plain, None)
     }
 
-    fn build_files<'a>(
+    fn build_for(
         &self,
+        machine: Machine,
         options: &BuildOptions,
-        files: impl IntoIterator<Item = &'a SourceFile>,
         mode: Mode,
+        peaks: Option<&Peaks>,
     ) -> Result<Executable> {
-        let target = self.options.target;
-        if !target.runs_here() {
-            return Err(Error::new(ErrorKind::System, format!("this processor cannot run {target} code")));
+        let mut toolchain = machine.toolchain(options)?;
+        let mut files = self.files.clone();
+        if mode != Mode::Plain {
+            files[0].contents.extend(self.timed_entry.bytes());
         }
-        let mut toolchain = Toolchain::find(options.cc.as_deref())?;
-        toolchain.flags.extend(self.options.threads.map(|_| "-pthread".into()));
-        let files: Vec<_> = files.into_iter().collect();
+        files.push(driver::source(self, machine, mode, peaks));
+        files.extend(peaks.map(|peaks| SourceFile::new("dot-products.c".into(), peaks.source.clone())));
+        match machine.board() {
+            Some(board) => {
+                board.check_fits(self)?;
+                files.retain(|file| file.name != format!("{}_pool.c", self.options.name));
+                files.push(board.linker_script());
+            }
+            None => toolchain.flags.extend(self.options.threads.map(|_| "-pthread".into())),
+        }
         let workspace =
             Workspace::new(options.cache.as_deref()).map_err(failed("make a folder to build in"))?;
         let key = toolchain.fingerprint(&files);
@@ -72,7 +103,7 @@ impl Compiled {
             toolchain.build(&files, workspace.folder(), &workspace.program())?;
             workspace.save(&key);
         }
-        Ok(Executable { workspace, signature: self.signature.clone(), mode })
+        Ok(Executable { workspace, signature: self.signature.clone(), machine, mode })
     }
 }
 
@@ -81,11 +112,10 @@ impl Executable {
     pub fn run(&self, inputs: &[Tensor]) -> Result<Run> {
         let calls = self.signature.calls(inputs)?;
         let reply = self.execute(&calls, Repetition::ONCE)?;
-        self.signature.stack(reply.outputs, reply.samples.iter().map(|sample| sample.time).collect())
-    }
-
-    fn execute(&self, calls: &[Call], repetition: Repetition) -> Result<driver::Reply> {
-        driver::execute(&self.workspace.program(), &self.signature, self.mode, calls, repetition)
+        let mut run =
+            self.signature.stack(reply.outputs, reply.samples.iter().map(|sample| sample.time).collect())?;
+        run.counts = reply.samples.iter().filter_map(|sample| sample.count).collect();
+        Ok(run)
     }
 }
 

@@ -1,20 +1,25 @@
-//! Times each kernel of a model, and the machine's peak to compare them with.
+//! Times each kernel of a model, and the machine's peak to compare them with, or counts each under emulation.
 
 use std::time::Duration;
 
 use super::driver::{self, Mode, Sample};
-use super::{BenchOptions, BuildOptions, Timing};
+use super::machine::Machine;
+use super::{BenchOptions, BuildOptions, Count, Timing};
 use crate::backend::{self, KernelInfo};
 use crate::optimize::short_name;
 use crate::signature::storage_type;
-use crate::{Arithmetic, Compiled, Result, SourceFile, SourceOp, TensorType};
+use crate::{Arithmetic, Compiled, Result, SourceOp, TensorType};
 
 /// Where a model's time goes. All of it was measured turn by turn in one process.
+///
+/// An emulated target has counts of instructions instead, and its times and peaks are zero.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Profile {
     /// Of whole runs, in which no clock is read between kernels.
     pub timing: Timing,
+    /// Of a whole run, if the target is emulated.
+    pub count: Option<Count>,
     /// The kernels, in the order of the emitted code.
     pub layers: Vec<Layer>,
     /// In the order of [`Arithmetic::ALL`].
@@ -40,6 +45,8 @@ pub struct Layer {
     pub tasks: usize,
     /// The median time of all its calls in a run, less that of reading the clock.
     pub time: Duration,
+    /// The emulated instructions of all its calls in a run, if the target is emulated.
+    pub instructions: Option<u64>,
     /// The multiply-accumulates of one call.
     pub macs: u64,
     /// Their kind, if there are any.
@@ -51,7 +58,7 @@ pub struct Layer {
 impl Profile {
     /// The multiply-accumulates a second that one thread reaches with the target's dot products alone.
     pub fn peak(&self, arithmetic: Arithmetic) -> f64 {
-        self.peaks[arithmetic as usize]
+        self.peaks.get(arithmetic as usize).copied().unwrap_or(0.0)
     }
 
     /// The time that a layer's multiply-accumulates would take with every thread at its peak, over its own.
@@ -66,13 +73,15 @@ impl Compiled {
     ///
     /// [`Executable::bench`]: crate::Executable::bench
     pub fn profile(&self, build: &BuildOptions, bench: &BenchOptions) -> Result<Profile> {
-        let peaks = backend::peaks(&format!("{}_peak", self.options.name), self.options.target);
-        let mut files = self.files.clone();
-        files[0].contents.extend(self.timed_entry.bytes());
-        files.push(driver::source(self, Some(&peaks)));
-        files.push(SourceFile::new("dot-products.c".into(), peaks.source));
-        let mode = Mode::Profiled { kernels: self.kernels.len(), peaks: peaks.macs.len() };
-        let (samples, repeats) = self.build_files(build, &files, mode)?.sample(bench)?;
+        let target = self.options.target;
+        let (machine, peaks) = if target.is_emulated() {
+            (Machine::counting(target)?, None)
+        } else {
+            (Machine::running(target)?, Some(backend::peaks(&format!("{}_peak", self.options.name), target)))
+        };
+        let macs = peaks.as_ref().map_or(&[][..], |peaks| &peaks.macs);
+        let mode = Mode::Profiled { kernels: self.kernels.len(), peaks: macs.len() };
+        let (samples, repeats) = self.build_for(machine, build, mode, peaks.as_ref())?.sample(bench)?;
 
         let rate = |(index, &macs): (usize, &u64)| {
             let fastest = samples.iter().map(|sample| sample.peaks[index]).min().unwrap_or_default();
@@ -80,8 +89,9 @@ impl Compiled {
         };
         Ok(Profile {
             timing: Timing::of(&samples, repeats),
+            count: samples[0].count,
             layers: self.layers(&samples, repeats),
-            peaks: peaks.macs.iter().enumerate().map(rate).collect(),
+            peaks: macs.iter().enumerate().map(rate).collect(),
             threads: self.options.threads.unwrap_or(1),
         })
     }
@@ -92,12 +102,14 @@ impl Compiled {
                 let mut values: Vec<u64> = samples.iter().map(|sample| measure(&sample.laps[lap])).collect();
                 *values.select_nth_unstable(samples.len() / 2).1 as f64 / f64::from(repeats)
             };
-            (median(|lap| lap.nanoseconds), median(|lap| lap.count))
+            (median(|lap| lap.elapsed), median(|lap| lap.count))
         };
         let (clock, _) = medians(self.kernels.len());
         let locate = self.source.locator();
         let layer = |(index, kernel): (usize, &KernelInfo)| {
-            let (nanoseconds, calls) = medians(index);
+            let (elapsed, calls) = medians(index);
+            let elapsed = (elapsed - calls * clock).round() as u64;
+            let instructions = samples[0].count.map(|_| elapsed);
             let source_op = |&(kind, at)| SourceOp { name: short_name(kind), location: locate(at) };
             Layer {
                 kind: kernel.kind,
@@ -106,7 +118,8 @@ impl Compiled {
                 output: storage_type(&kernel.output),
                 calls,
                 tasks: kernel.tasks,
-                time: Duration::from_nanos((nanoseconds - calls * clock).round() as u64),
+                time: Duration::from_nanos(if instructions.is_some() { 0 } else { elapsed }),
+                instructions,
                 macs: kernel.macs,
                 arithmetic: kernel.arithmetic,
                 estimated_cycles: kernel.cycles,

@@ -11,27 +11,58 @@ use crate::{Error, ErrorKind, Result, SourceFile};
 
 const USUAL_COMPILERS: [&str; 3] = ["cc", "clang", "gcc"];
 
+/// A compiler for another machine, and the Debian packages of it and of its C library.
+pub(super) struct Cross {
+    program: &'static str,
+    package: &'static str,
+    library_package: &'static str,
+}
+
+pub(super) const AARCH64: Cross = Cross {
+    program: "aarch64-linux-gnu-gcc",
+    package: "gcc-aarch64-linux-gnu",
+    library_package: "libc6-dev-arm64-cross",
+};
+
+pub(super) const CORTEX_M: Cross = Cross {
+    program: "arm-none-eabi-gcc",
+    package: "gcc-arm-none-eabi",
+    library_package: "libnewlib-arm-none-eabi",
+};
+
+impl Cross {
+    /// The flags in `cc` come after `flags`, and so overrule them.
+    pub fn find(&self, cc: Option<&str>, flags: impl IntoIterator<Item = &'static str>) -> Result<Toolchain> {
+        let Self { program, package, library_package } = *self;
+        let (chosen, own_flags) = split(cc.unwrap_or(program))?;
+        let flags: Vec<String> = flags.into_iter().map(String::from).chain(own_flags).collect();
+        let found = Toolchain::probe(&chosen, &flags).map_err(|cause| {
+            missing(format!(
+                "cannot run `{chosen}`: {cause}; Debian has `{program}` in the package {package}"
+            ))
+        })?;
+        Ok(Toolchain { library_package: Some(library_package), ..found })
+    }
+}
+
 pub(super) struct Toolchain {
     program: String,
     pub flags: Vec<String>,
     /// What the compiler says of itself, which changes when it is upgraded.
     version: Vec<u8>,
+    /// A cross compiler can be installed without its C library.
+    library_package: Option<&'static str>,
 }
 
 impl Toolchain {
-    pub fn find(cc: Option<&str>) -> Result<Self> {
-        let missing = |why: String| Error::new(ErrorKind::NoCompiler, format!("no C compiler: {why}"));
+    pub fn for_host(cc: Option<&str>) -> Result<Self> {
         let Some(cc) = cc else {
             let found = USUAL_COMPILERS.iter().find_map(|name| Self::probe(name, &[]).ok());
             return found
                 .ok_or_else(|| missing(format!("none of {} is installed", USUAL_COMPILERS.join(", "))));
         };
-        // A path with spaces in it need not be quoted.
-        let words = if Path::new(cc).is_file() { Some(vec![cc.into()]) } else { shlex::split(cc) };
-        let Some([program, flags @ ..]) = words.as_deref() else {
-            return Err(Error::new(ErrorKind::Options, format!("the C compiler `{cc}` is not a command")));
-        };
-        Self::probe(program, flags).map_err(|cause| missing(format!("cannot run `{program}`: {cause}")))
+        let (program, flags) = split(cc)?;
+        Self::probe(&program, &flags).map_err(|cause| missing(format!("cannot run `{program}`: {cause}")))
     }
 
     fn probe(program: &str, flags: &[String]) -> std::io::Result<Self> {
@@ -41,11 +72,11 @@ impl Toolchain {
         if !flags.iter().any(|flag| flag.starts_with("-O")) {
             flags.push("-O2".into());
         }
-        Ok(Self { program: program.into(), flags, version })
+        Ok(Self { program: program.into(), flags, version, library_package: None })
     }
 
     /// A name that is the same only for builds that give the same program.
-    pub fn fingerprint(&self, files: &[&SourceFile]) -> String {
+    pub fn fingerprint(&self, files: &[SourceFile]) -> String {
         let identity = [env::consts::ARCH.as_bytes(), self.program.as_bytes(), &self.version];
         let flags = self.flags.iter().map(String::as_bytes);
         let files = files.iter().flat_map(|file| [file.name.as_bytes(), &file.contents]);
@@ -58,21 +89,56 @@ impl Toolchain {
     }
 
     /// Writes `files` to `folder` and links them into `program`.
-    pub fn build(&self, files: &[&SourceFile], folder: &Path, program: &Path) -> Result<()> {
+    pub fn build(&self, files: &[SourceFile], folder: &Path, program: &Path) -> Result<()> {
         let mut command = Command::new(&self.program);
         command.args(&self.flags);
         for file in files {
             let path = folder.join(&file.name);
             fs::write(&path, &file.contents).map_err(failed(&format!("write {}", path.display())))?;
-            if file.name.ends_with(".c") {
-                command.arg(path);
-            }
+            match path.extension().and_then(|extension| extension.to_str()) {
+                Some("c") => command.arg(path),
+                Some("ld") => command.arg("-T").arg(path),
+                _ => continue,
+            };
         }
         command.arg("-o").arg(program).arg("-lm").stdin(Stdio::null());
+        command.args(self.flags.iter().any(|flag| flag == "-nostdlib").then_some("-lgcc"));
         let output = command.output().map_err(failed("run the C compiler"))?;
-        if !output.status.success() {
-            return Err(child_failed(&format!("the C compiler `{}`", self.program), &output));
+        if output.status.success() {
+            return Ok(());
         }
-        Ok(())
+        Err(match self.library_package.filter(|_| self.lacks_library(folder)) {
+            Some(package) => {
+                let message =
+                    format!("`{}` has no C library; Debian has it in the package {package}", self.program);
+                Error::new(ErrorKind::NoCompiler, message)
+            }
+            None => child_failed(&format!("the C compiler `{}`", self.program), &output),
+        })
     }
+
+    /// Whether it can read an empty file, but not one that includes a header of the C library.
+    fn lacks_library(&self, folder: &Path) -> bool {
+        let reads = |text: &str| {
+            let path = folder.join("probe-library.c");
+            let mut command = Command::new(&self.program);
+            command.args(&self.flags).arg("-E").arg(&path).stdin(Stdio::null());
+            fs::write(&path, text).and_then(|()| command.output()).is_ok_and(|output| output.status.success())
+        };
+        reads("") && !reads("#include <string.h>\n")
+    }
+}
+
+/// A command's program and flags.
+fn split(cc: &str) -> Result<(String, Vec<String>)> {
+    // A path with spaces in it need not be quoted.
+    let words = if Path::new(cc).is_file() { Some(vec![cc.into()]) } else { shlex::split(cc) };
+    let Some([program, flags @ ..]) = words.as_deref() else {
+        return Err(Error::new(ErrorKind::Options, format!("the C compiler `{cc}` is not a command")));
+    };
+    Ok((program.clone(), flags.to_vec()))
+}
+
+fn missing(why: String) -> Error {
+    Error::new(ErrorKind::NoCompiler, format!("no C compiler: {why}"))
 }
