@@ -108,7 +108,8 @@ fn prelude(out: &mut String, name: &str, header: &str, requirements: Requirement
     put!(out, "\n#ifdef __GNUC__\n#pragma GCC diagnostic ignored \"-Woverlength-strings\"");
     put!(out, "#ifdef __clang__\n#define {upper}_KERNEL static __attribute__((noinline{target}))\n#else");
     put!(out, "/* GCC 12 gives wrong sums for some loops with several totals when it vectorises them. */");
-    let options = r#"optimize("no-tree-loop-vectorize", "fp-contract=off")"#;
+    let options = [&["no-tree-loop-vectorize", "fp-contract=off"], requirements.gcc_options].concat();
+    let options = format!("optimize(\"{}\")", options.join("\", \""));
     put!(out, "#define {upper}_KERNEL static __attribute__((noinline, {options}{target}))\n#endif");
     put!(out, "#define {upper}_HELPER static inline __attribute__((always_inline{target}))");
     put!(out, "#else\n#define {upper}_KERNEL static\n#define {upper}_HELPER static inline\n#endif\n");

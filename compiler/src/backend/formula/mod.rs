@@ -9,7 +9,6 @@ mod half;
 mod ops;
 mod range;
 mod rescale;
-mod rounding;
 mod shortcut;
 
 use indexmap::IndexMap;
@@ -50,7 +49,7 @@ pub enum Step {
         round: i64,
         shift: i64,
     },
-    /// See [`Isa::rounding_shift`](super::target::Isa::rounding_shift), which it needs.
+    /// See [`Shortcuts::rounding_shift`](super::target::Shortcuts::rounding_shift), which it needs.
     RoundingShift(Id, Id),
     /// A table's entry at an index.
     Lookup(Tensor, Id),

@@ -225,6 +225,6 @@ impl Pass<'_> {
     }
 
     fn cursor(&self, f: &mut Builder, pointer: Expr) -> Expr {
-        f.bind("p", self.target.cursor(pointer))
+        f.bind("p", self.isa.pin(pointer))
     }
 }

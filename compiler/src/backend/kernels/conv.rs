@@ -6,8 +6,9 @@ use super::contraction::{Weights, accumulator};
 use super::dots::GREATEST_SAFE_WEIGHT;
 use super::epilogue::Epilogue;
 use super::folding::{folded, foldings};
-use super::gemm::{Gemm, Left};
+use super::gemm::Gemm;
 use super::inner::inner_loop;
+use super::left::Left;
 use super::staging::Encoding;
 use super::window::Window;
 use super::winograd::Winograd;
@@ -83,6 +84,6 @@ pub fn with_constant_weights(
     let staged = gemm.scratch(f);
     gemm.for_each_image(f, |f, image| {
         let panels = (|channel: &_| &packed + gemm.dots.panel(channel), gemm.dots.step_length());
-        gemm.run(f, &epilogue, (&input, staged.as_ref()), &image, Some(&initial), panels);
+        gemm.run(f, &epilogue, (&input, &staged), &image, Some(&initial), panels);
     });
 }

@@ -170,7 +170,7 @@ impl<'a> Evaluator<'a> {
 }
 
 pub fn root_for(isa: &dyn Isa, formula: &Formula, root: Id) -> Id {
-    if isa.shortcuts().is_some() || isa.rounding_shift().is_some() { formula.for_vectors(root) } else { root }
+    if isa.shortcuts().is_some() { formula.for_vectors(root) } else { root }
 }
 
 /// Splits off the last steps of `root` that a store to `element` can do, and gives the step before them.

@@ -7,10 +7,11 @@ use super::contraction::start_sums;
 use super::dots::{Dots, Factors};
 use super::epilogue::{Epilogue, Span, Tile, gcd};
 use super::inner::inner_loop;
+use super::left::{Layout, Left, Scratch};
 use super::schedule::{Bands, Problem};
-use super::staging::{Encoding, Rows, stage_rows};
+use super::staging::Rows;
 use super::window::Window;
-use crate::backend::code::{Builder, Expr, machine_type};
+use crate::backend::code::{Builder, Expr};
 use crate::backend::memory::{Access, Digit};
 use crate::backend::target::{Isa, Product};
 
@@ -21,51 +22,6 @@ const LARGE_BAND_BYTES: usize = 192 << 10;
 
 /// With fewer pixels than this, a task that reads all weights would wait for them.
 const PIXELS_PER_TASK: usize = 16;
-
-/// The left side, and the form in which it is staged.
-pub struct Left {
-    pub window: Window,
-    pub stored: Scalar,
-    pub encoding: Encoding,
-}
-
-/// Where the inputs lie in the memory that tiles read.
-struct Layout {
-    is_staged: bool,
-    /// Between rows and between pixels.
-    pitches: [i64; 2],
-    /// From a window's first input to the start of each of its contiguous runs.
-    runs: Access,
-    run_length: usize,
-}
-
-impl Layout {
-    /// Inputs are read in place if staging would change nothing, and no read can pass their end.
-    fn choose(f: &Builder, product: Product, &Left { window, stored, encoding }: &Left) -> Self {
-        let Window { rows, columns, channels, .. } = window;
-        let staged = Self::new(&window, true, [window.padded_width() * channels, channels].map(|n| n as i64));
-        let in_place = Self::new(&window, false, [rows.pitch, columns.pitch]);
-        let is_ready = machine_type(stored) == machine_type(encoding.element)
-            && encoding.offset == 0
-            && !rows.is_padded()
-            && !columns.is_padded();
-        // Scattered pixels would crowd a few sets of a cache.
-        let is_close = !f.has_room() || in_place.pitches == staged.pitches;
-        let stays_inside = inner_loop(product).overread(product, in_place.run_length) == 0;
-        if is_ready && is_close && stays_inside { in_place } else { staged }
-    }
-
-    fn new(&Window { rows, columns, channels, .. }: &Window, is_staged: bool, pitches: [i64; 2]) -> Self {
-        let taps = Access::new([
-            Digit::new(rows.taps, rows.dilation as i64 * pitches[0]),
-            Digit::new(columns.taps, columns.dilation as i64 * pitches[1]),
-            Digit::new(channels, 1),
-        ]);
-        let run_length = if taps.innermost().stride == 1 { taps.innermost().extent } else { 1 };
-        let (runs, _) = taps.split(run_length).expect("the innermost digit splits off");
-        Self { is_staged, pitches, runs, run_length }
-    }
-}
 
 /// The loop whose turns are shared between tasks.
 #[derive(Clone, Copy, PartialEq)]
@@ -97,10 +53,9 @@ impl<'a> Gemm<'a> {
         epilogue: usize,
     ) -> Self {
         let parts = f.parts();
-        let Window { images, rows, columns, channels: depth } = left.window;
-        let row_length = left.window.padded_width() * depth;
-        let layout = Layout::choose(f, product, &left);
-        let (runs, run_length) = (layout.runs.clone(), layout.run_length);
+        let Window { images, rows, columns, .. } = left.window;
+        let layout = left.layout(f, product, channels);
+        let (runs, run_length) = left.runs(layout);
 
         // Tasks that share channels each fetch all inputs from the others, so bands come first if they are fair.
         let weight_bytes = runs.count() * run_length * channels * product.weight.bytes();
@@ -113,10 +68,10 @@ impl<'a> Gemm<'a> {
         };
         let parts_of = |shared: Split| if split == shared { parts } else { 1 };
         let staged_rows = f.band_bytes(weight_bytes.clamp(BAND_BYTES, LARGE_BAND_BYTES))
-            / (row_length * product.input.bytes());
+            / (left.row_length(layout) * product.input.bytes());
         let wanted_rows = (staged_rows.saturating_sub(rows.reach(1)) / rows.stride + 1).min(rows.output);
         // Without a cache, bands only serve to bound the scratch memory.
-        let wanted_rows = if layout.is_staged || f.has_room() { wanted_rows } else { rows.output };
+        let wanted_rows = if layout != Layout::InPlace || f.has_room() { wanted_rows } else { rows.output };
         let bands = |unit| Bands::new(rows.output, wanted_rows, unit, parts_of(Split::Bands));
         // Bands of single pixels are cut at whole tiles, so they waste nothing.
         let single_column = columns.output == 1;
@@ -128,7 +83,7 @@ impl<'a> Gemm<'a> {
             },
             run: (!single_column).then_some(columns.output),
             channels: channels.div_ceil(parts_of(Split::Channels)),
-            steps: runs.count() * run_length.div_ceil(product.depth),
+            steps: left.steps(layout, product),
             epilogue,
         };
         let (mut tile, cycles) = inner_loop(product).choose_tile(&problem, isa, product);
@@ -147,12 +102,8 @@ impl<'a> Gemm<'a> {
         }
     }
 
-    /// Room for one staged band, and for the last dot product to read past its end. Inputs that are read in
-    /// place need none.
-    pub fn scratch(&self, f: &mut Builder) -> Option<Expr> {
-        let length = self.left.window.rows.reach(self.bands.greatest()) * self.row_length();
-        let Product { input, depth, .. } = self.dots.product;
-        self.layout.is_staged.then(|| f.scratch("staged", input, length + depth - 1))
+    pub fn scratch(&self, f: &mut Builder) -> Scratch {
+        self.left.scratch(f, self.layout, self.dots.product, self.bands.greatest())
     }
 
     pub fn for_each_image(&self, f: &mut Builder, body: impl FnOnce(&mut Builder, Expr)) {
@@ -168,17 +119,17 @@ impl<'a> Gemm<'a> {
         &self,
         f: &mut Builder,
         epilogue: &Epilogue,
-        (input, staged): (&Expr, Option<&Expr>),
+        (input, scratch): (&Expr, &Scratch),
         image: &Expr,
         initial: Option<&Expr>,
         (panel, weight_step): (impl Fn(&Expr) -> Expr, usize),
     ) {
-        let (Left { window, encoding, .. }, shape) = (&self.left, self.dots.tile);
-        let (Window { images, rows, columns, .. }, [row_pitch, pixel_pitch]) = (*window, self.layout.pitches);
+        let (Window { images, rows, columns, .. }, shape) = (self.left.window, self.dots.tile);
+        let [row_pitch, pixel_pitch] = self.left.pitches(self.layout, self.bands.greatest());
         let source = f.bind("image", input + image * Expr::index(images.pitch));
         let pixels = Access::new([
             Digit::new(self.bands.greatest(), rows.stride as i64 * row_pitch),
-            Digit::new(columns.output, columns.stride as i64 * pixel_pitch),
+            Digit::new(columns.output, pixel_pitch),
         ]);
         let alignment = gcd(shape.rows, columns.output);
         // Two loops find a tile in fewer instructions than a division does.
@@ -191,13 +142,7 @@ impl<'a> Gemm<'a> {
                 count: (&count - 1) * rows.stride + rows.reach(1),
                 least: rows.reach(self.bands.least()),
             };
-            let origin = match staged {
-                Some(staged) => {
-                    stage_rows(f, self.dots.isa, window, *encoding, [staged, &source], band);
-                    staged.clone()
-                }
-                None => f.bind("band", &source + band.first * Expr::index(row_pitch)),
-            };
+            let origin = self.left.stage(f, self.dots.isa, (scratch, self.bands.greatest()), &source, band);
             let first_pixel = f.bind("pixel", (image * rows.output + first) * columns.output);
             let block = |f: &mut Builder, channel: Expr| {
                 let weights = f.bind("panel", panel(&channel));
@@ -222,7 +167,7 @@ impl<'a> Gemm<'a> {
                         tile(f, pixel, offsets.into_iter().map(|offset| &origin + offset).collect());
                     });
                 }
-                let step = Expr::index(columns.stride as i64 * pixel_pitch);
+                let step = Expr::index(pixel_pitch);
                 f.repeat("y", count, |f, y| {
                     let line = f.bind("line", &origin + &y * Expr::index(rows.stride as i64 * row_pitch));
                     f.cover("x", columns.output, shape.rows, |f, x| {
@@ -270,9 +215,5 @@ impl<'a> Gemm<'a> {
                 );
             });
         });
-    }
-
-    fn row_length(&self) -> usize {
-        self.left.window.padded_width() * self.left.window.channels
     }
 }

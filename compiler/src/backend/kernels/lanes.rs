@@ -37,7 +37,7 @@ pub fn compute(f: &mut Builder, isa: &dyn Isa, formula: &Formula, id: Id, operan
             value
         }
         Step::RoundingShift(_, amounts) => {
-            let shift = isa.rounding_shift().expect("only targets that have it are given this step");
+            let shift = shortcuts().rounding_shift().expect("only targets that have it are given this step");
             match formula.step(*amounts) {
                 Step::Constant(amount) => shift(operand(0), Expr::constant(lane, *amount)),
                 _ => shift(operand(0), operand(1)),

@@ -6,7 +6,8 @@ use tosaka_ir::op::Matmul;
 use super::contraction::{Weights, accumulator};
 use super::conv::with_constant_weights;
 use super::epilogue::Epilogue;
-use super::gemm::{Gemm, Left};
+use super::gemm::Gemm;
+use super::left::Left;
 use super::staging::Encoding;
 use super::window::{Axis, Window};
 use super::{Core, Kernel};
@@ -66,6 +67,6 @@ pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, matmu
             pack_step(f, (depth / product.depth).into(), remainder);
         }
         let panels = (|channel: &Expr| &packed + channel * product.depth, step_length);
-        gemm.run(f, &epilogue, (&left, staged.as_ref()), &image, None, panels);
+        gemm.run(f, &epilogue, (&left, &staged), &image, None, panels);
     });
 }

@@ -16,6 +16,7 @@ mod halves;
 mod indexing;
 mod inner;
 mod lanes;
+mod left;
 mod matmul;
 mod pool;
 mod pooling;

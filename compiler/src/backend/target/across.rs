@@ -11,7 +11,4 @@ pub trait AcrossLanes {
 
     /// `even` with these scalars in lanes 1 and 3.
     fn with_odd_lanes(&self, even: Expr, values: [Expr; 2]) -> Expr;
-
-    /// The same pointer, for reading, in a register from here on.
-    fn cursor(&self, pointer: Expr) -> Expr;
 }

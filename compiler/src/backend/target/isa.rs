@@ -50,12 +50,6 @@ pub trait Isa: Sync {
         None
     }
 
-    /// The way to divide `i32` lanes by powers of two, with halves rounded up. It takes the exponents
-    /// negated: in lanes, or as one constant.
-    fn rounding_shift(&self) -> Option<fn(Expr, Expr) -> Expr> {
-        None
-    }
-
     /// Is there if [`Isa::dense_product`] gives [`Form::Across`].
     fn across_lanes(&self) -> Option<&dyn AcrossLanes> {
         None
@@ -140,6 +134,8 @@ pub struct Requirements {
     pub header: Option<&'static str>,
     /// By the names that GCC, Clang and Rust share.
     pub features: &'static [&'static str],
+    /// What GCC's `optimize` attribute is given for each kernel.
+    pub gcc_options: &'static [&'static str],
     /// C functions that stand in for intrinsics which compilers translate badly: name and definition.
     /// A `$` in either stands for the model's prefix.
     pub helpers: &'static [(&'static str, &'static str)],

@@ -8,6 +8,12 @@ pub trait Shortcuts {
         true
     }
 
+    /// The way to divide `i32` lanes by powers of two, with halves rounded up. It takes the exponents
+    /// negated: in lanes, or as one constant.
+    fn rounding_shift(&self) -> Option<fn(Expr, Expr) -> Expr> {
+        None
+    }
+
     fn word_products(&self) -> Option<&dyn WordProducts> {
         None
     }

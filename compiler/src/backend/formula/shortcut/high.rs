@@ -26,11 +26,8 @@ struct Terms {
 impl Search<'_> {
     pub(super) fn by_high_product(&mut self, id: Id) -> Option<Id> {
         self.target.word_products()?;
-        let scaling = self.formula.scalings.get(&id)?.clone();
+        let scaling = self.formula.long_scaling(id)?;
         let Scaling { value, ref scales, signed, .. } = scaling;
-        // A plain multiplication is as short.
-        let steps = self.formula.needed_after(id, &[value]);
-        steps.iter().find(|&&step| matches!(self.formula.step(step), Step::MultiplyShift { .. }))?;
 
         let rounded = scales.iter().any(|scale| scale.nudged);
         let channels = scales.iter().zip(self.formula.channel_ranges(value, scales.len()));

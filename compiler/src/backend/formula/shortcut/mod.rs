@@ -6,6 +6,7 @@ mod elementary;
 mod fit;
 mod high;
 mod pair;
+mod rounding;
 mod single;
 mod thresholds;
 
@@ -13,6 +14,7 @@ use std::collections::HashMap;
 
 use tosaka_ir::Scalar;
 
+use super::rescale::Scaling;
 use super::{Formula, Id, Range, Step};
 use crate::backend::code::Binary::Add;
 use crate::backend::target::{Isa, Shortcuts};
@@ -23,9 +25,6 @@ impl Formula {
         if let Some(target) = isa.shortcuts().filter(|_| self.suits_vectors(root)) {
             let sources = single::sources(self, root);
             let shorter = Search { formula: self, target, sources, found: HashMap::new() }.shortest(root);
-            self.shorter.insert(root, shorter);
-        } else if isa.rounding_shift().is_some() && self.suits_vectors(root) {
-            let shorter = self.with_rounding_shifts(root);
             self.shorter.insert(root, shorter);
         }
     }
@@ -41,6 +40,13 @@ impl Formula {
             Step::Binary(Add, value, offset) => self.as_int(offset).map_or((id, 0), |offset| (value, offset)),
             _ => (id, 0),
         }
+    }
+
+    /// The rescale that `id` ends, if it needs a product of 64 bits. A plain multiplication is short already.
+    fn long_scaling(&self, id: Id) -> Option<Scaling> {
+        let scaling = self.scalings.get(&id)?;
+        let mut steps = self.needed_after(id, &[scaling.value]).into_iter();
+        steps.any(|step| matches!(self.step(step), Step::MultiplyShift { .. })).then(|| scaling.clone())
     }
 
     /// `value + offset`, limited. The offset comes last, where it can cancel or be added to packed lanes.
@@ -76,7 +82,8 @@ impl Search<'_> {
         if let Some(&known) = self.found.get(&id) {
             return known;
         }
-        let in_integers = [Self::by_lines, Self::by_table, Self::by_plane, Self::by_high_product];
+        let in_integers =
+            [Self::by_lines, Self::by_table, Self::by_plane, Self::by_high_product, Self::by_rounding_shift];
         let in_floats = self.target.uses_floats().then_some([Self::by_thresholds, Self::by_polynomial]);
         let shorter =
             in_integers.into_iter().chain(in_floats.into_iter().flatten()).find_map(|way| way(self, id));

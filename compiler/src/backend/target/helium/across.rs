@@ -21,9 +21,4 @@ impl AcrossLanes for Helium {
     fn with_odd_lanes(&self, even: Expr, values: [Expr; 2]) -> Expr {
         Expr::intrinsic(even.ty(), "$_odd_lanes", [even].into_iter().chain(values))
     }
-
-    fn cursor(&self, pointer: Expr) -> Expr {
-        let ty = Type::Pointer { element: pointer.element(), mutable: false };
-        Expr::intrinsic(ty, "$_cursor", [pointer])
-    }
 }

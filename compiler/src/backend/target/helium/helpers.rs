@@ -79,8 +79,8 @@ pub const HELPERS: &[(&str, &str)] = &[
 }"#,
     ),
     (
-        "$_cursor",
-        r#"const void *$_cursor(const void *pointer) {
+        "$_pin",
+        r#"const void *$_pin(const void *pointer) {
   __asm__ volatile("" : "+r"(pointer));
   return pointer;
 }"#,

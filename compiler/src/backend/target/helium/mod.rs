@@ -6,21 +6,30 @@ mod across;
 mod helpers;
 mod memory;
 mod multiply;
+mod shortcuts;
 mod spelling;
 
 use spelling::{BYTES, Lanes, call, cast, predicate};
 use tosaka_ir::{Scalar, Tensor};
 
-use super::{AcrossLanes, Form, Isa, Narrowing, OneLane, Piece, Product, Requirements, Timing};
+use super::{AcrossLanes, Form, Isa, Narrowing, OneLane, Piece, Product, Requirements, Shortcuts, Timing};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Type, Unary, machine_type};
 
 pub struct Helium;
 
 const TIMING: Timing = Timing { registers: 8, dot: 1.0, latency: 1.0, load: 1.0, simple: 1.0 };
 
+/// GCC 12 would move all loads ahead of their uses, and spill them, and would copy a pointer to step it.
+const GCC_OPTIONS: &[&str] = &["no-schedule-insns", "no-tree-ter", "no-auto-inc-dec"];
+
 impl Isa for Helium {
     fn requirements(&self) -> Requirements {
-        Requirements { header: Some("arm_mve.h"), helpers: helpers::HELPERS, ..Requirements::default() }
+        Requirements {
+            header: Some("arm_mve.h"),
+            helpers: helpers::HELPERS,
+            gcc_options: GCC_OPTIONS,
+            ..Requirements::default()
+        }
     }
 
     fn lanes(&self, element: Scalar) -> usize {
@@ -113,11 +122,12 @@ impl Isa for Helium {
         }
     }
 
-    fn rounding_shift(&self) -> Option<fn(Expr, Expr) -> Expr> {
-        Some(|a, amounts| match amounts.as_int() {
-            Some(amount) => call(Scalar::I32, "vrshrq_n", [a, Expr::i32(-amount)]),
-            None => call(Scalar::I32, "vrshlq", [a, amounts]),
-        })
+    fn shortcuts(&self) -> Option<&dyn Shortcuts> {
+        Some(self)
+    }
+
+    fn pin(&self, pointer: Expr) -> Expr {
+        Expr::intrinsic(Type::Pointer { element: pointer.element(), mutable: false }, "$_pin", [pointer])
     }
 
     fn convert(&self, _a: Expr, _lane: Scalar) -> Expr {

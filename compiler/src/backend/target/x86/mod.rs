@@ -114,7 +114,12 @@ impl X86 {
 
 impl Isa for X86 {
     fn requirements(&self) -> Requirements {
-        Requirements { header: Some("immintrin.h"), features: self.features, helpers: HELPERS }
+        Requirements {
+            header: Some("immintrin.h"),
+            features: self.features,
+            helpers: HELPERS,
+            gcc_options: &[],
+        }
     }
 
     fn lanes(&self, element: Scalar) -> usize {

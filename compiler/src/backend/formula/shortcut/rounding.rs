@@ -1,39 +1,25 @@
 //! Rescales for a target that can shift each lane by its own amount, and round as it does so.
 
-use std::collections::HashMap;
-
 use tosaka_ir::Scalar;
 
-use super::rescale::{NUDGE, Scale, Scaling};
-use super::{Formula, Id, Range, Step};
+use super::Search;
 use crate::backend::code::Binary::{Add, And, Shl, Shr};
+use crate::backend::formula::rescale::{NUDGE, Scale, Scaling};
+use crate::backend::formula::{Formula, Id, Range, Step};
 
 /// The product is doubled on its way to the high half.
 const SPLIT: i64 = 31;
 
-impl Formula {
-    /// The value of `root`, with a [`Step::RoundingShift`] in each rescale that needs a long product.
-    pub(super) fn with_rounding_shifts(&mut self, root: Id) -> Id {
-        let mut found: HashMap<Id, Id> = HashMap::new();
-        for id in self.needed(root) {
-            let is_long = |scaling: &&Scaling| {
-                let mut steps = self.needed_after(id, &[scaling.value]).into_iter();
-                steps.any(|id| matches!(self.step(id), Step::MultiplyShift { .. }))
-            };
-            let scaled =
-                self.scalings.get(&id).filter(is_long).map(Scaling::normalized).and_then(|scaling| {
-                    self.scale_by_rounding_shift(&Scaling { value: *found.get(&scaling.value)?, ..scaling })
-                });
-            let new = scaled.unwrap_or_else(|| {
-                let (mut step, lane, range) = self.steps[id.0].clone();
-                step.operands_mut().into_iter().for_each(|operand| *operand = found[operand]);
-                self.push(step, lane, range)
-            });
-            found.insert(id, new);
-        }
-        found[&root]
+impl Search<'_> {
+    pub(super) fn by_rounding_shift(&mut self, id: Id) -> Option<Id> {
+        self.target.rounding_shift()?;
+        let scaling = self.formula.long_scaling(id)?.normalized();
+        let value = self.shortest(scaling.value);
+        self.formula.scale_by_rounding_shift(&Scaling { value, ..scaling })
     }
+}
 
+impl Formula {
     fn scale_by_rounding_shift(&mut self, scaling: &Scaling) -> Option<Id> {
         let Scaling { value, ref scales, offset, signed } = *scaling;
         let nudged = scales.iter().any(|scale| scale.nudged);
@@ -69,10 +55,7 @@ impl Formula {
 
     /// Before the offset. Taking the channels one by one gives a range that often fits 16 bits.
     fn scaled_range(&self, Scaling { value, scales, .. }: &Scaling) -> Range {
-        let by_channel =
-            *self.step(*value) == Step::Accumulator && self.accumulator_ranges.len() == scales.len();
-        let ends = scales.iter().enumerate().flat_map(|(channel, scale)| {
-            let range = if by_channel { self.accumulator_ranges[channel] } else { self.range(*value) };
+        let ends = scales.iter().zip(self.channel_ranges(*value, scales.len())).flat_map(|(scale, range)| {
             let scaled = |end: i128| (end * i128::from(scale.multiplier)) >> scale.shift;
             [scaled(range.low) - 1, scaled(range.high) + 2]
         });
