@@ -32,7 +32,8 @@ impl Layers {
     }
 
     fn op(&mut self, name: &str, operands: &[(String, String)], options: &str, shape: [usize; 3]) -> usize {
-        let (result, (names, types)): (_, (Vec<_>, Vec<_>)) = (self.shapes.len(), operands.iter().cloned().unzip());
+        let (result, (names, types)): (_, (Vec<_>, Vec<_>)) =
+            (self.shapes.len(), operands.iter().cloned().unzip());
         self.shapes.push(shape);
         let (names, types, ty) = (names.join(", "), types.join(", "), self.ty(result));
         self.body += &format!("%x{result} = \"tfl.{name}\"({names}) {{{options}}} : ({types}) -> {ty}\n");
@@ -46,7 +47,10 @@ impl Layers {
     fn window(&mut self, name: &str, x: usize, kernel: [usize; 4], channels: usize, stride: usize) -> usize {
         let (count, [height, width, _]) = (kernel.iter().product::<usize>(), self.shapes[x]);
         let bytes: String = (0..count).map(|_| format!("{:02X}", self.random.i8(-127..))).collect();
-        let (weights, ty) = (format!("%w{}", self.shapes.len()), stored(&kernel, 0.012 / ((count / channels) as f64).sqrt(), 0));
+        let (weights, ty) = (
+            format!("%w{}", self.shapes.len()),
+            stored(&kernel, 0.012 / ((count / channels) as f64).sqrt(), 0),
+        );
         let [a, b, c, d] = kernel;
         let value = format!("dense<\"0x{bytes}\"> : tensor<{a}x{b}x{c}x{d}xi8>");
         self.body += &format!("{weights} = \"tfl.pseudo_qconst\"() {{value = {value}}} : () -> {ty}\n");
@@ -56,7 +60,13 @@ impl Layers {
     }
 
     fn conv(&mut self, x: usize, taps: usize, channels: usize, stride: usize) -> usize {
-        self.window("conv_2d", x, [channels, taps.min(self.shapes[x][0]), taps, self.shapes[x][2]], channels, stride)
+        self.window(
+            "conv_2d",
+            x,
+            [channels, taps.min(self.shapes[x][0]), taps, self.shapes[x][2]],
+            channels,
+            stride,
+        )
     }
 
     fn depthwise(&mut self, x: usize, taps: usize, stride: usize) -> usize {
@@ -76,7 +86,9 @@ impl Layers {
     fn program(&self, output: usize) -> Program {
         let (input, result, body) = (self.ty(0), self.ty(output), &self.body);
         let none = r#"%none = "tfl.no_value"() {value} : () -> none"#;
-        load(format!("func.func @main(%x0: {input}) -> {result} {{\n{none}\n{body}return %x{output} : {result}\n}}"))
+        load(format!(
+            "func.func @main(%x0: {input}) -> {result} {{\n{none}\n{body}return %x{output} : {result}\n}}"
+        ))
     }
 }
 
@@ -84,7 +96,12 @@ fn load(text: String) -> Program {
     Model::load("model.mlir", text).unwrap().program(&ProgramOptions::default()).unwrap()
 }
 
-fn compile(program: &Program, target: Target, goal: Goal, max_ram: Option<usize>) -> tosaka::Result<Compiled> {
+fn compile(
+    program: &Program,
+    target: Target,
+    goal: Goal,
+    max_ram: Option<usize>,
+) -> tosaka::Result<Compiled> {
     let mut options = CompileOptions::default();
     (options.target, options.goal, options.max_ram) = (target, goal, max_ram);
     program.compile(&options)
@@ -92,7 +109,9 @@ fn compile(program: &Program, target: Target, goal: Goal, max_ram: Option<usize>
 
 fn check_results(program: &Program, compiled: &Compiled) {
     let executable = compiled.build(&BuildOptions::from_env()).unwrap();
-    for (label, inputs) in input_sets(program).into_iter().filter(|(label, _)| ["random", "stacked"].contains(label)) {
+    for (label, inputs) in
+        input_sets(program).into_iter().filter(|(label, _)| ["random", "stacked"].contains(label))
+    {
         let (got, want) = (executable.run(&inputs).unwrap(), program.interpret(&inputs).unwrap());
         check_same(&got.outputs, &want.outputs).unwrap_or_else(|why| panic!("{label}: {why}"));
     }
@@ -100,7 +119,8 @@ fn check_results(program: &Program, compiled: &Compiled) {
 
 /// The least arena of portable code, after running that and the native target's.
 fn least(program: &Program) -> usize {
-    let compiled = [Target::Portable, Target::native()].map(|target| compile(program, target, Goal::Memory, None).unwrap());
+    let compiled = [Target::Portable, Target::native()]
+        .map(|target| compile(program, target, Goal::Memory, None).unwrap());
     compiled.iter().for_each(|compiled| check_results(program, compiled));
     compiled[0].arena_bytes
 }
@@ -178,9 +198,14 @@ fn branches_run_one_after_the_other() {
         [("%wide_", "%x", "%", [1, 16]), ("%narrow_", "%wide_", "%v", [16, 1])]
     {
         for branch in ["a", "b", "c"] {
-            let [left, right] = [left, right].map(|name| if name.ends_with(['_', '%']) { [name, branch].concat() } else { name.into() });
-            let types = format!("tensor<1x64x{depth}xf32>, tensor<1x{depth}x{width}xf32>, tensor<1xf32>, tensor<1xf32>");
-            text += &format!("{result}{branch} = tosa.matmul {left}, {right}, %z, %z : ({types}) -> tensor<1x64x{width}xf32>\n");
+            let [left, right] = [left, right]
+                .map(|name| if name.ends_with(['_', '%']) { [name, branch].concat() } else { name.into() });
+            let types = format!(
+                "tensor<1x64x{depth}xf32>, tensor<1x{depth}x{width}xf32>, tensor<1xf32>, tensor<1xf32>"
+            );
+            text += &format!(
+                "{result}{branch} = tosa.matmul {left}, {right}, %z, %z : ({types}) -> tensor<1x64x{width}xf32>\n"
+            );
         }
     }
     text += "return %narrow_a, %narrow_b, %narrow_c : tensor<1x64x1xf32>, tensor<1x64x1xf32>, tensor<1x64x1xf32>\n}";
@@ -205,7 +230,10 @@ fn a_limit_that_is_too_low_gives_the_least_and_the_layer() {
     let program = bottleneck();
     let least = compile(&program, Target::Portable, Goal::Memory, None).unwrap().arena_bytes;
     let error = compile(&program, Target::Portable, Goal::Speed, Some(least - 1)).unwrap_err().to_string();
-    assert!(error.contains(&format!("needs {least} bytes")) && error.contains("tosa.depthwise_conv2d"), "{error}");
+    assert!(
+        error.contains(&format!("needs {least} bytes")) && error.contains("tosa.depthwise_conv2d"),
+        "{error}"
+    );
     assert!(error.contains("model.mlir:6:"), "{error}");
     assert_eq!(compile(&program, Target::Portable, Goal::Speed, Some(least)).unwrap().arena_bytes, least);
 }
@@ -214,7 +242,8 @@ fn a_limit_that_is_too_low_gives_the_least_and_the_layer() {
 #[test]
 fn random_networks_keep_their_results() {
     for seed in support::network_seeds(100..112) {
-        let (program, target) = (load(network(seed)), [Target::Portable, Target::native()][seed as usize % 2]);
+        let (program, target) =
+            (load(network(seed)), [Target::Portable, Target::native()][seed as usize % 2]);
         println!("network {seed} on {target}");
         check_results(&program, &compile(&program, target, Goal::Memory, None).unwrap());
     }
