@@ -39,6 +39,39 @@ macro_rules! dots {
     };
 }
 
+/// Only the low registers can be the base of such a load, which GCC 12 finds out too late to choose one.
+macro_rules! widening_load {
+    ($from:literal, $size:literal, $lanes:literal, $ty:literal) => {
+        (
+            concat!("$_vldr", $size, "q_", $lanes),
+            concat!(
+                $ty,
+                " $_vldr",
+                $size,
+                "q_",
+                $lanes,
+                "(const ",
+                $from,
+                " *base, int offset) {\n",
+                "#if defined(__OPTIMIZE__) && !defined(__clang__)\n  ",
+                $ty,
+                " lanes;\n",
+                "  __asm__ volatile(\"vldr",
+                $size,
+                ".",
+                $lanes,
+                " %q0, [%1, %2]\"\n",
+                "      : \"=w\"(lanes) : \"l\"(base), \"i\"(offset * (int)sizeof *base) : \"memory\");\n",
+                "  return lanes;\n#else\n  return vldr",
+                $size,
+                "q_",
+                $lanes,
+                "(base + offset);\n#endif\n}"
+            ),
+        )
+    };
+}
+
 const DOTS: [[(&str, &str); 2]; 3] =
     [dots!("s8", "int8x16_t"), dots!("s16", "int16x8_t"), dots!("s32", "int32x4_t")];
 
@@ -49,6 +82,9 @@ pub const HELPERS: &[(&str, &str)] = &[
     DOTS[1][1],
     DOTS[2][0],
     DOTS[2][1],
+    widening_load!("int8_t", "b", "s16", "int16x8_t"),
+    widening_load!("int8_t", "b", "s32", "int32x4_t"),
+    widening_load!("int16_t", "h", "s32", "int32x4_t"),
     (
         "$_even_lanes",
         r#"int32x4_t $_even_lanes(int32_t a, int32_t b) {

@@ -14,6 +14,10 @@ const REACH: i64 = 127;
 pub fn load(pointer: Expr, count: usize, lane: Scalar) -> Expr {
     let (stored, pointer) = (pointer.element(), within_reach(pointer));
     let (name, widened) = (format!("vldr{}q", size_letter(stored)), Lanes::mixed(stored, lane));
+    if count * lane.bytes() == BYTES && stored.bytes() < lane.bytes() && !stored.is_unsigned() {
+        let (base, offset) = pointer.split_offset();
+        return cast(call(widened, &format!("$_{name}"), [base.clone(), Expr::index(offset)]), lane);
+    }
     if count * lane.bytes() == BYTES {
         return cast(call(widened, &name, [pointer]), lane);
     }

@@ -17,7 +17,8 @@ use crate::backend::code::{Binary, Builder, Compare, Expr, Type, Unary, machine_
 
 pub struct Helium;
 
-const TIMING: Timing = Timing { registers: 8, dot: 1.0, latency: 1.0, load: 1.0, simple: 1.0 };
+/// The eighth register holds a product on its way to a sum.
+const TIMING: Timing = Timing { registers: 7, dot: 1.0, latency: 1.0, load: 1.0, simple: 1.0 };
 
 /// GCC 12 would move all loads ahead of their uses, and spill them, and would copy a pointer to step it.
 const GCC_OPTIONS: &[&str] = &["no-schedule-insns", "no-tree-ter", "no-auto-inc-dec"];
