@@ -13,8 +13,8 @@ use super::dots::{Dots, Factors};
 use super::epilogue::{Tile, gcd};
 use super::inner::{InnerLoop, WeightAt};
 use super::schedule::{Problem, TileShape};
-use crate::backend::code::{Builder, Expr};
-use crate::backend::target::{Isa, Product};
+use crate::backend::code::{Builder, Expr, Stmt};
+use crate::backend::target::{Isa, Product, WordProducts};
 
 /// Those of Arm's M profile, less one to count the turns.
 const REGISTERS: usize = 13;
@@ -23,7 +23,8 @@ const INSTRUCTIONS_PER_TURN: usize = 256;
 /// Instructions to start and finish a tile, and for each row that has an address of its own.
 const TILE_OVERHEAD: usize = 20;
 const ADDRESSING: usize = 8;
-const WORD: usize = 4;
+const WIDENED_PER_TURN: usize = 4;
+pub const WORD: usize = 4;
 
 pub struct InHalves;
 
@@ -85,7 +86,7 @@ impl InnerLoop for InHalves {
         let sums = start_sums(f, isa, dots.product, tile, initial);
         let weights = f.mutable("w", isa.pin(factors.weights.clone()));
         let most = INSTRUCTIONS_PER_TURN / step_instructions(dots.tile);
-        if runs * steps <= most + most / 2 {
+        if runs * steps <= 2 * most {
             let cursor = Cursor::new(f, dots, factors.inputs, &0.into(), &weights);
             for run in 0..runs {
                 let offsets = (dots.runs.offset_of(run), run * steps * step_bytes(dots.tile));
@@ -106,6 +107,20 @@ impl InnerLoop for InHalves {
         });
         sums
     }
+}
+
+/// Widens `count` bytes to 16 bits, a word at a time. There are at least `least`, which fill a word.
+pub fn widen(f: &mut Builder, words: &dyn WordProducts, [to, from]: [&Expr; 2], count: Expr, least: usize) {
+    let turn = (least / WORD).min(WIDENED_PER_TURN) * WORD;
+    f.cover("i", count, turn, |f, index| {
+        for first in (0..turn).step_by(WORD).map(|first| &index + first) {
+            let bytes = f.bind("v", (from + &first).load_unaligned(Scalar::I32));
+            let [even, odd] = words.widen_bytes(bytes).map(|halves| f.bind("v", halves));
+            for (half, value) in words.zip_halves(even, odd).into_iter().enumerate() {
+                f.push(Stmt::StoreUnaligned { pointer: to + (&first + 2 * half), value });
+            }
+        }
+    });
 }
 
 /// Whether a step keeps all its weights in registers while the inputs pass, or the other way round.
@@ -148,8 +163,7 @@ impl<'a> Cursor<'a> {
     /// The offsets are those of the inputs and of the weights.
     fn add_steps(&self, f: &mut Builder, sums: &[Expr], (x, w): (i64, usize), steps: Range<usize>) {
         let Dots { isa, tile, .. } = *self.dots;
-        let words = (isa.shortcuts().and_then(|target| target.word_products()))
-            .expect("a target with this form has word products");
+        let words = isa.word_products().expect("a target with this form has word products");
         let mut order: Vec<(usize, usize)> =
             (0..tile.rows).flat_map(|row| (0..tile.channels).map(move |channel| (row, channel))).collect();
         if !holds_weights(tile) {
@@ -182,7 +196,7 @@ impl<'a> Cursor<'a> {
     fn advance(&self, f: &mut Builder, steps: usize) {
         let inputs = self.pointers.iter().map(|pointer| (pointer, 2));
         for (pointer, stride) in inputs.chain([(self.weights, step_bytes(self.dots.tile))]) {
-            f.set(pointer, self.dots.isa.pin(pointer + steps * stride));
+            f.set(pointer, pointer + steps * stride);
         }
     }
 }

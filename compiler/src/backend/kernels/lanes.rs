@@ -15,7 +15,7 @@ pub fn compute(f: &mut Builder, isa: &dyn Isa, formula: &Formula, id: Id, operan
         Step::MultiplyAdd { toward_zero, .. } => {
             shortcuts().multiply_add([0, 1, 2].map(operand), *toward_zero)
         }
-        Step::HighProduct { rounded, .. } => (shortcuts().word_products())
+        Step::HighProduct { rounded, .. } => (isa.word_products())
             .expect("only targets with word products are given their steps")
             .add_high_product([0, 1, 2].map(operand), *rounded),
         Step::MaskOr(_) => shortcuts().mask_or([0, 1, 2].map(operand)),

@@ -3,6 +3,7 @@
 
 use tosaka_ir::{Number, Scalar};
 
+use super::halves::{WORD, widen};
 use super::lanes::combine;
 use super::window::Window;
 use crate::backend::code::{Binary, Builder, Expr};
@@ -109,6 +110,10 @@ fn convert(
     // A microcontroller's `memcpy` does without vectors.
     if from.element() == element && offset == 0 && (f.has_room() || isa.width() == 1) {
         return f.copy(to.clone(), from.clone(), count);
+    }
+    let widens_words = (from.element(), element, offset) == (Scalar::I8, Scalar::I16, 0) && least >= WORD;
+    if let Some(words) = isa.word_products().filter(|_| widens_words) {
+        return widen(f, words, [to, from], count, least);
     }
     let size = isa.lanes(element).min(least);
     f.cover("i", count, size, |f, index| {

@@ -36,6 +36,20 @@ const HELPERS: &[(&str, &str)] = &[
 }"#,
     ),
     (
+        "$_pkhbt",
+        r#"int32_t $_pkhbt(int32_t a, int32_t b) {
+  __asm__("pkhbt %0, %1, %2, lsl #16" : "=r"(a) : "r"(a), "r"(b));
+  return a;
+}"#,
+    ),
+    (
+        "$_pkhtb",
+        r#"int32_t $_pkhtb(int32_t a, int32_t b) {
+  __asm__("pkhtb %0, %1, %2, asr #16" : "=r"(a) : "r"(a), "r"(b));
+  return a;
+}"#,
+    ),
+    (
         "$_smlad",
         r#"int32_t $_smlad(int32_t a, int32_t b, int32_t sum) {
   __asm__ volatile("smlad %0, %1, %2, %3" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
@@ -140,6 +154,10 @@ impl Shortcuts for Dsp {
 impl WordProducts for Dsp {
     fn widen_bytes(&self, bytes: Expr) -> [Expr; 2] {
         ["$_even_bytes", "$_odd_bytes"].map(|name| word(name, [bytes.clone()]))
+    }
+
+    fn zip_halves(&self, a: Expr, b: Expr) -> [Expr; 2] {
+        [word("$_pkhbt", [a.clone(), b.clone()]), word("$_pkhtb", [b, a])]
     }
 
     fn add_pair_products(&self, operands: [Expr; 3]) -> Expr {

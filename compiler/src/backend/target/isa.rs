@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use tosaka_ir::{Number, Scalar, Tensor};
 
+use super::WordProducts;
 use super::{AcrossLanes, Shortcuts};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Unary};
 
@@ -113,6 +114,10 @@ pub trait Isa: Sync {
         None
     }
 
+    fn word_products(&self) -> Option<&dyn WordProducts> {
+        self.shortcuts()?.word_products()
+    }
+
     /// The same pointer, for reading, from which the compiler must derive its addresses as written.
     fn pin(&self, pointer: Expr) -> Expr {
         pointer
@@ -161,7 +166,7 @@ pub enum Form {
     Across,
     /// Each lane is a channel, as in [`Isa::dot`].
     Lanes,
-    /// One sum takes the products of both halves of two words. See [`WordProducts`](super::WordProducts).
+    /// One sum takes the products of both halves of two words. See [`WordProducts`].
     Halves,
 }
 

@@ -87,13 +87,18 @@ impl<T: Extension> Isa for T {
     fn store_narrowed(&self, f: &mut Builder, pieces: &[Piece], narrowing: &Narrowing) {
         for piece in pieces {
             let (mut value, lane) = (piece.value.clone(), piece.value.element());
+            // The limits of a type are the cheapest, so the offset comes first where it cannot overflow.
+            let late = if narrowing.is_short { 0 } else { narrowing.offset };
+            if late != narrowing.offset {
+                value = f.bind("v", value + Expr::of(lane, narrowing.offset));
+            }
             if let Some(range) = &narrowing.clamp {
-                let (low, high) = (range.start() - narrowing.offset, range.end() - narrowing.offset);
+                let (low, high) = (range.start() - late, range.end() - late);
                 value = Isa::saturate(self, &value, low, high)
                     .unwrap_or_else(|| f.bind("v", value.max(Expr::of(lane, low))).min(Expr::of(lane, high)));
             }
-            if narrowing.offset != 0 {
-                value = value + Expr::of(lane, narrowing.offset);
+            if late != 0 {
+                value = value + Expr::of(lane, late);
             }
             if let Some(table) = &narrowing.table {
                 value = self.lookup(f, table, value + Expr::of(lane, 128));

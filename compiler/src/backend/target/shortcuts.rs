@@ -36,6 +36,9 @@ pub trait WordProducts {
     /// The even bytes of a word as its two halves, and the odd ones likewise.
     fn widen_bytes(&self, bytes: Expr) -> [Expr; 2];
 
+    /// The low halves of `a` and `b` as one word, and the high ones as another.
+    fn zip_halves(&self, a: Expr, b: Expr) -> [Expr; 2];
+
     /// [`Shortcuts::pair_products`] of the first two, plus the third.
     fn add_pair_products(&self, operands: [Expr; 3]) -> Expr;
 
