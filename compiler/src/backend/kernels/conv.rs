@@ -7,6 +7,7 @@ use super::dots::GREATEST_SAFE_WEIGHT;
 use super::epilogue::Epilogue;
 use super::folding::{folded, foldings};
 use super::gemm::Gemm;
+use super::halves::stack_weights;
 use super::inner::inner_loop;
 use super::left::Left;
 use super::staging::Encoding;
@@ -48,6 +49,7 @@ pub fn with_constant_weights(
         false if lane == Scalar::I32 => isa.dense_product(stored, weights.element(), lane),
         false => isa.product(stored, weights.element(), lane),
     };
+    let product = stack_weights(product, stored, weights);
     let encoding = Encoding::nearest(stored, input_zp, product.input);
 
     let epilogue = Epilogue::cost(finishing, kernel);

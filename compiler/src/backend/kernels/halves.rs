@@ -2,29 +2,49 @@
 //!
 //! A word of inputs is two neighbours of 16 bits. A word of weights has a byte for each of those in each of
 //! two channels: the first channel's are the even bytes.
+//!
+//! Stacked weights save widening the odd bytes. Each half, as it is, equals 256 times the second channel's
+//! weight plus the first's. So the second sum comes out as 256 times its own plus the first.
 
 use std::ops::Range;
 
 use indexmap::IndexSet;
-use tosaka_ir::{Number, Scalar, Tensor, TensorType};
+use tosaka_ir::{Scalar, Tensor, TensorType};
 
-use super::contraction::{block_starts, start_sums};
+use super::contraction::{Weights, block_starts, start_sums};
 use super::dots::{Dots, Factors};
 use super::epilogue::{Tile, gcd};
 use super::inner::{InnerLoop, WeightAt};
 use super::schedule::{Problem, TileShape};
-use crate::backend::code::{Builder, Expr, Stmt};
-use crate::backend::target::{Isa, Product, WordProducts};
+use crate::backend::code::{Binary, Builder, Expr, Stmt};
+use crate::backend::target::{Form, Isa, Product, WordProducts};
 
 /// Those of Arm's M profile, less one to count the turns.
 const REGISTERS: usize = 13;
 /// So many instructions make the loop's own four cost about 2%, in a kilobyte of code.
 const INSTRUCTIONS_PER_TURN: usize = 256;
+const MOST_WITHOUT_A_LOOP: usize = 448;
 /// Instructions to start and finish a tile, and for each row that has an address of its own.
 const TILE_OVERHEAD: usize = 20;
 const ADDRESSING: usize = 8;
+/// Shorter sums lose more by being taken apart than they gain.
+const LEAST_STACKED_DEPTH: usize = 24;
 const WIDENED_PER_TURN: usize = 4;
 pub const WORD: usize = 4;
+
+/// The same product, with stacked weights if they are exact and save instructions.
+pub fn stack_weights(product: Product, stored: Scalar, weights: &Weights) -> Product {
+    let stacked = product.form == Form::Halves { stacked: false }
+        && weights.depth >= LEAST_STACKED_DEPTH
+        // A negative low byte borrows from the high one, and the second sum has only 24 bits.
+        && weights.greatest() <= i8::MAX.into()
+        && weights.greatest_total() * -stored.min_int() < 1 << 23;
+    if stacked { Product { form: Form::Halves { stacked }, ..product } } else { product }
+}
+
+fn is_stacked(product: Product) -> bool {
+    product.form == Form::Halves { stacked: true }
+}
 
 pub struct InHalves;
 
@@ -60,14 +80,17 @@ impl InnerLoop for InHalves {
                 for (first, lane) in (0..length).step_by(2).flat_map(words) {
                     packed.extend((0..WORD).map(|byte| match (lane + byte % 2, first + byte / 2) {
                         (lane, index) if lane < block && index < length => {
-                            weight(start + lane, run * length + index)
+                            weight(start + lane, run * length + index).to_i64()
                         }
-                        _ => Number::Int(0),
+                        _ => 0,
                     }));
                 }
             }
         }
-        Tensor::from_numbers(TensorType::new(&[packed.len()], Scalar::I8), packed)
+        if is_stacked(dots.product) {
+            packed.chunks_mut(2).for_each(|half| half[1] -= i64::from(half[0] < 0));
+        }
+        Tensor::from_ints(TensorType::new(&[packed.len()], Scalar::I8), packed)
     }
 
     fn panel_length(&self, dots: &Dots) -> usize {
@@ -82,31 +105,43 @@ impl InnerLoop for InHalves {
         initial: Option<&Expr>,
         factors: &Factors,
     ) -> Vec<Expr> {
-        let (isa, steps, runs) = (dots.isa, dots.run_length.div_ceil(2), dots.runs.count());
-        let sums = start_sums(f, isa, dots.product, tile, initial);
-        let weights = f.mutable("w", isa.pin(factors.weights.clone()));
-        let most = INSTRUCTIONS_PER_TURN / step_instructions(dots.tile);
-        if runs * steps <= 2 * most {
-            let cursor = Cursor::new(f, dots, factors.inputs, &0.into(), &weights);
-            for run in 0..runs {
-                let offsets = (dots.runs.offset_of(run), run * steps * step_bytes(dots.tile));
-                cursor.add_steps(f, &sums, offsets, 0..steps);
-            }
-            return sums;
+        let mut sums = start_sums(f, dots.isa, dots.product, tile, initial);
+        let is_second = |&index: &usize| is_stacked(dots.product) && index % dots.tile.channels % 2 == 1;
+        let seconds: Vec<usize> = (0..sums.len()).filter(is_second).collect();
+        seconds.iter().for_each(|&second| f.set(&sums[second], sums[second - 1].clone()));
+        accumulate(f, dots, &sums, factors);
+        let starts = start_sums(f, dots.isa, dots.product, tile, initial);
+        for second in seconds {
+            let own = (&sums[second] - &sums[second - 1]).binary(Binary::Shr, Expr::i32(8));
+            sums[second] = f.bind("sum", &starts[second] + own);
         }
-        let turn = steps / steps.div_ceil(most);
-        f.repeat("run", runs, |f, run| {
-            let start = f.bind("start", dots.runs.offset(&run));
-            let cursor = Cursor::new(f, dots, factors.inputs, &start, &weights);
-            for (turns, count) in [(steps / turn, turn), (1, steps % turn)] {
-                f.repeat("k", if count == 0 { 0 } else { turns }, |f, _| {
-                    cursor.add_steps(f, &sums, (0, 0), 0..count);
-                    cursor.advance(f, count);
-                });
-            }
-        });
         sums
     }
+}
+
+fn accumulate(f: &mut Builder, dots: &Dots, sums: &[Expr], factors: &Factors) {
+    let (isa, steps, runs) = (dots.isa, dots.run_length.div_ceil(2), dots.runs.count());
+    let weights = f.mutable("w", isa.pin(factors.weights.clone()));
+    let most = INSTRUCTIONS_PER_TURN / step_instructions(dots.tile);
+    if runs * steps * step_instructions(dots.tile) <= MOST_WITHOUT_A_LOOP {
+        let cursor = Cursor::new(f, dots, factors.inputs, &0.into(), &weights);
+        for run in 0..runs {
+            let offsets = (dots.runs.offset_of(run), run * steps * step_bytes(dots.tile));
+            cursor.add_steps(f, sums, offsets, 0..steps);
+        }
+        return;
+    }
+    let turn = steps / steps.div_ceil(most);
+    f.repeat("run", runs, |f, run| {
+        let start = f.bind("start", dots.runs.offset(&run));
+        let cursor = Cursor::new(f, dots, factors.inputs, &start, &weights);
+        for (turns, count) in [(steps / turn, turn), (1, steps % turn)] {
+            f.repeat("k", if count == 0 { 0 } else { turns }, |f, _| {
+                cursor.add_steps(f, sums, (0, 0), 0..count);
+                cursor.advance(f, count);
+            });
+        }
+    });
 }
 
 /// Widens `count` bytes to 16 bits, a word at a time. There are at least `least`, which fill a word.
@@ -162,7 +197,7 @@ impl<'a> Cursor<'a> {
 
     /// The offsets are those of the inputs and of the weights.
     fn add_steps(&self, f: &mut Builder, sums: &[Expr], (x, w): (i64, usize), steps: Range<usize>) {
-        let Dots { isa, tile, .. } = *self.dots;
+        let Dots { isa, product, tile, .. } = *self.dots;
         let words = isa.word_products().expect("a target with this form has word products");
         let mut order: Vec<(usize, usize)> =
             (0..tile.rows).flat_map(|row| (0..tile.channels).map(move |channel| (row, channel))).collect();
@@ -179,7 +214,10 @@ impl<'a> Cursor<'a> {
                 if channel == weights.len() {
                     let at = self.weights + (w + step * step_bytes(tile) + channel / 2 * WORD);
                     let bytes = f.bind("w", at.load_unaligned(Scalar::I32));
-                    weights.extend(words.widen_bytes(bytes).map(|halves| f.bind("w", halves)));
+                    let [even, odd] = words.widen_bytes(bytes.clone());
+                    weights.extend(
+                        [even, if is_stacked(product) { bytes } else { odd }].map(|w| f.bind("w", w)),
+                    );
                 }
                 if row == inputs.len() {
                     inputs.push(f.bind(

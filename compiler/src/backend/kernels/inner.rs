@@ -49,7 +49,7 @@ pub fn inner_loop(product: Product) -> &'static dyn InnerLoop {
     match product.form {
         Form::Across => &Across,
         Form::Lanes => &InLanes,
-        Form::Halves => &InHalves,
+        Form::Halves { .. } => &InHalves,
     }
 }
 

@@ -52,7 +52,7 @@ const HELPERS: &[(&str, &str)] = &[
     (
         "$_smlad",
         r#"int32_t $_smlad(int32_t a, int32_t b, int32_t sum) {
-  __asm__ volatile("smlad %0, %1, %2, %3" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
+  __asm__ volatile("smlad %0, %1, %2, %0" : "+r"(sum) : "r"(a), "r"(b));
   return sum;
 }"#,
     ),
@@ -96,7 +96,7 @@ impl Extension for Dsp {
             weight,
             accumulator: Scalar::I32,
             depth: 2,
-            form: Form::Halves,
+            form: Form::Halves { stacked: false },
             timing: TIMING,
         })
     }

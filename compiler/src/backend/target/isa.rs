@@ -167,7 +167,8 @@ pub enum Form {
     /// Each lane is a channel, as in [`Isa::dot`].
     Lanes,
     /// One sum takes the products of both halves of two words. See [`WordProducts`].
-    Halves,
+    /// If `stacked`, one weight is added to 256 times another, and their sums are taken apart afterwards.
+    Halves { stacked: bool },
 }
 
 /// What a schedule needs to know of the core. Times are in cycles.
