@@ -51,6 +51,13 @@ impl Default for CompileOptions {
     }
 }
 
+impl CompileOptions {
+    /// Whether inputs and outputs have places in the arena.
+    pub(crate) fn saves_ram(&self) -> bool {
+        self.goal == Goal::Memory || self.max_ram.is_some()
+    }
+}
+
 /// A compiled model: source files in memory, and what they need.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -93,6 +100,7 @@ impl Program {
         let CompileOptions { name, target, lowering_only, threads, min_task_cycles, goal, max_ram } =
             options.clone();
         check_name(&name)?;
+        let max_ram = options.saves_ram().then_some(max_ram.unwrap_or(usize::MAX));
         if let Some(threads) = threads.filter(|threads| !(1..=MOST_THREADS).contains(threads)) {
             let message = format!("cannot compile for {threads} threads: expected 1 to {MOST_THREADS}");
             return Err(Error::new(ErrorKind::Options, message));

@@ -50,15 +50,8 @@ pub struct Options {
     /// A kernel is split only into tasks of at least this many estimated cycles.
     pub min_task_cycles: u64,
     pub goal: Goal,
-    /// The most bytes that the arena may have.
+    /// The most bytes that the arena may have. With a limit, inputs and outputs have places in it.
     pub max_ram: Option<usize>,
-}
-
-impl Options {
-    /// Whether inputs and outputs have places in the arena.
-    pub fn saves_ram(&self) -> bool {
-        self.goal == Goal::Memory || self.max_ram.is_some()
-    }
 }
 
 pub struct Output {
@@ -98,10 +91,9 @@ pub struct Peaks {
 /// `program` must hold only ops that the target's costs allow.
 pub fn compile(program: &Program, options: &Options) -> Result<Output, Vec<Diagnostic>> {
     let Plan { stages, reset, temporaries } = plan::plan(program, options.target.isa());
-    let buffers = Buffers { program, temporaries: &temporaries, has_ports: options.saves_ram() };
+    let buffers = Buffers { program, temporaries: &temporaries, has_ports: options.max_ram.is_some() };
     let workshop = Workshop::new(options, &stages);
-    let (run, arena) = if options.saves_ram() {
-        let limit = options.max_ram.unwrap_or(usize::MAX);
+    let (run, arena) = if let Some(limit) = options.max_ram {
         ram::fit(stages, &buffers, &workshop, options.goal, limit).map_err(|error| vec![error])?
     } else {
         let run: Vec<_> = stages.iter().map(|stage| workshop.fastest(stage)).collect();

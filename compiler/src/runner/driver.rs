@@ -74,6 +74,13 @@ pub(super) fn source(compiled: &Compiled, machine: Machine, mode: Mode, peaks: O
         format!("#define RUN MODEL({entry})"),
         format!("#define ARGUMENTS buffers[inputs + outputs]{ports}{parallel_for}"),
     ];
+    if compiled.options.saves_ram() {
+        let ports = [("INPUT", inputs), ("OUTPUT", outputs)].into_iter();
+        let ports =
+            ports.flat_map(|(side, types)| (0..types.len()).map(move |index| format!("{side}_{index}")));
+        let offsets: String = ports.map(|port| format!("{}_{port}_OFFSET, ", name.to_uppercase())).collect();
+        lines.push(format!("#define OFFSETS {offsets}"));
+    }
     if let Mode::Profiled { kernels, .. } = mode {
         lines.push(format!("#define PROFILED\nenum {{ kernels = {kernels} }};"));
     }

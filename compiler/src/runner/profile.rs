@@ -39,7 +39,7 @@ pub struct Layer {
     pub inputs: Vec<TensorType>,
     /// What it writes.
     pub output: TensorType,
-    /// How often a run calls it, which is once unless it is in a branch or a loop.
+    /// How often a run does its work, which is once unless it is in a branch or a loop.
     pub calls: f64,
     /// Into how many tasks it is split.
     pub tasks: usize,
@@ -116,7 +116,7 @@ impl Compiled {
                 ops: kernel.ops.iter().map(source_op).collect(),
                 inputs: kernel.inputs.iter().map(storage_type).collect(),
                 output: storage_type(&kernel.output),
-                calls,
+                calls: calls / kernel.bands as f64,
                 tasks: kernel.tasks,
                 time: Duration::from_nanos(if instructions.is_some() { 0 } else { elapsed }),
                 instructions,

@@ -101,6 +101,12 @@ int main(void) {
     receive(&request, sizeof request);
     /* Filling the memory maps its pages before anything is timed, and exposes code that expects zeros. */
     for (int i = 0; i <= inputs + outputs; i++) buffers[i] = memset(allocate(sizes[i]), 0xA5, sizes[i]);
+#if defined(OFFSETS) && !defined(PROFILED)
+    /* As on a device, the inputs and outputs lie in the arena. A run overwrites them, so it cannot be repeated. */
+    static const size_t offsets[] = {OFFSETS 0};
+    for (int i = 0; i < inputs + outputs && request.samples == 1 && request.repeats == 1; i++)
+        buffers[i] = (char *)buffers[inputs + outputs] + offsets[i];
+#endif
 #if STATEFUL
     MODEL(reset)(buffers[inputs + outputs]);
 #endif
