@@ -1,5 +1,6 @@
 //! Prints a linked model as C.
 
+mod cpu;
 mod data;
 mod entry;
 mod expr;

@@ -6,7 +6,7 @@ use tosaka_ir::{Program, Scalar};
 
 use super::entry::Entries;
 use super::expr::{Helper, Printer};
-use super::{banner, data, put, scalar_name};
+use super::{banner, cpu, data, put, scalar_name};
 use crate::backend::code::{Built, Expr, Function, Kind, Type};
 use crate::backend::link::Linked;
 use crate::backend::memory::{ALIGNMENT, Argument};
@@ -17,11 +17,12 @@ use crate::backend::{Options, Target};
 pub fn source(program: &Program, linked: &Linked, options: &Options) -> (String, String) {
     let (name, mut out) = (&options.name, banner(options.target));
     let functions: Vec<_> = linked.functions.iter().map(|(function, kind)| (function, *kind)).collect();
-    let Kernels { names, vectors } =
+    let Kernels { names, is_specific } =
         kernels(&mut out, name, &format!("\"{name}.h\""), options.target, &functions);
-    let aligned = vectors.map_or(String::new(), |_| format!(" __attribute__((aligned({ALIGNMENT})))"));
+    let aligned = if is_specific { format!(" __attribute__((aligned({ALIGNMENT})))") } else { String::new() };
+    let unsupported = is_specific.then(|| cpu::unsupported(&mut out, name, options.target)).flatten();
     let define = |(index, tensor)| {
-        data::define(&mut out, &format!("{name}_data_{index}"), tensor, &aligned, vectors.is_some())
+        data::define(&mut out, &format!("{name}_data_{index}"), tensor, &aligned, is_specific)
     };
     let entries = Entries {
         program,
@@ -29,7 +30,7 @@ pub fn source(program: &Program, linked: &Linked, options: &Options) -> (String,
         options,
         functions: names,
         constants: linked.constants.iter().enumerate().map(define).collect(),
-        unsupported: vectors.filter(|requirements| !requirements.features.is_empty()).map(unsupported),
+        unsupported,
     };
     entries.public(&mut out);
     (out, entries.timed())
@@ -55,8 +56,8 @@ pub fn selector(name: &str, target: Target, choices: &[Built]) -> String {
 
 struct Kernels {
     names: Vec<String>,
-    /// What their vectors need, if they use any.
-    vectors: Option<Requirements>,
+    /// Whether they use any of the target's own instructions, or are plain C.
+    is_specific: bool,
 }
 
 /// Prints the start of a file: `header`, then `functions`, each named after its kind, and all that they need.
@@ -72,9 +73,8 @@ fn kernels(
         matches!(expr.ty(), Type::Scalar(_) | Type::Vector(_) | Type::Pointer { .. })
             && expr.element().is_float()
     });
-    let vectors =
-        uses(|expr| matches!(expr.ty(), Type::Vector(_)) || matches!(expr.kind(), Kind::Intrinsic(..)))
-            .then(|| target.isa().requirements());
+    let is_specific = uses(|expr| matches!(expr.kind(), Kind::Intrinsic(..)));
+    let target = if is_specific { target } else { Target::Portable };
 
     let (mut printer, mut text) = (Printer { prefix: name, helpers: BTreeSet::new() }, String::new());
     let mut names = Vec::new();
@@ -82,18 +82,20 @@ fn kernels(
         names.push(format!("{name}_{kind}_{index}"));
         printer.function(&mut text, &names[index], function);
     }
-    prelude(out, name, header, vectors.unwrap_or_default(), has_floats);
-    helpers(out, &printer, vectors.unwrap_or_default());
+    prelude(out, name, header, target, has_floats);
+    helpers(out, &printer, target.isa().requirements());
     out.push_str(&text);
-    Kernels { names, vectors }
+    Kernels { names, is_specific }
 }
 
-fn prelude(out: &mut String, name: &str, header: &str, requirements: Requirements, has_floats: bool) {
-    let upper = name.to_uppercase();
+fn prelude(out: &mut String, name: &str, header: &str, target: Target, has_floats: bool) {
+    let (upper, requirements) = (name.to_uppercase(), target.isa().requirements());
     if has_floats {
-        put!(out, "/* A product and a sum are rounded one by one, as the model says. */");
-        put!(out, "#if defined(__GNUC__) && !defined(__clang__)\n#pragma GCC optimize(\"fp-contract=off\")");
-        put!(out, "#else\n#pragma STDC FP_CONTRACT OFF\n#endif");
+        put!(
+            out,
+            "/* A product and a sum are rounded one by one. GCC takes that from each kernel's attribute. */"
+        );
+        put!(out, "#if !defined(__GNUC__) || defined(__clang__)\n#pragma STDC FP_CONTRACT OFF\n#endif");
     }
     put!(out, "#include {header}\n");
     for header in
@@ -101,10 +103,7 @@ fn prelude(out: &mut String, name: &str, header: &str, requirements: Requirement
     {
         put!(out, "#include <{header}>");
     }
-    let target = match requirements.features {
-        [] => String::new(),
-        features => format!(", target(\"{}\")", features.join(",")),
-    };
+    let target = cpu::enable(out, name, target);
     put!(out, "\n#ifdef __GNUC__\n#pragma GCC diagnostic ignored \"-Woverlength-strings\"");
     put!(out, "#ifdef __clang__\n#define {upper}_KERNEL static __attribute__((noinline{target}))\n#else");
     put!(out, "/* GCC 12 gives wrong sums for some loops with several totals when it vectorises them. */");
@@ -142,14 +141,4 @@ fn helpers(out: &mut String, printer: &Printer, requirements: Requirements) {
         };
         put!(out, "{}_HELPER {definition}\n", printer.prefix.to_uppercase());
     }
-}
-
-/// The condition that the CPU lacks one of the features.
-fn unsupported(requirements: Requirements) -> String {
-    let tests: Vec<String> = requirements
-        .features
-        .iter()
-        .map(|feature| format!("!__builtin_cpu_supports(\"{feature}\")"))
-        .collect();
-    tests.join(" ||\n      ")
 }

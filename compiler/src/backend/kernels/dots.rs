@@ -6,6 +6,7 @@ use super::contraction::block_starts;
 use super::inner::inner_loop;
 use super::lanes::combine;
 use super::schedule::TileShape;
+use super::tiles;
 use crate::backend::code::{Binary, Builder, Expr};
 use crate::backend::memory::Access;
 use crate::backend::target::{Isa, Piece, Product};
@@ -120,12 +121,24 @@ impl Dots<'_> {
                 Some(pinned) => pinned + offset(row),
                 None => row + &first * product.depth,
             };
+            if isa.tiles().is_some() {
+                let inputs: Vec<Expr> = rows.iter().map(row).collect();
+                let weights = &(&weights + &first * weight_step);
+                return tiles::add_steps(
+                    f,
+                    self,
+                    &copies,
+                    &Factors { inputs: &inputs, weights, weight_step },
+                    steps,
+                );
+            }
             for (index, sums) in (0..steps).zip(copies.iter().cycle()) {
                 let inputs: Vec<Expr> = rows.iter().map(|input| row(input) + index * product.depth).collect();
                 step(f, &first + index, &inputs, sums);
             }
         };
         let unrolled = if isa.width() == 1 { 1 } else { DOTS_PER_TURN.div_ceil(sums.len()) * copies.len() };
+        let unrolled = unrolled.next_multiple_of(tiles::steps_per_load(isa, product));
         let whole = count / unrolled * unrolled;
         f.range("k", 0, whole, unrolled, |f, first| turn(f, first, unrolled));
         turn(f, whole.into(), count - whole);

@@ -8,6 +8,7 @@ use super::dots::{Dots, Factors};
 use super::epilogue::Tile;
 use super::halves::InHalves;
 use super::schedule::{Problem, TileShape, choose_tile};
+use super::tiles::WholeRegisters;
 use crate::backend::code::{Builder, Expr};
 use crate::backend::target::{Form, Isa, Product};
 
@@ -48,12 +49,13 @@ pub trait InnerLoop {
 pub fn inner_loop(product: Product) -> &'static dyn InnerLoop {
     match product.form {
         Form::Across => &Across,
+        Form::Elements | Form::Blocks => &WholeRegisters,
         Form::Lanes => &InLanes,
         Form::Halves { .. } => &InHalves,
     }
 }
 
-struct InLanes;
+pub struct InLanes;
 
 impl InnerLoop for InLanes {
     fn choose_tile(&self, problem: &Problem, isa: &dyn Isa, product: Product) -> (TileShape, f64) {

@@ -65,6 +65,12 @@ pub fn compute(f: &mut Builder, isa: &dyn Isa, formula: &Formula, id: Id, operan
                 combine(isa, op, value, isa.splat(Expr::of(lane, limit as i64)))
             })
         }
+        Step::MultiplyShift { a, b, round, shift }
+            if formula.range(*a).low.max(formula.range(*b).low) > i32::MIN.into()
+                && let Some(high) = isa.doubling_product(operand(0), operand(1), *round, *shift) =>
+        {
+            high
+        }
         Step::MultiplyShift { round, shift, .. } => {
             isa.multiply_shift(f, operand(0), operand(1), *round, *shift)
         }

@@ -26,6 +26,7 @@ mod resize;
 mod schedule;
 mod spans;
 mod staging;
+mod tiles;
 mod walk;
 mod window;
 mod winograd;

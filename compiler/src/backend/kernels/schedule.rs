@@ -83,18 +83,36 @@ const TILE_OVERHEAD: f64 = 8.0;
 
 /// The tile with the least estimated time, and that time. Tiles overlap at the ends, so a poor fit costs its repeated work.
 pub fn choose_tile(problem: &Problem, width: usize, timing: Timing) -> (TileShape, f64) {
-    let all_vectors = problem.channels.div_ceil(width);
-    let shapes = (1..=all_vectors.min(timing.registers - 2)).flat_map(|vectors| {
+    choose_tile_by(problem, width, timing, |rows, vectors| {
         // A single row uses each weight once, so weights need no registers of their own.
-        let most_rows = ((timing.registers - 1).saturating_sub(vectors) / vectors).clamp(1, MOST_ROWS);
-        (1..=most_rows.min(problem.rows)).map(move |rows| (rows, vectors))
-    });
+        (rows == 1 || (rows + 1) * vectors < timing.registers)
+            .then_some(StepCost { dots: (rows * vectors) as f64, loads: (rows + vectors) as f64 })
+    })
+}
+
+/// The instructions that add one dot product to every sum of a tile.
+pub struct StepCost {
+    pub dots: f64,
+    pub loads: f64,
+}
+
+/// As [`choose_tile`]. `step` is given rows and vectors, and has a cost if those fit the registers.
+pub fn choose_tile_by(
+    problem: &Problem,
+    width: usize,
+    timing: Timing,
+    step: impl Fn(usize, usize) -> Option<StepCost>,
+) -> (TileShape, f64) {
+    let all_vectors = problem.channels.div_ceil(width);
+    let shapes = (1..=all_vectors.min(timing.registers - 2))
+        .flat_map(|vectors| (1..=MOST_ROWS.min(problem.rows)).map(move |rows| (rows, vectors)))
+        .filter(|&(rows, vectors)| step(rows, vectors).is_some());
     let crosses_runs = |rows: usize| problem.run.is_some_and(|run| gcd(run, rows) != rows);
     let cycles = |(rows, vectors): (usize, usize)| {
         let sums = (rows * vectors) as f64;
-        let loads = (rows + vectors) as f64;
+        let StepCost { dots, loads } = step(rows, vectors).expect("the tile fits");
         // Loads and dot products share the front end, so fewer loads help even when they are not the limit.
-        let step = (sums * timing.dot).max(loads * timing.load).max(timing.latency)
+        let step = (dots * timing.dot).max(loads * timing.load).max(timing.latency)
             + (loads + 2.0) * timing.simple / 4.0;
         let weight_bytes = vectors * width * 4;
         let fetching = if weight_bytes * problem.steps > NEAR_BYTES {

@@ -10,8 +10,9 @@ use tosaka_ir::{Number, Scalar};
 use super::contraction::Weights;
 use super::dots::{Dots, Factors};
 use super::epilogue::{Epilogue, Span, Tile, gcd};
+use super::inner::inner_loop;
 use super::lanes::combine;
-use super::schedule::{Problem, choose_tile};
+use super::schedule::Problem;
 use super::staging::{Encoding, Rows, stage_rows};
 use super::window::Window;
 use super::{Core, Kernel};
@@ -82,7 +83,7 @@ impl<'a> Winograd<'a> {
                 steps: depth.div_ceil(product.depth),
                 epilogue: 2,
             };
-            let (tile, products) = choose_tile(&problem, isa.width(), product.timing);
+            let (tile, products) = inner_loop(product).choose_tile(&problem, isa, product);
             let per_group = (POINTS as f64 * products).max(weight_bytes as f64 * CYCLES_PER_BYTE)
                 + weight_bytes as f64 * CYCLES_PER_BYTE / 4.0
                 + (group * vectors) as f64 * TRANSFORM * product.timing.simple;

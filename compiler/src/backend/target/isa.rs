@@ -5,8 +5,7 @@ use std::ops::RangeInclusive;
 
 use tosaka_ir::{Number, Scalar, Tensor};
 
-use super::WordProducts;
-use super::{AcrossLanes, Shortcuts};
+use super::{AcrossLanes, Shortcuts, Tiles, WordProducts};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Unary};
 
 /// A vector is one register. Operations that give an `Option` may be missing from a target, and are
@@ -71,6 +70,11 @@ pub trait Isa: Sync {
     /// The low 32 bits of `(a * b + round) >> shift`, computed in 64.
     fn multiply_shift(&self, f: &mut Builder, a: Expr, b: Expr, round: i64, shift: i64) -> Expr;
 
+    /// As [`Isa::multiply_shift`], if that is shorter for factors that are not both the least `i32`.
+    fn doubling_product(&self, _a: Expr, _b: Expr, _round: i64, _shift: i64) -> Option<Expr> {
+        None
+    }
+
     /// The entries of `table` at `i32` indices that are in range.
     fn lookup(&self, f: &mut Builder, table: &Tensor, index: Expr) -> Expr;
 
@@ -118,6 +122,11 @@ pub trait Isa: Sync {
         self.shortcuts()?.word_products()
     }
 
+    /// Present if its products are of [`Form::Elements`] or [`Form::Blocks`].
+    fn tiles(&self) -> Option<&dyn Tiles> {
+        None
+    }
+
     /// The same pointer, for reading, from which the compiler must derive its addresses as written.
     fn pin(&self, pointer: Expr) -> Expr {
         pointer
@@ -133,11 +142,11 @@ pub trait Isa: Sync {
     }
 }
 
-/// What code that uses a target's vectors needs from the compiler and the CPU.
+/// What code that uses a target's intrinsics needs from the compiler and the CPU.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Requirements {
     pub header: Option<&'static str>,
-    /// By the names that GCC, Clang and Rust share.
+    /// Those that emitted code asks the CPU for, by the names that GCC, Clang and Rust share.
     pub features: &'static [&'static str],
     /// What GCC's `optimize` attribute is given for each kernel.
     pub gcc_options: &'static [&'static str],
@@ -164,6 +173,10 @@ pub struct Product {
 pub enum Form {
     /// A vector holds `depth` inputs of one pixel, and their products go to one scalar.
     Across,
+    /// As `Lanes`, and the inputs can be any one element of a register: [`Tiles::dot_by_element`].
+    Elements,
+    /// Two rows by two channels: [`Tiles::dot_halves`].
+    Blocks,
     /// Each lane is a channel, as in [`Isa::dot`].
     Lanes,
     /// One sum takes the products of both halves of two words. See [`WordProducts`].

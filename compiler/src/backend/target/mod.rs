@@ -1,11 +1,14 @@
 //! The machines that code is made for.
 
+mod aarch64;
 mod across;
 mod dsp;
 mod helium;
 mod isa;
+mod registers;
 mod scalar;
 mod shortcuts;
+mod tiles;
 mod x86;
 
 use std::fmt;
@@ -15,6 +18,7 @@ pub use across::AcrossLanes;
 pub use isa::{Form, Isa, Narrowing, Piece, Product, Requirements, Timing};
 pub use scalar::OneLane;
 pub use shortcuts::{Shortcuts, WordProducts};
+pub use tiles::Tiles;
 
 use super::code::Room;
 
@@ -91,7 +95,7 @@ impl Target {
         match self.family() {
             Family::Any => true,
             Family::X86 => features.iter().all(|feature| x86::detected(feature)),
-            Family::Aarch64 => cfg!(target_arch = "aarch64"),
+            Family::Aarch64 => aarch64::detected(features),
             Family::CortexM => false,
         }
     }
@@ -116,7 +120,9 @@ impl Target {
             Self::X86Avx2 => &x86::AVX2,
             Self::X86AvxVnni => &x86::AVX_VNNI,
             Self::X86Avx512Vnni => &x86::AVX512_VNNI,
-            Self::Aarch64Neon | Self::Aarch64Dotprod | Self::Aarch64I8mm => &OneLane,
+            Self::Aarch64Neon => &aarch64::NEON,
+            Self::Aarch64Dotprod => &aarch64::DOTPROD,
+            Self::Aarch64I8mm => &aarch64::I8MM,
 
             Self::CortexM4 => &dsp::Dsp,
 

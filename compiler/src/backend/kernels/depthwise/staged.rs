@@ -256,7 +256,7 @@ impl Layout {
     ) {
         let (product, columns) = (self.product, self.window.columns);
         let (vectors, vector_length) = (self.block.div_ceil(isa.width()), isa.width() * product.depth);
-        let lane = if product.depth == 1 { product.accumulator } else { product.input };
+        let lane = if product.depth == 1 { product.weight } else { product.input };
         let tap = |f: &mut Builder, loaded: &mut HashMap<Expr, Expr>, group: &Expr, column: &Expr| {
             let offset = group * (self.group_rows() * self.row_length)
                 + column * (columns.dilation * self.pixel_length());
@@ -310,7 +310,9 @@ impl Layout {
                 }
             }
         }
-        let element = if depth > 1 { self.product.weight } else { weights.element() };
+        // They are few, so they are widened now, unless that would take them to the width of the sums.
+        let is_short = self.product.weight != self.product.accumulator;
+        let element = if is_short { self.product.weight } else { weights.element() };
         Tensor::from_numbers(TensorType::new(&[packed.len()], element), packed)
     }
 }

@@ -1,16 +1,15 @@
 //! The vocabulary in AVX2 and AVX-512 intrinsics.
 
-mod interleave;
 mod memory;
-mod narrow;
+mod registers;
 mod shortcuts;
-mod shuffle;
 mod spelling;
 mod tables;
 
 use spelling::{call, cast, suffix};
 use tosaka_ir::{Scalar, Tensor};
 
+use super::registers as shared;
 use super::{Form, Isa, Narrowing, Piece, Product, Requirements, Shortcuts, Timing};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Type, Unary};
 
@@ -29,51 +28,49 @@ pub const AVX512_VNNI: X86 = X86 {
     features: &["avx2", "fma", "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vnni"],
 };
 
-/// With the intrinsics, GCC copies every sum to another register and back around each dot product.
-/// And where windows overlap, it carries inputs from turn to turn in general registers, unless `pin` hides that.
+/// A helper in which one instruction adds to a sum in place. With the intrinsics, GCC copies every sum to
+/// another register and back around each dot product.
+macro_rules! in_place {
+    ($name:literal, $bits:literal, $constraint:literal, $mnemonic:literal) => {
+        (
+            concat!("$_", $name, "_", $bits),
+            concat!(
+                "__m",
+                $bits,
+                "i $_",
+                $name,
+                "_",
+                $bits,
+                "(__m",
+                $bits,
+                "i sum, __m",
+                $bits,
+                "i a, __m",
+                $bits,
+                "i b) {\n",
+                "  __asm__(\"",
+                $mnemonic,
+                " {%2, %1, %0|%0, %1, %2}\" : ",
+                "\"+",
+                $constraint,
+                "\"(sum) : \"",
+                $constraint,
+                "\"(a), \"",
+                $constraint,
+                "\"(b));\n",
+                "  return sum;\n}"
+            ),
+        )
+    };
+}
+
 const HELPERS: &[(&str, &str)] = &[
-    (
-        "$_pin",
-        r#"const void *$_pin(const void *pointer) {
-  __asm__("" : "+r"(pointer));
-  return pointer;
-}"#,
-    ),
-    (
-        "$_dot_bytes_512",
-        r#"__m512i $_dot_bytes_512(__m512i sum, __m512i a, __m512i b) {
-  __asm__("vpdpbusd {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(a), "v"(b));
-  return sum;
-}"#,
-    ),
-    (
-        "$_dot_words_512",
-        r#"__m512i $_dot_words_512(__m512i sum, __m512i a, __m512i b) {
-  __asm__("vpdpwssd {%2, %1, %0|%0, %1, %2}" : "+v"(sum) : "v"(a), "v"(b));
-  return sum;
-}"#,
-    ),
-    (
-        "$_dot_bytes_256",
-        r#"__m256i $_dot_bytes_256(__m256i sum, __m256i a, __m256i b) {
-  __asm__("%{vex%} vpdpbusd {%2, %1, %0|%0, %1, %2}" : "+x"(sum) : "x"(a), "x"(b));
-  return sum;
-}"#,
-    ),
-    (
-        "$_dot_words_256",
-        r#"__m256i $_dot_words_256(__m256i sum, __m256i a, __m256i b) {
-  __asm__("%{vex%} vpdpwssd {%2, %1, %0|%0, %1, %2}" : "+x"(sum) : "x"(a), "x"(b));
-  return sum;
-}"#,
-    ),
-    (
-        "$_add_to_256",
-        r#"__m256i $_add_to_256(__m256i sum, __m256i a) {
-  __asm__("vpaddd {%1, %0, %0|%0, %0, %1}" : "+x"(sum) : "x"(a));
-  return sum;
-}"#,
-    ),
+    shared::PIN,
+    in_place!("dot_bytes", 512, "v", "vpdpbusd"),
+    in_place!("dot_words", 512, "v", "vpdpwssd"),
+    in_place!("dot_bytes", 256, "x", "%{vex%} vpdpbusd"),
+    in_place!("dot_words", 256, "x", "%{vex%} vpdpwssd"),
+    in_place!("add", 256, "x", "vpaddd"),
 ];
 
 #[cfg(target_arch = "x86_64")]
@@ -163,7 +160,7 @@ impl Isa for X86 {
     }
 
     fn store_narrowed(&self, f: &mut Builder, pieces: &[Piece], narrowing: &Narrowing) {
-        self.pack_and_store(f, pieces, narrowing);
+        shared::store_narrowed(self, f, pieces, narrowing);
     }
 
     fn unary(&self, op: Unary, a: Expr) -> Option<Expr> {
@@ -298,15 +295,15 @@ impl Isa for X86 {
     }
 
     fn shuffle_lanes(&self, element: Scalar) -> usize {
-        shuffle::BYTES / element.bytes()
+        shared::SHORT_BYTES / element.bytes()
     }
 
     fn shuffle(&self, f: &mut Builder, to: Expr, from: Expr, offsets: &[i64]) {
-        self.shuffle_elements(f, to, from, offsets);
+        shared::shuffle(self, f, to, from, offsets);
     }
 
     fn transpose(&self, f: &mut Builder, to: &[Expr], from: &[Expr]) {
-        self.transpose_block(f, to, from);
+        shared::transpose(self, f, to, from);
     }
 
     fn broadcast(&self, product: Product, pointer: Expr) -> Expr {
@@ -321,13 +318,16 @@ impl Isa for X86 {
             1 => self.op(Scalar::F32, "fmadd_ps", [inputs, weights, sum.clone()]),
             4 => helper("dot_bytes", vec![sum.clone(), inputs, weights]),
             _ if self.vnni => helper("dot_words", vec![sum.clone(), inputs, weights]),
-            _ => helper("add_to", vec![sum.clone(), self.op(Scalar::I32, "madd_epi16", [inputs, weights])]),
+            _ => helper(
+                "add",
+                vec![sum.clone(), sum.clone(), self.op(Scalar::I32, "madd_epi16", [inputs, weights])],
+            ),
         };
         f.set(sum, updated);
     }
 
     fn pin(&self, pointer: Expr) -> Expr {
-        Expr::intrinsic(Type::Pointer { element: pointer.element(), mutable: false }, "$_pin", [pointer])
+        shared::pin(pointer)
     }
 
     fn interleave_width(&self, product: Product, _source: Scalar) -> usize {
@@ -335,6 +335,6 @@ impl Isa for X86 {
     }
 
     fn interleave(&self, f: &mut Builder, to: Expr, rows: &[Expr], count: usize, offset: i64) {
-        self.interleave_rows(f, to, rows, count, offset);
+        shared::interleave(self, f, to, rows, count, offset);
     }
 }

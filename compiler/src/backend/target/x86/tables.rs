@@ -36,14 +36,8 @@ impl X86 {
         Some(self.shift(Binary::Shr, self.shift(Binary::Shl, rotated, unused), unused))
     }
 
-    /// Replaces each byte by its entry among 256, counted from -128.
-    pub(super) fn look_up_bytes(&self, f: &mut Builder, table: &Tensor, bytes: Expr) -> Expr {
-        let bytes = f.bind("bytes", cast(bytes, Scalar::I8));
-        if self.is_512() { self.permute_bytes(f, table, bytes) } else { self.shuffle_bytes(f, table, bytes) }
-    }
-
     /// The low seven bits find a 16-bit word of two entries, and the sign picks one of them.
-    fn permute_bytes(&self, f: &mut Builder, table: &Tensor, bytes: Expr) -> Expr {
+    pub(super) fn permute_bytes(&self, f: &mut Builder, table: &Tensor, bytes: Expr) -> Expr {
         let words = f.constant("table", table.select(&[256], (0..128).flat_map(|low| [128 + low, low])));
         let even = cast(bytes.clone(), Scalar::I16);
         let odd = f.bind("odd", self.shift(Binary::UnsignedShr, even.clone(), 8));
@@ -79,7 +73,7 @@ impl X86 {
 
     /// A byte shuffle looks up 16 entries, and gives zero for a negative index. So each half of the table
     /// is stored as differences between its rows, and an index collects those up to its own row.
-    fn shuffle_bytes(&self, f: &mut Builder, table: &Tensor, bytes: Expr) -> Expr {
+    pub(super) fn shuffle_bytes(&self, f: &mut Builder, table: &Tensor, bytes: Expr) -> Expr {
         let entry = |index: usize| table.get(index).to_i64();
         let differences =
             (0..256).map(|index| entry(index) ^ if index % 128 < 16 { 0 } else { entry(index - 16) });

@@ -1,0 +1,73 @@
+//! How a file gets a target's extensions from the C compiler without a flag, and asks the CPU for them.
+
+use super::put;
+use crate::backend::Target;
+use crate::backend::target::Family;
+
+/// Prints what the target's helpers rely on, and gives the end of each function's list of attributes.
+pub fn enable(out: &mut String, name: &str, target: Target) -> String {
+    let features = target.isa().requirements().features;
+    match target.family() {
+        Family::X86 => return format!(", target(\"{}\")", features.join(",")),
+        Family::Aarch64 => {
+            put!(out, "\n#ifdef __AARCH64EB__\n#error \"This code is for little-endian machines.\"\n#endif");
+            if !features.is_empty() {
+                out.push_str(&AARCH64_BASE.replace('$', name));
+            }
+        }
+        Family::Any | Family::CortexM => {}
+    }
+    String::new()
+}
+
+/// The condition that the CPU lacks one of the target's features, if it can. Prints what that calls.
+pub fn unsupported(out: &mut String, name: &str, target: Target) -> Option<String> {
+    let features = target.isa().requirements().features;
+    let test = |feature: &&str| match target.family() {
+        Family::X86 => Some(format!("!__builtin_cpu_supports(\"{feature}\")")),
+        Family::Aarch64 => Some(format!("!{name}_cpu_has({})", aarch64_feature(feature))),
+        Family::Any | Family::CortexM => None,
+    };
+    let tests: Vec<String> = features.iter().filter_map(test).collect();
+    if target.family() == Family::Aarch64 && !tests.is_empty() {
+        out.push_str(&AARCH64_QUERY.replace('$', name));
+    }
+    (!tests.is_empty()).then(|| tests.join(" ||\n      "))
+}
+
+/// A `target` attribute would stop GCC from inlining intrinsics under a newer `-march`, so the extensions'
+/// instructions are written in assembly, after this.
+const AARCH64_BASE: &str = r#"/* GNU as takes the extensions only from Armv8.2 on. A later version must stay as it is. */
+#if defined(__clang__) || defined(__ARM_FEATURE_DOTPROD) || defined(__ARM_FEATURE_JCVT) || defined(__ARM_FEATURE_SVE)
+#define $_armv8_2 ""
+#else
+#define $_armv8_2 ".arch armv8.2-a\n\t"
+#endif
+"#;
+
+const AARCH64_QUERY: &str = r#"#if defined(__linux__)
+#include <sys/auxv.h>
+#define $_cpu_has(word, bit, key) (getauxval(word) >> bit & 1)
+#elif defined(__APPLE__)
+#include <sys/sysctl.h>
+static int $_sysctl(const char *key) {
+  int value = 0;
+  size_t size = sizeof value;
+  return sysctlbyname(key, &value, &size, NULL, 0) == 0 && value;
+}
+#define $_cpu_has(word, bit, key) $_sysctl("hw.optional.arm.FEAT_" key)
+#else
+/* There is no way to ask. */
+#define $_cpu_has(word, bit, key) 1
+#endif
+
+"#;
+
+/// Where Linux and Apple's systems report it.
+fn aarch64_feature(feature: &str) -> &'static str {
+    match feature {
+        "dotprod" => r#"AT_HWCAP, 20, "DotProd""#,
+        "i8mm" => r#"AT_HWCAP2, 13, "I8MM""#,
+        _ => unreachable!("no target needs {feature}"),
+    }
+}

@@ -1,0 +1,16 @@
+//! The part of the vocabulary in which a whole register of inputs serves several dot products.
+
+use crate::backend::code::{Builder, Expr};
+
+pub trait Tiles {
+    /// As [`Isa::dot`](super::Isa::dot), with the `index`th `product.depth` of `inputs` in every lane.
+    /// `weights` has those of each of `sums` in turn.
+    fn dot_by_element(&self, f: &mut Builder, sums: &[Expr], inputs: &Expr, index: usize, weights: &Expr);
+
+    /// Each half of `inputs` is a row, and each half of `weights` a channel. Adds their four dot products to
+    /// the variable `sum`, row by row.
+    fn dot_halves(&self, f: &mut Builder, sum: &Expr, inputs: &Expr, weights: &Expr);
+
+    /// The low halves of `a` and `b` side by side, and the high halves.
+    fn zip_halves(&self, a: &Expr, b: &Expr) -> [Expr; 2];
+}
