@@ -3,24 +3,25 @@
 //! A file in `errors/` is a snapshot of its diagnostics. Any other is a snapshot of its optimised text, and
 //! is executed: the interpreter's results on the file as written are the right answer for that text and
 //! for the compiled code of every target. A target that this machine cannot run is reported as ignored.
+//! So are the emulated targets whose turn it is not; `TOSAKA_CROSS=all` runs every case on them all.
 //! A line such as `// without: conv2d` keeps that op out of the optimised text.
 //! The ops and the networks also run on several threads, with every kernel split that can be.
 //!
 //! Random networks are executed in the same way. `TOSAKA_NETWORKS=100..400` chooses other seeds.
 
+#[path = "support/cross/mod.rs"]
+pub mod cross;
 mod support;
 
 use std::collections::HashSet;
-use std::ops::Range;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::{env, fs};
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use support::{check_same, input_sets, network};
+use support::{check_same, input_sets, network, network_seeds};
 use tosaka::{
-    BuildOptions, CompileOptions, ErrorKind, Model, OptimizeOptions, Program, ProgramOptions, Run, Syntax,
-    Target, Tensor,
+    CompileOptions, ErrorKind, Model, OptimizeOptions, Program, ProgramOptions, Run, Syntax, Target, Tensor,
 };
 use tosaka_ir::OpKind;
 
@@ -29,15 +30,9 @@ const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
 fn main() -> ExitCode {
     let cases = find_cases(Path::new(CASES));
     let mut trials: Vec<Trial> = cases.iter().flat_map(Case::trials).collect();
-    trials.extend(network_seeds().map(Case::random).flat_map(|case| case.trials()));
+    trials.extend(network_seeds(0..24).map(Case::random).flat_map(|case| case.trials()));
     trials.push(Trial::test("every_op_has_a_case", move || check_coverage(&cases)));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
-}
-
-fn network_seeds() -> Range<u64> {
-    let Ok(seeds) = env::var("TOSAKA_NETWORKS") else { return 0..24 };
-    let (first, end) = seeds.split_once("..").expect("TOSAKA_NETWORKS is a range");
-    first.parse().unwrap()..end.parse().unwrap()
 }
 
 fn check_coverage(cases: &[Case]) -> Result<(), Failed> {
@@ -83,7 +78,7 @@ impl Case {
         }
         let compiled = Target::ALL.iter().map(|&target| {
             self.trial(target.name(), move |case| case.check_compiled(target, None))
-                .with_ignored_flag(!target.runs_here())
+                .with_ignored_flag(!cross::can_run(target) || !self.has_turn_on(target))
         });
         // Builds are slow, so only the cases that are about kernels run on threads.
         let counts: &[usize] = match self.name.split('/').next() {
@@ -96,7 +91,38 @@ impl Case {
                 case.check_compiled(Target::native(), Some(threads))
             })
         });
-        [self.trial("optimized", Self::check_optimized)].into_iter().chain(compiled).chain(threaded).collect()
+        [self.trial("optimized", Self::check_optimized)]
+            .into_iter()
+            .chain(compiled)
+            .chain(threaded)
+            .chain(self.portable_trials())
+            .collect()
+    }
+
+    /// Cross builds are slow. A case about kernels has one AArch64 and one Cortex-M target, and any other has one.
+    fn has_turn_on(&self, target: Target) -> bool {
+        use Target::*;
+        let groups: &[&[Target]] = if self.is_about_kernels() {
+            &[&[Aarch64Neon, Aarch64Dotprod, Aarch64I8mm], &[CortexM4, CortexM55]]
+        } else {
+            &[&[Aarch64Neon, Aarch64Dotprod, Aarch64I8mm, CortexM4, CortexM55]]
+        };
+        let has_turn = |group: &&[Target]| {
+            let turn = group.iter().position(|&other| other == target);
+            turn.is_some_and(|turn| cross::has_turn(&self.name, turn, group.len()))
+        };
+        !target.is_emulated() || groups.iter().any(has_turn)
+    }
+
+    fn portable_trials(&self) -> Vec<Trial> {
+        let has_turn = cross::has_turn(&self.name, 0, if self.name.starts_with("ops/") { 1 } else { 8 });
+        let big_endian = self.trial("big-endian", Self::check_big_endian);
+        let mut trials = vec![big_endian.with_ignored_flag(!cross::has_big_endian_tools() || !has_turn)];
+        if !cross::has_floats(&String::from_utf8_lossy(&self.text)) {
+            let no_floats = self.trial("no-floats", |case| cross::check_no_floats(&case.program()?));
+            trials.push(no_floats.with_ignored_flag(!cross::can_run(Target::CortexM4)));
+        }
+        trials
     }
 
     fn trial(&self, what: &str, check: impl FnOnce(&Self) -> Result<(), Failed> + Send + 'static) -> Trial {
@@ -127,11 +153,18 @@ impl Case {
         options.target = target;
         options.threads = threads;
         options.min_task_cycles = 1;
-        let mut build = BuildOptions::from_env();
-        build.cc = Some(format!("{} -Wall -Wextra -Werror", build.cc.as_deref().unwrap_or("cc")));
-        build.cache = Some(env!("CARGO_TARGET_TMPDIR").into());
-        let executable = self.program()?.compile(&options)?.build(&build)?;
+        let executable = self.program()?.compile(&options)?.build(&cross::strict_build())?;
         self.check_results(|inputs| executable.run(inputs))
+    }
+
+    fn check_big_endian(&self) -> Result<(), Failed> {
+        let program = self.program()?;
+        let answer =
+            |(_, inputs): (_, Vec<Tensor>)| program.interpret(&inputs).ok().map(|run| (inputs, run.outputs));
+        cross::check_big_endian(
+            &program,
+            &input_sets(&program).into_iter().filter_map(answer).collect::<Vec<_>>(),
+        )
     }
 
     /// Where the interpreter stops on undefined behaviour, `run` must stop too.
@@ -163,6 +196,10 @@ impl Case {
 
     fn program(&self) -> tosaka::Result<Program> {
         Model::load(&self.name, self.text.clone())?.program(&ProgramOptions::default())
+    }
+
+    fn is_about_kernels(&self) -> bool {
+        self.name.starts_with("ops/") || self.name.starts_with("network/")
     }
 
     fn is_error(&self) -> bool {

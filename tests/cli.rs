@@ -2,6 +2,8 @@
 
 #[path = "cli/edges.rs"]
 mod edges;
+#[path = "cli/tools.rs"]
+mod tools;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,0 +1,52 @@
+//! Code for other machines: whether their tools are here, and which tests use them.
+
+mod portable;
+
+use std::env;
+use std::sync::OnceLock;
+
+pub use portable::{check_big_endian, check_no_floats, has_big_endian_tools, has_floats};
+use tosaka::{BuildOptions, CompileOptions, Compiled, ErrorKind, Model, ProgramOptions, Target};
+
+/// Whether the test called `name` has this turn of so many. `TOSAKA_CROSS=all` gives it every turn.
+pub fn has_turn(name: &str, turn: usize, turns: usize) -> bool {
+    env::var("TOSAKA_CROSS").is_ok_and(|which| which == "all")
+        || name.bytes().map(usize::from).sum::<usize>() % turns == turn
+}
+
+/// Builds in which a warning is an error.
+pub fn strict_build() -> BuildOptions {
+    let mut build = BuildOptions::from_env();
+    for (cc, default) in [
+        (&mut build.cc, "cc"),
+        (&mut build.aarch64_cc, "aarch64-linux-gnu-gcc"),
+        (&mut build.cortex_m_cc, "arm-none-eabi-gcc"),
+    ] {
+        *cc = Some(format!("{} -Wall -Wextra -Werror", cc.as_deref().unwrap_or(default)));
+    }
+    build.cache = Some(env!("CARGO_TARGET_TMPDIR").into());
+    build
+}
+
+/// A model that copies one `i32`.
+pub fn identity(target: Target) -> Compiled {
+    let text = "func.func @main(%x: tensor<1xi32>) -> tensor<1xi32> { return %x : tensor<1xi32> }";
+    let mut options = CompileOptions::default();
+    options.target = target;
+    let program = Model::load("identity", text).unwrap().program(&ProgramOptions::default()).unwrap();
+    program.compile(&options).unwrap()
+}
+
+/// Whether a build failed for want of a tool. Any other failure is for the tests to report.
+pub fn lacks_tool<T>(result: tosaka::Result<T>) -> bool {
+    result.is_err_and(|error| matches!(error.kind(), ErrorKind::NoCompiler | ErrorKind::NoEmulator))
+}
+
+/// Whether the target's code runs here, by itself or under an emulator.
+pub fn can_run(target: Target) -> bool {
+    static RUNNABLE: OnceLock<Vec<Target>> = OnceLock::new();
+    let runs = |target: &Target| {
+        target.runs_here() || target.is_emulated() && !lacks_tool(identity(*target).build(&strict_build()))
+    };
+    RUNNABLE.get_or_init(|| Target::ALL.iter().copied().filter(runs).collect()).contains(&target)
+}
