@@ -10,22 +10,22 @@ use tosaka::{CompileOptions, Program, Target, Tensor};
 
 use crate::support::check_same;
 
-const POWERPC_CC: &str = "powerpc-linux-gnu-gcc";
-const POWERPC_EMULATOR: &str = "qemu-ppc";
-/// PowerPC would put up with a misaligned access, so the compiler is told to trap it.
-const POWERPC_FLAGS: &str = "-std=c99 -pedantic -Wall -Wextra -Werror -O1 -static \
+const MIPS_CC: &str = "mips-linux-gnu-gcc";
+const MIPS_EMULATOR: &str = "qemu-mips";
+/// The compiler also traps the misaligned accesses that it would otherwise work around.
+const MIPS_FLAGS: &str = "-std=c99 -pedantic -Wall -Wextra -Werror -O1 -static \
     -fsanitize=alignment -fsanitize-undefined-trap-on-error";
 
 pub fn has_big_endian_tools() -> bool {
     static FOUND: LazyLock<bool> = LazyLock::new(|| {
-        let library = output_of(Command::new(POWERPC_CC).arg("-print-file-name=libc.a"));
+        let library = output_of(Command::new(MIPS_CC).arg("-print-file-name=libc.a"));
         library.is_ok_and(|path| path.starts_with(b"/"))
-            && output_of(Command::new(POWERPC_EMULATOR).arg("--version")).is_ok()
+            && output_of(Command::new(MIPS_EMULATOR).arg("--version")).is_ok()
     });
     *FOUND
 }
 
-/// Runs the program on a 32-bit PowerPC. Each of `answers` is inputs, which may be stacked, and their outputs.
+/// Runs the program on a 32-bit MIPS. Each of `answers` is inputs, which may be stacked, and their outputs.
 pub fn check_big_endian(program: &Program, answers: &[(Vec<Tensor>, Vec<Tensor>)]) -> Result<(), Failed> {
     let folder = write_portable(program)?;
     let bytes = |ty: &tosaka::TensorType| ty.shape.iter().product::<usize>() * ty.element.bytes();
@@ -40,11 +40,8 @@ pub fn check_big_endian(program: &Program, answers: &[(Vec<Tensor>, Vec<Tensor>)
         format!("-DARGUMENTS=arena{ports}"),
     ];
     fs::write(folder.path().join("main.c"), include_str!("main.c"))?;
-    let mut build = Command::new(POWERPC_CC);
-    build
-        .args(POWERPC_FLAGS.split_whitespace())
-        .args(macros)
-        .args(["main.c", "model.c", "-o", "main", "-lm"]);
+    let mut build = Command::new(MIPS_CC);
+    build.args(MIPS_FLAGS.split_whitespace()).args(macros).args(["main.c", "model.c", "-o", "main", "-lm"]);
     output_of(build.current_dir(&folder))?;
 
     for (given, want) in answers {
@@ -57,7 +54,7 @@ pub fn check_big_endian(program: &Program, answers: &[(Vec<Tensor>, Vec<Tensor>)
         });
         let path = folder.path().join("request");
         fs::write(&path, request.collect::<Vec<_>>())?;
-        let mut run = Command::new(POWERPC_EMULATOR);
+        let mut run = Command::new(MIPS_EMULATOR);
         let reply =
             output_of(run.args(["main", &calls.to_string()]).stdin(File::open(path)?).current_dir(&folder))?;
         let (mut rest, mut got) = (&reply[..], vec![Vec::new(); want.len()]);
