@@ -101,7 +101,12 @@ impl<'a> Sliding<'a> {
                     let start = f.bind("pixel", &first_pixel + &x);
                     let alignment = gcd(self.pixels, columns.output);
                     f.cover("c", channels, self.block, |f, channel| {
-                        let panel = (&channel + (self.block - 1)) / self.block * (weights.depth * self.block);
+                        let panel = match channels.is_multiple_of(self.block) {
+                            true => &channel * weights.depth,
+                            false => {
+                                (&channel + (self.block - 1)) / self.block * (weights.depth * self.block)
+                            }
+                        };
                         let panel = f.bind("w", self.isa.pin(&packed + panel));
                         let tile = Tile {
                             rows: Span { start, count: self.pixels, alignment },

@@ -22,7 +22,7 @@ pub fn multiply_shift(f: &mut Builder, a: Expr, b: Expr, round: i64, shift: i64)
     let forms = [(32, "vmulhq", "vrmulhq"), (31, "vqdmulhq", "vqrdmulhq")];
     for (split, plain, rounding) in forms {
         let (term, half) = (round >> split, 1 << (split - 1));
-        if shift >= split && round % half == 0 && i32::try_from(term).is_ok() {
+        if shift >= split && round % half == 0 && round.abs() < 1 << 62 {
             let high = call(I32, if round & half == 0 { plain } else { rounding }, [a, b]);
             return finish(high, term, shift - split);
         }
