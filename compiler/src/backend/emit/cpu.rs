@@ -15,7 +15,8 @@ pub fn enable(out: &mut String, name: &str, target: Target) -> String {
                 out.push_str(&AARCH64_BASE.replace('$', name));
             }
         }
-        Family::Any | Family::CortexM => {}
+        Family::CortexM => out.push_str(CORTEX_M_GUARD),
+        Family::Any => {}
     }
     String::new()
 }
@@ -34,6 +35,12 @@ pub fn unsupported(out: &mut String, name: &str, target: Target) -> Option<Strin
     }
     (!tests.is_empty()).then(|| tests.join(" ||\n      "))
 }
+
+const CORTEX_M_GUARD: &str = r#"
+#if !defined(__ARM_FEATURE_SIMD32) || defined(__ARM_BIG_ENDIAN)
+#error "This code needs a little-endian core with the DSP extension. Check -mcpu, or use the portable target."
+#endif
+"#;
 
 /// A `target` attribute would stop GCC from inlining intrinsics under a newer `-march`, so the extensions'
 /// instructions are written in assembly, after this.

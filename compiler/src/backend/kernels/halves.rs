@@ -23,12 +23,14 @@ use crate::backend::target::{Form, Isa, Product, WordProducts};
 const REGISTERS: usize = 13;
 /// So many instructions make the loop's own four cost about 2%, in a kilobyte of code.
 const INSTRUCTIONS_PER_TURN: usize = 256;
+/// A tile of up to this many is written out.
 const MOST_WITHOUT_A_LOOP: usize = 448;
 /// Instructions to start and finish a tile, and for each row that has an address of its own.
 const TILE_OVERHEAD: usize = 20;
 const ADDRESSING: usize = 8;
 /// Shorter sums lose more by being taken apart than they gain.
 const LEAST_STACKED_DEPTH: usize = 24;
+/// Words, when inputs are staged.
 const WIDENED_PER_TURN: usize = 4;
 pub const WORD: usize = 4;
 

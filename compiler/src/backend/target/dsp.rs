@@ -6,8 +6,22 @@ use super::scalar::{Extension, TIMING};
 use super::{Form, Product, Requirements, Shortcuts, WordProducts};
 use crate::backend::code::{Binary, Expr, Type};
 
-/// A tile fills the registers, so it spills as soon as a compiler moves a load up. The helpers that inner
-/// loops use are `volatile`, which keeps them in the order in which they are written.
+/// A helper that is one instruction, whose result is `%0` and whose operands follow.
+macro_rules! instruction {
+    ($name:literal, $text:literal, $first:ident $(, $other:ident)*) => {(
+        concat!("$_", $name),
+        concat!(
+            "int32_t $_", $name, "(int32_t ", stringify!($first), $(", int32_t ", stringify!($other),)* ") {\n",
+            "  int32_t result;\n",
+            "  __asm__ volatile(\"", $text, "\" : \"=r\"(result) : \"r\"(", stringify!($first), ")",
+            $(", \"r\"(", stringify!($other), ")",)* ");\n",
+            "  return result;\n}",
+        ),
+    )};
+}
+
+/// A tile fills the registers, so it spills as soon as a compiler moves a load up. These are `volatile`,
+/// which keeps them in the order in which they are written.
 const HELPERS: &[(&str, &str)] = &[
     (
         "$_pin",
@@ -16,39 +30,7 @@ const HELPERS: &[(&str, &str)] = &[
   return pointer;
 }"#,
     ),
-    (
-        "$_even_bytes",
-        r#"int32_t $_even_bytes(int32_t word) {
-#ifdef __ARM_BIG_ENDIAN
-#error "the weights are packed for a little-endian core; use the portable target"
-#endif
-  int32_t halves;
-  __asm__ volatile("sxtb16 %0, %1" : "=r"(halves) : "r"(word));
-  return halves;
-}"#,
-    ),
-    (
-        "$_odd_bytes",
-        r#"int32_t $_odd_bytes(int32_t word) {
-  int32_t halves;
-  __asm__ volatile("sxtb16 %0, %1, ror #8" : "=r"(halves) : "r"(word));
-  return halves;
-}"#,
-    ),
-    (
-        "$_pkhbt",
-        r#"int32_t $_pkhbt(int32_t a, int32_t b) {
-  __asm__("pkhbt %0, %1, %2, lsl #16" : "=r"(a) : "r"(a), "r"(b));
-  return a;
-}"#,
-    ),
-    (
-        "$_pkhtb",
-        r#"int32_t $_pkhtb(int32_t a, int32_t b) {
-  __asm__("pkhtb %0, %1, %2, asr #16" : "=r"(a) : "r"(a), "r"(b));
-  return a;
-}"#,
-    ),
+    // GCC spills less if each sum has to stay in its register.
     (
         "$_smlad",
         r#"int32_t $_smlad(int32_t a, int32_t b, int32_t sum) {
@@ -56,27 +38,13 @@ const HELPERS: &[(&str, &str)] = &[
   return sum;
 }"#,
     ),
-    (
-        "$_smlabb",
-        r#"int32_t $_smlabb(int32_t a, int32_t b, int32_t sum) {
-  __asm__ volatile("smlabb %0, %1, %2, %3" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
-  return sum;
-}"#,
-    ),
-    (
-        "$_smmla",
-        r#"int32_t $_smmla(int32_t a, int32_t b, int32_t sum) {
-  __asm__ volatile("smmla %0, %1, %2, %3" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
-  return sum;
-}"#,
-    ),
-    (
-        "$_smmlar",
-        r#"int32_t $_smmlar(int32_t a, int32_t b, int32_t sum) {
-  __asm__ volatile("smmlar %0, %1, %2, %3" : "=r"(sum) : "r"(a), "r"(b), "r"(sum));
-  return sum;
-}"#,
-    ),
+    instruction!("even_bytes", "sxtb16 %0, %1", word),
+    instruction!("odd_bytes", "sxtb16 %0, %1, ror #8", word),
+    instruction!("pkhbt", "pkhbt %0, %1, %2, lsl #16", a, b),
+    instruction!("pkhtb", "pkhtb %0, %1, %2, asr #16", a, b),
+    instruction!("smlabb", "smlabb %0, %1, %2, %3", a, b, sum),
+    instruction!("smmla", "smmla %0, %1, %2, %3", a, b, sum),
+    instruction!("smmlar", "smmlar %0, %1, %2, %3", a, b, sum),
 ];
 
 pub struct Dsp;

@@ -5,8 +5,7 @@ mod staged;
 
 use tosaka_ir::op::Conv;
 
-use super::contraction::Weights;
-use super::contraction::accumulator;
+use super::contraction::{Weights, accumulator};
 use super::window::Window;
 use super::{Core, Kernel};
 use crate::backend::code::Builder;
