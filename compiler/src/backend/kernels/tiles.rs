@@ -12,6 +12,8 @@ use crate::backend::code::{Builder, Expr};
 use crate::backend::target::{Form, Isa, Product, Tiles};
 
 const WEIGHT_REGISTERS: usize = 2;
+/// With none to spare, GCC spills sums.
+const SPARE_REGISTERS: usize = 2;
 /// A turn is written out for a whole register of inputs, so wider tiles would make long code.
 const MOST_VECTORS: usize = 8;
 
@@ -23,7 +25,7 @@ impl InnerLoop for WholeRegisters {
         let together = rows_together(product);
         choose_tile_by(problem, isa.width(), product.timing, |rows, vectors| {
             let rows = rows.next_multiple_of(together);
-            let fits = rows * (vectors + 1) + WEIGHT_REGISTERS <= product.timing.registers;
+            let fits = rows * (vectors + 1) + WEIGHT_REGISTERS + SPARE_REGISTERS <= product.timing.registers;
             let inputs = rows as f64 / steps_per_load(isa, product) as f64;
             let zips = if together > 1 { inputs } else { 0.0 };
             (fits && vectors <= MOST_VECTORS).then_some(StepCost {
@@ -108,15 +110,20 @@ fn add_step(f: &mut Builder, dots: &Dots, sums: &[Expr], inputs: &[Expr], index:
     let (isa, product, tiles) = (dots.isa, dots.product, tiles(dots.isa));
     let (lanes, length, together) = (isa.lanes(product.weight), dots.step_length(), rows_together(product));
     let per_sum = isa.width() * product.depth / together;
-    for first in (0..length).step_by(lanes) {
-        let count = lanes.min(length - first);
-        let loaded = isa.load(f, weights + first, count, product.weight);
-        let loaded = f.bind("w", loaded);
-        for (sums, inputs) in sums.chunks(length / per_sum).zip(inputs.chunks(together)) {
-            let sums = &sums[first / per_sum..][..count / per_sum];
-            match product.form {
-                Form::Blocks => tiles.dot_halves(f, &sums[0], &inputs[index], &loaded),
-                _ => tiles.dot_by_element(f, sums, &inputs[0], index, &loaded),
+    let firsts: Vec<usize> = (0..length).step_by(lanes).collect();
+    // Loads that follow each other can become one instruction.
+    for firsts in firsts.chunks(WEIGHT_REGISTERS) {
+        let load = |&first: &usize| {
+            let count = lanes.min(length - first);
+            let loaded = isa.load(f, weights + first, count, product.weight);
+            (first / per_sum..(first + count) / per_sum, f.bind("w", loaded))
+        };
+        for (served, weights) in firsts.iter().map(load).collect::<Vec<_>>() {
+            for (sums, inputs) in sums.chunks(length / per_sum).zip(inputs.chunks(together)) {
+                match product.form {
+                    Form::Blocks => tiles.dot_halves(f, &sums[served.start], &inputs[index], &weights),
+                    _ => tiles.dot_by_element(f, &sums[served.clone()], &inputs[0], index, &weights),
+                }
             }
         }
     }

@@ -47,6 +47,10 @@ struct Problem {
 
 impl Search<'_> {
     pub(super) fn by_thresholds(&mut self, id: Id) -> Option<Id> {
+        // A high product and a rounding shift are shorter still.
+        if self.target.rounding_shift().is_some() {
+            return None;
+        }
         let limits = Some(self.formula.range(id)).filter(|limits| (2..=256).contains(&limits.count()))?;
         let scaled = if let Step::Clamp(scaled, _) = *self.formula.step(id) { scaled } else { id };
         let Scaling { value, scales, offset, signed } = self.formula.scalings.get(&scaled)?.clone();

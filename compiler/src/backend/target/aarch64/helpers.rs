@@ -43,6 +43,19 @@ macro_rules! extremum {
 
 pub const HELPERS: &[(&str, &str)] = &[
     PIN,
+    // Only the first lane is wanted. With the intrinsic, GCC loads it by way of a general register.
+    (
+        "$_word",
+        r#"int32x4_t $_word(int32_t word) {
+#ifdef __clang__
+  return vdupq_n_s32(word);
+#else
+  int32x4_t lanes;
+  __asm__("" : "=w"(lanes) : "0"(word));
+  return lanes;
+#endif
+}"#,
+    ),
     dot!("dot", "dotprod", "sdot", "16b"),
     dot!("dot_0", "dotprod", "sdot", "4b[0]"),
     dot!("dot_1", "dotprod", "sdot", "4b[1]"),

@@ -17,10 +17,15 @@ pub fn load(pointer: &Expr, count: usize, lanes: Scalar) -> Expr {
         return cast(widen(first, lanes.bytes()), lanes);
     }
     let loaded = match bytes {
+        4 => load_word(pointer),
         ..=HALF => whole(first),
         _ => op("vcombine", [first, load_half(&(pointer + HALF / stored.bytes()), bytes - HALF)]),
     };
     cast(loaded, lanes)
+}
+
+fn load_word(pointer: &Expr) -> Expr {
+    call(Scalar::I32, "$_word", [pointer.load_unaligned(Scalar::I32)])
 }
 
 fn load_half(pointer: &Expr, bytes: usize) -> Expr {
@@ -32,6 +37,7 @@ fn load_half(pointer: &Expr, bytes: usize) -> Expr {
         let (part, name) = (integer(size), suffix(integer(size)));
         let value = (pointer + start / stored.bytes()).load_unaligned(part);
         Some(match earlier {
+            None if part == Scalar::I32 => low(load_word(pointer)),
             None => call_half(part, format!("vdup_n_{name}"), [value]),
             Some(earlier) => {
                 let arguments = [value, cast(earlier, part), Expr::i32((start / size) as i64)];
