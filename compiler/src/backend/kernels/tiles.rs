@@ -16,6 +16,8 @@ const WEIGHT_REGISTERS: usize = 2;
 const SPARE_REGISTERS: usize = 2;
 /// A turn is written out for a whole register of inputs, so wider tiles would make long code.
 const MOST_VECTORS: usize = 8;
+/// Only half of the registers can give a 16-bit element, and GCC spills if inputs take most of those.
+const MOST_ROWS: usize = 8;
 
 /// For [`Form::Elements`] and [`Form::Blocks`], whose weights lie as those of [`Form::Lanes`] do.
 pub struct WholeRegisters;
@@ -28,7 +30,7 @@ impl InnerLoop for WholeRegisters {
             let fits = rows * (vectors + 1) + WEIGHT_REGISTERS + SPARE_REGISTERS <= product.timing.registers;
             let inputs = rows as f64 / steps_per_load(isa, product) as f64;
             let zips = if together > 1 { inputs } else { 0.0 };
-            (fits && vectors <= MOST_VECTORS).then_some(StepCost {
+            (fits && rows <= MOST_ROWS && vectors <= MOST_VECTORS).then_some(StepCost {
                 dots: (rows * vectors) as f64 + zips,
                 loads: (vectors * together) as f64 + inputs,
             })

@@ -7,6 +7,9 @@ pub trait Tiles {
     /// `weights` has those of each of `sums` in turn.
     fn dot_by_element(&self, f: &mut Builder, sums: &[Expr], inputs: &Expr, index: usize, weights: &Expr);
 
+    /// As [`Isa::dot`](super::Isa::dot), for operands so narrow that a register has those of two sums.
+    fn dot_twice(&self, f: &mut Builder, sums: [&Expr; 2], inputs: &Expr, weights: &Expr);
+
     /// Each half of `inputs` is a row, and each half of `weights` a channel. Adds their four dot products to
     /// the variable `sum`, row by row.
     fn dot_halves(&self, f: &mut Builder, sum: &Expr, inputs: &Expr, weights: &Expr);

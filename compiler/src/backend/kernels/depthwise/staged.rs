@@ -257,22 +257,31 @@ impl Layout {
         let (product, columns) = (self.product, self.window.columns);
         let (vectors, vector_length) = (self.block.div_ceil(isa.width()), isa.width() * product.depth);
         let lane = if product.depth == 1 { product.weight } else { product.input };
-        let tap = |f: &mut Builder, loaded: &mut HashMap<Expr, Expr>, group: &Expr, column: &Expr| {
+        let twice = isa.tiles().filter(|_| isa.lanes(lane) == 2 * vector_length);
+        let together = if twice.is_some() { 2 } else { 1 };
+        let tap = |f: &mut Builder,
+                   loaded: &mut HashMap<(Expr, usize), Expr>,
+                   group: &Expr,
+                   column: &Expr| {
             let offset = group * (self.group_rows() * self.row_length)
                 + column * (columns.dilation * self.pixel_length());
-            for vector in 0..vectors {
+            for vector in (0..vectors).step_by(together) {
+                let count = together.min(vectors - vector);
                 let at = ((group * columns.taps + column) * vectors + vector) * vector_length;
-                let weights = isa.load(f, panel + at, vector_length, product.weight);
+                let weights = isa.load(f, panel + at, count * vector_length, product.weight);
                 let weights = f.bind("w", weights);
-                for (pixel, sum) in sums.iter().skip(vector).step_by(vectors).enumerate() {
+                for (pixel, sums) in sums.chunks(vectors).enumerate() {
                     // Neighbouring pixels' windows overlap, so most inputs are already in a register.
                     let x = loaded
-                        .entry(origin + (&offset + (pixel * pixel_pitch + vector * vector_length)))
-                        .or_insert_with_key(|at| {
-                            let inputs = isa.load(f, at.clone(), vector_length, lane);
+                        .entry((origin + (&offset + (pixel * pixel_pitch + vector * vector_length)), count))
+                        .or_insert_with_key(|(at, _)| {
+                            let inputs = isa.load(f, at.clone(), count * vector_length, lane);
                             f.bind("x", inputs)
                         });
-                    isa.dot(f, product, sum, x.clone(), weights.clone());
+                    match twice.filter(|_| count == 2) {
+                        Some(tiles) => tiles.dot_twice(f, [&sums[vector], &sums[vector + 1]], x, &weights),
+                        None => isa.dot(f, product, &sums[vector], x.clone(), weights.clone()),
+                    }
                 }
             }
         };

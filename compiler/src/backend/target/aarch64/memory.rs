@@ -17,15 +17,17 @@ pub fn load(pointer: &Expr, count: usize, lanes: Scalar) -> Expr {
         return cast(widen(first, lanes.bytes()), lanes);
     }
     let loaded = match bytes {
-        4 => load_word(pointer),
+        1 | 2 | 4 => load_word(pointer, bytes),
         ..=HALF => whole(first),
         _ => op("vcombine", [first, load_half(&(pointer + HALF / stored.bytes()), bytes - HALF)]),
     };
     cast(loaded, lanes)
 }
 
-fn load_word(pointer: &Expr) -> Expr {
-    call(Scalar::I32, "$_word", [pointer.load_unaligned(Scalar::I32)])
+/// Of one, two or four bytes.
+fn load_word(pointer: &Expr, bytes: usize) -> Expr {
+    let bits = pointer.load_unaligned([Scalar::U8, Scalar::U16, Scalar::I32][bytes / 2]);
+    call(Scalar::I32, "$_word", [bits.to(Scalar::I32)])
 }
 
 fn load_half(pointer: &Expr, bytes: usize) -> Expr {
@@ -33,19 +35,15 @@ fn load_half(pointer: &Expr, bytes: usize) -> Expr {
     if bytes == HALF {
         return call_half(stored, format!("vld1_{}", suffix(stored)), [pointer.clone()]);
     }
-    let filled = parts(0, bytes).fold(None, |earlier: Option<Expr>, (start, size)| {
-        let (part, name) = (integer(size), suffix(integer(size)));
-        let value = (pointer + start / stored.bytes()).load_unaligned(part);
-        Some(match earlier {
-            None if part == Scalar::I32 => low(load_word(pointer)),
-            None => call_half(part, format!("vdup_n_{name}"), [value]),
-            Some(earlier) => {
-                let arguments = [value, cast(earlier, part), Expr::i32((start / size) as i64)];
-                call_half(part, format!("vset_lane_{name}"), arguments)
-            }
-        })
-    });
-    cast(filled.expect("a load is not empty"), stored)
+    let first = 1 << bytes.ilog2();
+    let filled =
+        parts(first, bytes - first).fold(low(load_word(pointer, first)), |earlier, (start, size)| {
+            let part = integer(size);
+            let value = (pointer + start / stored.bytes()).load_unaligned(part);
+            let arguments = [value, cast(earlier, part), Expr::i32((start / size) as i64)];
+            call_half(part, format!("vset_lane_{}", suffix(part)), arguments)
+        });
+    cast(filled, stored)
 }
 
 /// The first lanes of half a register, as a whole one with lanes of `bytes`.

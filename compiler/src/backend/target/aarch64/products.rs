@@ -32,6 +32,11 @@ impl Tiles for Aarch64 {
         }
     }
 
+    fn dot_twice(&self, f: &mut Builder, [first, second]: [&Expr; 2], inputs: &Expr, weights: &Expr) {
+        f.set(first, dot(first.clone(), inputs.clone(), weights.clone()));
+        f.set(second, call(Scalar::I32, "vmlal_high_s16", [second, inputs, weights].map(Expr::clone)));
+    }
+
     fn dot_halves(&self, f: &mut Builder, sum: &Expr, inputs: &Expr, weights: &Expr) {
         f.set(sum, call(Scalar::I32, "$_dot_halves", [sum, inputs, weights].map(Expr::clone)));
     }
