@@ -7,6 +7,7 @@ mod c;
 #[path = "../support/cross/mod.rs"]
 pub mod cross;
 mod reset;
+mod rounding;
 #[path = "../support/mod.rs"]
 pub mod support;
 
@@ -26,7 +27,7 @@ const SAVED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tflite/saved");
 fn main() -> ExitCode {
     let mut paths: Vec<_> = fs::read_dir(SAVED).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
-    let trials = paths.iter().flat_map(|path| trials(path)).chain(reset::trials());
+    let trials = paths.iter().flat_map(|path| trials(path)).chain(reset::trials()).chain(rounding::trials());
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
 
@@ -43,7 +44,7 @@ fn trials(path: &Path) -> Vec<Trial> {
         trial("::big-endian", big_endian)
             .with_ignored_flag(!cross::has_big_endian_tools() || !cross::has_turn(&name, 0, 8)),
     ];
-    if Saved::read(&name, path).is_ok_and(|saved| !cross::has_floats(&saved.model.to_text(Syntax::Custom))) {
+    if Saved::read(&name, path).is_ok_and(|saved| saved.is_all_integer()) {
         trials.push(trial("::no-floats", no_floats).with_ignored_flag(!cross::can_run(Target::CortexM4)));
     }
     trials
@@ -74,6 +75,13 @@ impl Saved {
         let model = Model::load(name, named("model")[0].as_bytes())?;
         let program = model.program(&options)?;
         Ok(Self { model, options, program, inputs: named("input"), want: named("output") })
+    }
+
+    /// The runtimes define a bilinear resize of `u8` by the roundings of floats, as the manual warns.
+    fn is_all_integer(&self) -> bool {
+        let text = self.model.to_text(Syntax::Custom);
+        let resizes_u8 = |line: &str| line.contains("tfl.resize_bilinear") && line.contains("u8");
+        !cross::has_floats(&text) && !text.lines().any(resizes_u8)
     }
 }
 

@@ -8,6 +8,7 @@ mod build;
 mod elementary;
 mod fixed_point;
 mod floats;
+mod long_product;
 mod movement;
 mod nearest;
 mod operators;

@@ -8,7 +8,7 @@ use tosaka_ir::{Declared, Op, Scalar, Tensor, TensorType, Value};
 
 use super::build::MUL;
 use super::quantized::{Affine, stored_range};
-use super::{Result, Writer};
+use super::{Result, Writer, long_product};
 use crate::rules::quantize::multiplier_and_shift;
 
 /// The changes to the nearest multiplier that are tried.
@@ -39,7 +39,11 @@ impl Writer<'_, '_, '_> {
         let fits =
             is_short.then(|| factors.iter().map(|&factor| fit(factor, levels)).collect::<Option<Vec<_>>>());
         let Some(fits) = fits.flatten() else {
-            let rounded = self.round_in_f64(sums, factors, levels)?;
+            let rounded = if levels.0 >= -long_product::GREATEST && levels.1 <= long_product::GREATEST {
+                self.round_long_product(sums, factors)?
+            } else {
+                self.round_in_f64(sums, factors, levels)?
+            };
             return self.store_scaled(rounded.into(), &[1.0], to, bounds, RoundingMode::Single);
         };
         let mut moved = sums;
