@@ -1,11 +1,15 @@
 //! The shorter formulas of vector targets, run on the inputs where they could differ from the interpreter.
 
+#[path = "support/cross/mod.rs"]
+pub mod cross;
+pub mod support;
+
 use std::fmt::Write;
 
 use fastrand::Rng;
-use tosaka::{BuildOptions, CompileOptions, Model, ProgramOptions, Target, Tensor};
+use tosaka::{CompileOptions, Model, ProgramOptions, Target, Tensor};
 
-/// The intrinsic that only the plain 64-bit rescale uses.
+/// The x86 intrinsic that only the plain 64-bit rescale uses.
 const PLAIN_RESCALE: &str = "_mul_epi32(";
 const CHANNELS: usize = 37;
 
@@ -98,16 +102,18 @@ impl Text {
         let program = Model::load("model.mlir", text).unwrap().program(&ProgramOptions::default()).unwrap();
         let want = program.interpret(inputs).unwrap().outputs;
         let runs = |target: &&Target| {
-            if !target.runs_here() {
-                eprintln!("skipped {target}, which this machine cannot run");
+            // The AArch64 targets all have the same formulas.
+            let runs = target.runs_here() || **target == Target::Aarch64Neon && cross::can_run(**target);
+            if !runs {
+                eprintln!("skipped {target}");
             }
-            target.runs_here() && **target != Target::Portable
+            runs && **target != Target::Portable
         };
         let run = |&target: &Target| {
-            let (mut options, mut build) = (CompileOptions::default(), BuildOptions::from_env());
-            (options.target, build.cache) = (target, Some(env!("CARGO_TARGET_TMPDIR").into()));
+            let mut options = CompileOptions::default();
+            options.target = target;
             let compiled = program.compile(&options).unwrap();
-            let got = compiled.build(&build).unwrap().run(inputs).unwrap().outputs;
+            let got = compiled.build(&cross::strict_build()).unwrap().run(inputs).unwrap().outputs;
             (
                 compiled.files.iter().map(|file| String::from_utf8_lossy(&file.contents)).collect(),
                 got,
@@ -117,13 +123,15 @@ impl Text {
         Target::ALL.iter().filter(runs).map(run).collect()
     }
 
-    /// The results must be exact, and the C must be free of `intrinsic` just if it is to be `absent`.
+    /// The results must be exact, and x86's C must be free of `intrinsic` just if it is to be `absent`.
     fn check(&self, inputs: &[Tensor], intrinsic: &str, absent: bool) {
         for (source, got, want) in self.run(inputs) {
             for (index, (got, want)) in got.iter().zip(&want).enumerate() {
                 assert!(got.as_bytes() == want.as_bytes(), "result {index} differs in\n{source}");
             }
-            assert_eq!(!source.contains(intrinsic), absent, "{source}");
+            if !source.contains("arm_neon.h") {
+                assert_eq!(!source.contains(intrinsic), absent, "{source}");
+            }
         }
     }
 }

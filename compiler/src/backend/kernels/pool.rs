@@ -108,7 +108,9 @@ fn apply(f: &mut Builder, isa: &dyn Isa, value: Expr, steps: &[(Binary, i64)]) -
 fn divide(f: &mut Builder, isa: &dyn Isa, sum: Expr, count: &Expr, taps: usize) -> Expr {
     if let Some(count) = count.as_int() {
         let (multiplier, shift) = reciprocal_scale(count as usize);
-        return isa.multiply_shift(f, sum, isa.splat(Expr::i32(multiplier)), 1 << (shift - 1), shift);
+        let (multiplier, round) = (isa.splat(Expr::i32(multiplier)), 1 << (shift - 1));
+        return (isa.doubling_product(sum.clone(), multiplier.clone(), round, shift))
+            .unwrap_or_else(|| isa.multiply_shift(f, sum, multiplier, round, shift));
     }
     let scales = (1..=taps).flat_map(|count| <[i64; 2]>::from(reciprocal_scale(count)));
     let entry = f

@@ -153,12 +153,14 @@ impl Isa for Aarch64 {
     }
 
     fn doubling_product(&self, a: Expr, b: Expr, round: i64, shift: i64) -> Option<Expr> {
-        let stem = match round {
-            0 => "vqdmulhq",
-            0x4000_0000 => "vqrdmulhq",
-            _ => return None,
-        };
-        (shift >= 31).then(|| self.shift(Binary::Shr, op(stem, [a, b]), shift - 31))
+        match (round, shift - 31) {
+            (0, rest @ 0..) => Some(self.shift(Binary::Shr, op("vqdmulhq", [a, b]), rest)),
+            (0x4000_0000, rest @ 0..) => Some(self.shift(Binary::Shr, op("vqrdmulhq", [a, b]), rest)),
+            (_, rest @ 1..) if round == 1 << (shift - 1) => {
+                Some(op("vrshrq_n", [op("vqdmulhq", [a, b]), Expr::i32(rest)]))
+            }
+            _ => None,
+        }
     }
 
     fn lookup(&self, f: &mut Builder, table: &Tensor, index: Expr) -> Expr {

@@ -149,6 +149,10 @@ impl Isa for Helium {
         call(then.element(), "vpselq", [then, otherwise, holds])
     }
 
+    fn doubling_product(&self, a: Expr, b: Expr, round: i64, shift: i64) -> Option<Expr> {
+        multiply::doubling_product(a, b, round, shift)
+    }
+
     fn multiply_shift(&self, f: &mut Builder, a: Expr, b: Expr, round: i64, shift: i64) -> Expr {
         multiply::multiply_shift(f, a, b, round, shift)
     }
