@@ -24,7 +24,7 @@ static void *buffers[inputs + outputs + 1];
 
 #ifdef PROFILED
 /* After the kernels' laps come an empty one, which measures the clock, and one that only starts it. */
-enum { empty_lap = kernels, starting_lap, lap_count };
+enum { lap_of_nothing = kernels, lap_to_start, lap_count };
 static struct { int64_t elapsed, count; } laps[lap_count];
 static moment lap_start;
 
@@ -40,8 +40,8 @@ static int take_laps(long repeats) {
     int status = 0;
     memset(laps, 0, sizeof laps);
     for (long i = 0; i < repeats && !status; i++) {
-        MODEL(lap)(starting_lap);
-        MODEL(lap)(empty_lap);
+        MODEL(lap)(lap_to_start);
+        MODEL(lap)(lap_of_nothing);
         status = MODEL(run_timed)(ARGUMENTS);
     }
     return status;
@@ -86,7 +86,7 @@ static int serve(long samples, long repeats) {
         reply(&record, sizeof record);
         if (record.status) return 0;
 #ifdef PROFILED
-        reply(laps, starting_lap * sizeof *laps);
+        reply(laps, lap_to_start * sizeof *laps);
 #endif
 #ifdef PEAKS
         reply_with_peaks();
