@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use crate::signature::Signature;
 use crate::source::Source;
-use crate::{Error, ErrorKind, Goal, OptimizeOptions, Program, Result, Target, backend};
+use crate::{Error, ErrorKind, Goal, OptimizeOptions, Program, Result, Target, Weights, backend};
 
 /// Short enough for a file name anywhere, and for C's limit on significant characters.
 const LONGEST_NAME: usize = 64;
+
+/// Mach-O's limit on the name of a segment, and of a section.
+const LONGEST_MACH_O_NAME: usize = 16;
 
 /// Each task has scratch memory of its own, so a mistyped count could ask for any amount.
 const MOST_THREADS: usize = 256;
@@ -35,6 +38,8 @@ pub struct CompileOptions {
     /// The most bytes that the arena may have, with the inputs and outputs inside it. A model that cannot fit is an
     /// error that gives the least that would do.
     pub max_ram: Option<usize>,
+    /// Where the constants go. The default is among the source's read-only data.
+    pub weights: Weights,
 }
 
 impl Default for CompileOptions {
@@ -47,6 +52,7 @@ impl Default for CompileOptions {
             min_task_cycles: MIN_TASK_CYCLES,
             goal: Goal::Speed,
             max_ram: None,
+            weights: Weights::InSource,
         }
     }
 }
@@ -63,10 +69,13 @@ impl CompileOptions {
 #[non_exhaustive]
 pub struct Compiled {
     /// `NAME.c` and `NAME.h`, and with threads `NAME_pool.c` and `NAME_pool.h`. They belong in one folder.
+    /// With [`Weights::InFile`], `NAME_weights.bin` comes last.
     pub files: Vec<SourceFile>,
     /// The working memory that the caller provides.
     pub arena_bytes: usize,
-    /// The size of the packed constants.
+    /// The inputs and outputs, unless they have places in the arena. With it and the stack, that is all the RAM.
+    pub outside_bytes: usize,
+    /// The size of the packed constants, tables included, or of their file.
     pub weight_bytes: usize,
     /// The multiply-accumulates of one run.
     pub macs: u64,
@@ -97,9 +106,12 @@ impl SourceFile {
 impl Program {
     /// Optimises the program for a target and generates its code.
     pub fn compile(&self, options: &CompileOptions) -> Result<Compiled> {
-        let CompileOptions { name, target, lowering_only, threads, min_task_cycles, goal, max_ram } =
+        let CompileOptions { name, target, lowering_only, threads, min_task_cycles, goal, max_ram, weights } =
             options.clone();
         check_name(&name)?;
+        if let Weights::InSection(section) = &weights {
+            check_section(section)?;
+        }
         let max_ram = options.saves_ram().then_some(max_ram.unwrap_or(usize::MAX));
         if let Some(threads) = threads.filter(|threads| !(1..=MOST_THREADS).contains(threads)) {
             let message = format!("cannot compile for {threads} threads: expected 1 to {MOST_THREADS}");
@@ -109,16 +121,22 @@ impl Program {
             self.optimize(&OptimizeOptions { target: Some(target), lowering_only, ..Default::default() })?.ir;
         let output = backend::compile(
             &optimized,
-            &backend::Options { name, target, threads, min_task_cycles, goal, max_ram },
+            &backend::Options { name, target, threads, min_task_cycles, goal, max_ram, weights },
         )
         .map_err(|diagnostics| self.source.error(diagnostics))?;
+        let sources = output.files.into_iter().map(|(name, text)| SourceFile::new(name, text));
+        let weights_file = (output.weights_file)
+            .map(|contents| SourceFile { name: format!("{}_weights.bin", options.name), contents });
+        let signature = Signature::of(&optimized);
+        let ports = signature.inputs.iter().chain(&signature.outputs);
         Ok(Compiled {
-            files: output.files.into_iter().map(|(name, text)| SourceFile::new(name, text)).collect(),
+            files: sources.chain(weights_file).collect(),
+            outside_bytes: if options.saves_ram() { 0 } else { ports.map(|ty| ty.bytes()).sum() },
             arena_bytes: output.arena_bytes,
             weight_bytes: output.weight_bytes,
             macs: output.kernels.iter().fold(0, |macs, kernel| kernel.macs.saturating_add(macs)),
             options: options.clone(),
-            signature: Signature::of(&optimized),
+            signature,
             stateful: output.stateful,
             source: self.source.clone(),
             kernels: output.kernels,
@@ -137,4 +155,26 @@ fn check_name(name: &str) -> Result<()> {
     }
     let rule = format!("a letter and then letters, digits and underscores, at most {LONGEST_NAME} in all");
     Err(Error::new(ErrorKind::Options, format!("the name {name:?} is not a C identifier: expected {rule}")))
+}
+
+/// The name goes into a C string, and from there unquoted to the assembler.
+fn check_section(section: &str) -> Result<()> {
+    let is_word = |word: &str, longest: usize| {
+        word.starts_with(|c: char| c.is_ascii_alphabetic() || "._".contains(c))
+            && word.contains(|c: char| c.is_ascii_alphanumeric())
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+            && word.len() <= longest
+    };
+    let valid = match section.split_once(',') {
+        Some((segment, section)) => [segment, section].iter().all(|word| is_word(word, LONGEST_MACH_O_NAME)),
+        None => is_word(section, LONGEST_NAME),
+    };
+    if valid {
+        return Ok(());
+    }
+    let rule = format!(
+        "up to {LONGEST_NAME} letters, digits and `._-` as in .weights, or for Mach-O twice up to \
+         {LONGEST_MACH_O_NAME} as in __TEXT,__weights"
+    );
+    Err(Error::new(ErrorKind::Options, format!("{section:?} is not a section's name: expected {rule}")))
 }

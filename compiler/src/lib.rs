@@ -42,7 +42,7 @@ mod signature;
 mod source;
 mod tensor;
 
-pub use backend::{Arithmetic, Goal, Target};
+pub use backend::{Arithmetic, Goal, Target, Weights};
 pub use compile::{CompileOptions, Compiled, SourceFile};
 pub use costs::{Costs, OpInfo, OperandInfo};
 pub use diagnostic::{Diagnostic, Location, Severity};

@@ -21,6 +21,7 @@ mod usage;
 mod work;
 
 pub use costs::TargetCosts;
+pub use emit::{Weights, byte_array};
 use memory::arena;
 pub use peak::Arithmetic;
 use plan::Plan;
@@ -52,6 +53,7 @@ pub struct Options {
     pub goal: Goal,
     /// The most bytes that the arena may have. With a limit, inputs and outputs have places in it.
     pub max_ram: Option<usize>,
+    pub weights: Weights,
 }
 
 pub struct Output {
@@ -61,6 +63,7 @@ pub struct Output {
     pub timed_entry: String,
     pub arena_bytes: usize,
     pub weight_bytes: usize,
+    pub weights_file: Option<Vec<u8>>,
     pub stateful: bool,
     /// In the order in which they run.
     pub kernels: Vec<KernelInfo>,
@@ -103,17 +106,19 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Vec<Diagn
     };
     let reset: Vec<_> = reset.iter().map(|stage| workshop.smallest(stage)).collect();
     let linked = link::link(&run, &reset, arena);
-    let (source, timed_entry) = emit::source(program, &linked, options);
+    let weights = emit::Placed::new(&linked, options);
+    let (source, timed_entry) = emit::source(program, &linked, &weights, options);
     let mut files = vec![
         (format!("{}.c", options.name), source),
-        (format!("{}.h", options.name), emit::header(program, &linked, options)),
+        (format!("{}.h", options.name), emit::header(program, &linked, &weights, options)),
     ];
     files.extend(options.threads.into_iter().flat_map(|_| emit::pool(options)));
     Ok(Output {
         files,
         timed_entry,
         arena_bytes: linked.arena.bytes,
-        weight_bytes: linked.constants.iter().map(|constant| constant.ty().bytes()).sum(),
+        weight_bytes: weights.bytes(),
+        weights_file: weights.file.map(|file| file.bytes),
         stateful: !program.variables.is_empty(),
         kernels: linked.kernels,
     })

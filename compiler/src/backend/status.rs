@@ -8,10 +8,12 @@ pub enum Status {
     IndexOutOfRange = 1,
     DivisionByZero = 2,
     UnsupportedCpu = 3,
+    WrongWeights = 4,
 }
 
 impl Status {
-    pub const ALL: [Self; 3] = [Self::IndexOutOfRange, Self::DivisionByZero, Self::UnsupportedCpu];
+    pub const ALL: [Self; 4] =
+        [Self::IndexOutOfRange, Self::DivisionByZero, Self::UnsupportedCpu, Self::WrongWeights];
 
     pub fn from_code(code: i32) -> Option<Self> {
         Self::ALL.into_iter().find(|status| *status as i32 == code)
@@ -23,6 +25,7 @@ impl Status {
             Self::IndexOutOfRange => "ERROR_INDEX_OUT_OF_RANGE",
             Self::DivisionByZero => "ERROR_DIVISION_BY_ZERO",
             Self::UnsupportedCpu => "ERROR_UNSUPPORTED_CPU",
+            Self::WrongWeights => "ERROR_WRONG_WEIGHTS",
         }
     }
 }
@@ -32,6 +35,7 @@ impl fmt::Display for Status {
         f.write_str(match self {
             Self::IndexOutOfRange => "a gather or scatter index is out of range",
             Self::DivisionByZero => "an integer division by zero",
+            Self::WrongWeights => "the weights are not this compilation's whole file, or are misaligned",
             Self::UnsupportedCpu => {
                 "this CPU lacks the instructions of the target that the code was compiled for"
             }

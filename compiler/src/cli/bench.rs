@@ -105,6 +105,7 @@ fn json(options: &CompileOptions, compiled: &Compiled, profile: &Profile, layers
     let numbers = [
         ("macs", compiled.macs.into()),
         ("arena_bytes", compiled.arena_bytes as u128),
+        ("ram_bytes", (compiled.arena_bytes + compiled.outside_bytes) as u128),
         ("weight_bytes", compiled.weight_bytes as u128),
         ("threads", options.threads.unwrap_or(1) as u128),
     ];

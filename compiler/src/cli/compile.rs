@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tosaka::{CompileOptions, Goal, Target};
+use tosaka::{CompileOptions, Compiled, Goal, Target, Weights};
 
 use crate::arguments::ModelArguments;
 use crate::{Failure, console, files};
@@ -40,6 +40,12 @@ pub struct CodeArguments {
     /// The most RAM for the arena with the inputs and outputs in it, as in 20000, 96K or 1M
     #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
     max_ram: Option<usize>,
+    /// Put the weights and all other constants in this linker section, as in .weights
+    #[arg(long, value_name = "NAME")]
+    weights_section: Option<String>,
+    /// Write them to NAME_weights.bin instead, which the entry points then take by pointer
+    #[arg(long, conflicts_with = "weights_section")]
+    weights_file: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -78,6 +84,11 @@ impl CodeArguments {
             Optimize::Memory => Goal::Memory,
         };
         options.max_ram = self.max_ram;
+        options.weights = match &self.weights_section {
+            Some(section) => Weights::InSection(section.clone()),
+            None if self.weights_file => Weights::InFile,
+            None => Weights::InSource,
+        };
         options
     }
 }
@@ -94,11 +105,24 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (last, others) = paths.split_last().expect("a model has files");
     // The files are in place, so the command has succeeded even if this cannot be said.
     _ = console::print_line(&format!(
-        "wrote {} and {last} for {}: {} bytes of arena, {} bytes of weights",
+        "wrote {} and {last} for {}\nRAM      {}\nweights  {} bytes{}",
         others.join(", "),
         options.target,
-        compiled.arena_bytes,
+        ram(&compiled),
         compiled.weight_bytes,
+        arguments
+            .code
+            .weights_section
+            .as_ref()
+            .map_or(String::new(), |name| format!(" in the section {name}")),
     ));
     Ok(())
+}
+
+fn ram(&Compiled { arena_bytes, outside_bytes, .. }: &Compiled) -> String {
+    let parts = match outside_bytes {
+        0 => "all arena, with the inputs and outputs inside".into(),
+        _ => format!("{arena_bytes} of arena and {outside_bytes} of inputs and outputs"),
+    };
+    format!("{} bytes besides the stack: {parts}", arena_bytes + outside_bytes)
 }

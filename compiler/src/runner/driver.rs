@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::machine::Machine;
 use super::{Count, Executable, child_failed, failed};
-use crate::backend::{Peaks, Status};
+use crate::backend::{Peaks, Status, Weights, byte_array};
 use crate::signature::{Call, Signature};
 use crate::{Compiled, Error, ErrorKind, Result, SourceFile};
 
@@ -63,6 +63,9 @@ pub(super) fn source(compiled: &Compiled, machine: Machine, mode: Mode, peaks: O
         (Some(_), None) => ("run_parallel", ", NULL, NULL"),
         (Some(_), Some(_)) => ("run_parallel", ", MODEL(pool_for), pool"),
     };
+    let file = compiled.files.last().filter(|_| compiled.options.weights == Weights::InFile);
+    let (array, weights) = file.map(|file| byte_array("weights", &file.contents)).unzip();
+    let weights = weights.map_or(String::new(), |address| format!(", {address}"));
     let mut lines = vec![
         "#define _POSIX_C_SOURCE 200809L\n#include <stddef.h>\n#include <stdint.h>".into(),
         format!("#include \"{name}{}.h\"", pool.map_or("", |_| "_pool")),
@@ -72,8 +75,10 @@ pub(super) fn source(compiled: &Compiled, machine: Machine, mode: Mode, peaks: O
         format!("#define STATEFUL {}", u8::from(compiled.stateful)),
         format!("#define THREADS {}", pool.unwrap_or(0)),
         format!("#define RUN MODEL({entry})"),
-        format!("#define ARGUMENTS buffers[inputs + outputs]{ports}{parallel_for}"),
+        format!("#define MEMORY buffers[inputs + outputs]{weights}"),
+        format!("#define ARGUMENTS MEMORY{ports}{parallel_for}"),
     ];
+    lines.extend(array);
     if compiled.options.saves_ram() {
         let ports = [("INPUT", inputs), ("OUTPUT", outputs)].into_iter();
         let ports =

@@ -1,6 +1,6 @@
 //! How a file gets a target's extensions from the C compiler without a flag, and asks the CPU for them.
 
-use super::put;
+use super::{put, target_names};
 use crate::backend::Target;
 use crate::backend::target::Family;
 
@@ -12,7 +12,7 @@ pub fn enable(out: &mut String, name: &str, target: Target) -> String {
         Family::Aarch64 => {
             put!(out, "\n#ifdef __AARCH64EB__\n#error \"This code is for little-endian machines.\"\n#endif");
             if !features.is_empty() {
-                out.push_str(&AARCH64_BASE.replace('$', name));
+                out.push_str(&target_names(AARCH64_BASE, name));
             }
         }
         Family::CortexM => out.push_str(CORTEX_M_GUARD),
@@ -26,12 +26,12 @@ pub fn unsupported(out: &mut String, name: &str, target: Target) -> Option<Strin
     let features = target.isa().requirements().features;
     let test = |feature: &&str| match target.family() {
         Family::X86 => Some(format!("!__builtin_cpu_supports(\"{feature}\")")),
-        Family::Aarch64 => Some(format!("!{name}_cpu_has({})", aarch64_feature(feature))),
+        Family::Aarch64 => Some(format!("!{name}_isa_cpu_has({})", aarch64_feature(feature))),
         Family::Any | Family::CortexM => None,
     };
     let tests: Vec<String> = features.iter().filter_map(test).collect();
     if target.family() == Family::Aarch64 && !tests.is_empty() {
-        out.push_str(&AARCH64_QUERY.replace('$', name));
+        out.push_str(&target_names(AARCH64_QUERY, name));
     }
     (!tests.is_empty()).then(|| tests.join(" ||\n      "))
 }

@@ -1,22 +1,37 @@
 //! Constant arrays. Large ones are string literals, which compilers read many times faster than numbers.
 
-use tosaka_ir::Tensor;
+use tosaka_ir::{Scalar, Tensor, TensorType};
 
 use super::expr::literal;
 use super::{push_escaped, put, scalar_name};
+use crate::backend::memory::ALIGNMENT;
 
 const BYTES_PER_LINE: usize = 256;
 const NUMBERS_PER_LINE: usize = 12;
 /// Up to this many elements, an array is worth keeping readable.
 const READABLE_COUNT: usize = 64;
 
+/// The definition of an array that is aligned for any target, and its address.
+pub fn byte_array(name: &str, bytes: &[u8]) -> (String, String) {
+    let tensor = Tensor::from_bytes(TensorType::new(&[bytes.len()], Scalar::U8), bytes.to_vec());
+    let mut out = String::new();
+    let address = define(&mut out, name, &tensor, &format!(" __attribute__((aligned({ALIGNMENT})))"), true);
+    (out, address)
+}
+
 /// Defines `name`, and returns the expression for its first element's address.
 /// Wider elements can be written as bytes only if the target is known to be `little_endian`.
-pub fn define(out: &mut String, name: &str, tensor: &Tensor, aligned: &str, little_endian: bool) -> String {
+pub fn define(
+    out: &mut String,
+    name: &str,
+    tensor: &Tensor,
+    attributes: &str,
+    little_endian: bool,
+) -> String {
     let (element, count, bytes) = (tensor.element(), tensor.ty().count(), tensor.ty().bytes());
     let ty = scalar_name(element);
     if count <= READABLE_COUNT || !(little_endian || element.bytes() == 1) {
-        put!(out, "static const {ty} {name}[{count}]{aligned} = {{");
+        put!(out, "static const {ty} {name}[{count}]{attributes} = {{");
         let numbers: Vec<String> = tensor.numbers().map(|number| literal(element, number)).collect();
         numbers.chunks(NUMBERS_PER_LINE).for_each(|line| put!(out, "  {},", line.join(", ")));
         put!(out, "}};");
@@ -24,7 +39,7 @@ pub fn define(out: &mut String, name: &str, tensor: &Tensor, aligned: &str, litt
     }
     put!(
         out,
-        "static const union {{ char bytes[{}]; {ty} values[{count}]; }} {name}{aligned} = {{",
+        "static const union {{ char bytes[{}]; {ty} values[{count}]; }} {name}{attributes} = {{",
         bytes + 1
     );
     for line in tensor.to_bytes().chunks(BYTES_PER_LINE) {

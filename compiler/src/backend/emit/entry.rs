@@ -2,7 +2,8 @@
 
 use tosaka_ir::Program;
 
-use super::header::{buffers, parallel_parameters, run_signature};
+use super::header::{buffers, parallel_parameters, reset_signature, run_signature};
+use super::weights::{Constant, Placed};
 use super::{put, scalar_name};
 use crate::backend::link::{Address, Call, Calls, Linked, Motion, Region, Turns};
 use crate::backend::plan::Stage;
@@ -13,7 +14,7 @@ pub struct Entries<'a> {
     pub linked: &'a Linked,
     pub options: &'a Options,
     pub functions: Vec<String>,
-    pub constants: Vec<String>,
+    pub constants: Vec<Constant>,
     /// The condition that the CPU lacks the target's instructions, if it can.
     pub unsupported: Option<String>,
 }
@@ -29,19 +30,15 @@ impl Entries<'_> {
     pub fn public(&self, out: &mut String) {
         let name = &self.options.name;
         if !self.program.variables.is_empty() {
-            put!(out, "\nvoid {name}_reset(void *arena) {{");
-            if let Some(unsupported) = &self.unsupported {
-                put!(out, "  if ({unsupported}) return;");
-            }
-            self.stages(out, &self.linked.reset, 1, Laps::Without);
-            put!(out, "}}");
+            self.reset(out);
         }
-        let signature = run_signature(self.program, name, "run", None);
+        let signature = run_signature(self.program, self.options, "run", None);
         if self.options.threads.is_none() {
             return self.run(out, &signature, Laps::Without);
         }
         self.tasks(out);
-        let parallel = run_signature(self.program, name, "run_parallel", Some(parallel_parameters(name)));
+        let parallel =
+            run_signature(self.program, self.options, "run_parallel", Some(parallel_parameters(name)));
         self.run(out, &parallel, Laps::Without);
         put!(out, "\n{signature} {{\n  return {name}_run_parallel({}, NULL, NULL);\n}}", self.buffer_names());
     }
@@ -51,8 +48,20 @@ impl Entries<'_> {
         let (name, mut out) = (&self.options.name, String::new());
         put!(out, "\nvoid {name}_lap(int kernel);");
         let parallel = self.options.threads.map(|_| parallel_parameters(name));
-        self.run(&mut out, &run_signature(self.program, name, "run_timed", parallel), Laps::With);
+        self.run(&mut out, &run_signature(self.program, self.options, "run_timed", parallel), Laps::With);
         out
+    }
+
+    fn reset(&self, out: &mut String) {
+        let guard = Placed::guard(self.options);
+        put!(out, "\n{} {{", reset_signature(self.options));
+        guard.iter().for_each(|guard| put!(out, "  {guard}"));
+        if let Some(unsupported) = &self.unsupported {
+            let status = format!(" {}_{}", self.options.name.to_uppercase(), Status::UnsupportedCpu.name());
+            put!(out, "  if ({unsupported}) return{};", if guard.is_some() { &status } else { "" });
+        }
+        self.stages(out, &self.linked.reset, 1, Laps::Without);
+        put!(out, "{}}}", if guard.is_some() { "  return 0;\n" } else { "" });
     }
 
     fn run(&self, out: &mut String, signature: &str, laps: Laps) {
@@ -60,6 +69,7 @@ impl Entries<'_> {
         put!(out, "\n{signature} {{");
         let inputs = (0..self.program.inputs.len()).map(|index| format!(" (void)input_{index};"));
         put!(out, "  (void)arena;{}", inputs.collect::<String>());
+        Placed::guard(self.options).iter().for_each(|guard| put!(out, "  {guard}"));
         if let Some(unsupported) = &self.unsupported {
             put!(out, "  if ({unsupported}) return {upper}_{};", Status::UnsupportedCpu.name());
         }
@@ -80,7 +90,7 @@ impl Entries<'_> {
             return;
         }
         put!(out, "\nstruct {name}_work {{");
-        buffers(self.program).iter().for_each(|(ty, buffer)| put!(out, "  {ty}{buffer};"));
+        buffers(self.program, self.options).iter().for_each(|(ty, buffer)| put!(out, "  {ty}{buffer};"));
         put!(out, "  int status[{}_THREADS];\n}};\n", name.to_uppercase());
         put!(out, "static void {name}_in_order(void *context, {name}_task *task, void *work, int count) {{");
         put!(out, "  (void)context;\n  for (int index = 0; index < count; index++) task(work, index);\n}}");
@@ -177,13 +187,20 @@ impl Entries<'_> {
 
     /// An untyped pointer, or one to the region's own type.
     fn address(&self, address: &Address, scope: &str) -> String {
+        let mut start = address.byte_offset;
         let (base, qualifier) = match address.region {
             Region::Input(index) => (format!("{scope}input_{index}"), "const "),
             Region::Output(index) => (format!("{scope}output_{index}"), ""),
-            Region::Constant(index) => (self.constants[index].clone(), "const "),
+            Region::Constant(index) => match &self.constants[index] {
+                Constant::Array(array) => (array.clone(), "const "),
+                Constant::InFile(offset) => {
+                    start += offset;
+                    (format!("{scope}weights"), "const ")
+                }
+            },
             Region::Arena => (format!("{scope}arena"), ""),
         };
-        let offset = match (address.byte_offset, address.motion) {
+        let offset = match (start, address.motion) {
             (0, Motion::Nothing) => return base,
             (offset, Motion::Nothing) => offset.to_string(),
             (offset, Motion::PerTask(pitch)) => format!("{offset} + (ptrdiff_t)task * {pitch}"),
@@ -202,6 +219,6 @@ impl Entries<'_> {
     }
 
     fn buffer_names(&self) -> String {
-        buffers(self.program).into_iter().map(|(_, name)| name).collect::<Vec<_>>().join(", ")
+        buffers(self.program, self.options).into_iter().map(|(_, name)| name).collect::<Vec<_>>().join(", ")
     }
 }

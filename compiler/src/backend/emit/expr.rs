@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tosaka_ir::{Number, Scalar};
 
-use super::scalar_name;
+use super::{scalar_name, target_names};
 use crate::backend::code::{Binary, Compare, Expr, Kind, Type, Unary};
 
 /// A function that C needs in order to say something, defined once at the top of the file.
@@ -79,7 +79,7 @@ impl Printer<'_> {
             Helper::Read(scalar) => format!("{}_read_{scalar}", self.prefix),
             Helper::Write(scalar) => format!("{}_write_{scalar}", self.prefix),
             Helper::Reinterpret(scalar) => format!("{}_as_{scalar}", self.prefix),
-            Helper::Target(name) => name.replace('$', self.prefix),
+            Helper::Target(name) => target_names(name, self.prefix),
         }
     }
 

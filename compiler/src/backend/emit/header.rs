@@ -3,22 +3,24 @@
 use tosaka_ir::{Number, Port, Program, Scalar, TensorType};
 
 use super::expr::literal;
-use super::{banner, push_escaped, put, scalar_name};
+use super::{Placed, Weights, banner, push_escaped, put, scalar_name};
 use crate::backend::link::Linked;
 use crate::backend::memory::{ALIGNMENT, Source};
 use crate::backend::usage::Owner;
 use crate::backend::{Options, Status};
 
-pub fn header(program: &Program, linked: &Linked, options: &Options) -> String {
+pub fn header(program: &Program, linked: &Linked, weights: &Placed, options: &Options) -> String {
     let (name, upper, graph) = (&options.name, options.name.to_uppercase(), &program.graph);
     let mut out = banner(options.target);
-    put!(out, "#ifndef {upper}_H_INCLUDED\n#define {upper}_H_INCLUDED\n\n#include <stdint.h>\n");
+    put!(out, "#ifndef {name}_H_INCLUDED\n#define {name}_H_INCLUDED\n\n#include <stdint.h>\n");
+    put!(out, "#ifdef {upper}_ARENA_BYTES\n#error \"Two models' names differ only in case.\"\n#endif\n");
     put!(out, "/* The working memory that the caller provides. */");
     put!(
         out,
         "#define {upper}_ARENA_BYTES {}\n#define {upper}_ARENA_ALIGNMENT {ALIGNMENT}\n",
         linked.arena.bytes
     );
+    weights.declare(&mut out);
     for (side, values, ports, source) in [
         ("INPUT", graph.inputs(), &program.inputs, Source::Input as fn(_) -> _),
         ("OUTPUT", &graph.outputs, &program.outputs, Source::Output),
@@ -37,13 +39,13 @@ pub fn header(program: &Program, linked: &Linked, options: &Options) -> String {
         put!(out, "#define {upper}_STATEFUL 1");
         put!(out, "#define {upper}_STATE_BYTES {} /* at the start of the arena */", linked.arena.state_bytes);
         put!(out, "/* Gives the state in the arena its first values. Call it before the first run. */");
-        put!(out, "void {name}_reset(void *arena);\n");
+        put!(out, "{};\n", reset_signature(options));
     }
     put!(
         out,
         "/* Tensors are row-major, and outputs overlap nothing. Returns 0, or one of the errors above. */"
     );
-    put!(out, "{};", run_signature(program, name, "run", None));
+    put!(out, "{};", run_signature(program, options, "run", None));
     if let Some(threads) = options.threads {
         put!(out, "\n/* The most tasks that a kernel is split into. */\n#define {upper}_THREADS {threads}\n");
         put!(out, "typedef void {name}_task(void *work, int index);");
@@ -57,17 +59,25 @@ pub fn header(program: &Program, linked: &Linked, options: &Options) -> String {
             out,
             "/* As {name}_run, with the same results. {name}_pool.h offers a parallel_for; NULL is none. */"
         );
-        put!(out, "{};", run_signature(program, name, "run_parallel", Some(parallel_parameters(name))));
+        put!(out, "{};", run_signature(program, options, "run_parallel", Some(parallel_parameters(name))));
     }
     put!(out, "\n#ifdef __cplusplus\n}}\n#endif\n\n#endif");
     out
 }
 
 /// Of the function `NAME_SUFFIX`, which takes the buffers and then any `more`.
-pub fn run_signature(program: &Program, name: &str, suffix: &str, more: Option<String>) -> String {
+pub fn run_signature(program: &Program, options: &Options, suffix: &str, more: Option<String>) -> String {
     let parameters: Vec<String> =
-        buffers(program).into_iter().map(|(ty, name)| ty + &name).chain(more).collect();
-    format!("int {name}_{suffix}({})", parameters.join(", "))
+        buffers(program, options).into_iter().map(|(ty, name)| ty + &name).chain(more).collect();
+    format!("int {}_{suffix}({})", options.name, parameters.join(", "))
+}
+
+/// A reset can fail only on the weights that it is passed.
+pub fn reset_signature(Options { name, weights, .. }: &Options) -> String {
+    match weights {
+        Weights::InFile => format!("int {name}_reset(void *arena, const void *weights)"),
+        _ => format!("void {name}_reset(void *arena)"),
+    }
 }
 
 pub fn parallel_parameters(name: &str) -> String {
@@ -75,8 +85,11 @@ pub fn parallel_parameters(name: &str) -> String {
 }
 
 /// The type and name of each pointer that the caller passes.
-pub fn buffers(program: &Program) -> Vec<(String, String)> {
+pub fn buffers(program: &Program, options: &Options) -> Vec<(String, String)> {
     let (graph, mut buffers) = (&program.graph, vec![("void *".into(), "arena".into())]);
+    if options.weights == Weights::InFile {
+        buffers.push(("const void *".into(), "weights".into()));
+    }
     for (values, qualifier, side) in [(graph.inputs(), "const ", "input"), (&graph.outputs, "", "output")] {
         buffers.extend(values.iter().enumerate().map(|(index, &value)| {
             (format!("{qualifier}{} *", scalar_name(graph.ty(value).element)), format!("{side}_{index}"))

@@ -7,10 +7,13 @@ mod expr;
 mod function;
 mod header;
 mod source;
+mod weights;
 
+pub use data::byte_array;
 pub use header::header;
 pub use source::{selector, source};
 use tosaka_ir::Scalar;
+pub use weights::{Placed, Weights};
 
 use super::code::machine_type;
 use super::{Options, Target};
@@ -31,6 +34,12 @@ pub fn pool(Options { name, target, .. }: &Options) -> [(String, String); 2] {
         let text = text.replace('$', name).replace('@', &name.to_uppercase());
         (format!("{name}_pool.{extension}"), banner(*target) + &text)
     })
+}
+
+/// Spells out the `$` in a target's own names. With a word of their own, they cannot be those of a model whose
+/// name is longer, as `a_add_dot` would be of both `a` and `a_add`.
+fn target_names(text: &str, name: &str) -> String {
+    text.replace('$', &format!("{name}_isa"))
 }
 
 fn banner(target: Target) -> String {

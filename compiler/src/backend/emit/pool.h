@@ -1,5 +1,5 @@
-#ifndef @_POOL_H_INCLUDED
-#define @_POOL_H_INCLUDED
+#ifndef $_POOL_INCLUDED
+#define $_POOL_INCLUDED
 
 #include "$.h"
 

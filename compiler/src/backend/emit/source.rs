@@ -6,30 +6,26 @@ use tosaka_ir::{Program, Scalar};
 
 use super::entry::Entries;
 use super::expr::{Helper, Printer};
-use super::{banner, cpu, data, put, scalar_name};
+use super::{Placed, banner, cpu, put, scalar_name, target_names};
 use crate::backend::code::{Built, Expr, Function, Kind, Type};
 use crate::backend::link::Linked;
-use crate::backend::memory::{ALIGNMENT, Argument};
+use crate::backend::memory::Argument;
 use crate::backend::target::Requirements;
 use crate::backend::{Options, Target};
 
 /// The model's source, and the timed entry point that can be appended to it.
-pub fn source(program: &Program, linked: &Linked, options: &Options) -> (String, String) {
+pub fn source(program: &Program, linked: &Linked, weights: &Placed, options: &Options) -> (String, String) {
     let (name, mut out) = (&options.name, banner(options.target));
     let functions: Vec<_> = linked.functions.iter().map(|(function, kind)| (function, *kind)).collect();
     let Kernels { names, is_specific } =
         kernels(&mut out, name, &format!("\"{name}.h\""), options.target, &functions);
-    let aligned = if is_specific { format!(" __attribute__((aligned({ALIGNMENT})))") } else { String::new() };
     let unsupported = is_specific.then(|| cpu::unsupported(&mut out, name, options.target)).flatten();
-    let define = |(index, tensor)| {
-        data::define(&mut out, &format!("{name}_data_{index}"), tensor, &aligned, is_specific)
-    };
     let entries = Entries {
         program,
         linked,
         options,
         functions: names,
-        constants: linked.constants.iter().enumerate().map(define).collect(),
+        constants: weights.define(&mut out, is_specific),
         unsupported,
     };
     entries.public(&mut out);
@@ -79,7 +75,8 @@ fn kernels(
     let (mut printer, mut text) = (Printer { prefix: name, helpers: BTreeSet::new() }, String::new());
     let mut names = Vec::new();
     for (index, (function, kind)) in functions.iter().enumerate() {
-        names.push(format!("{name}_{kind}_{index}"));
+        // With the kind first, `a` and `a_depthwise` could both have an `a_depthwise_conv2d_0`.
+        names.push(format!("{name}_{index}_{kind}"));
         printer.function(&mut text, &names[index], function);
     }
     prelude(out, name, header, target, has_floats);
@@ -136,7 +133,7 @@ fn helpers(out: &mut String, printer: &Printer, requirements: Requirements) {
             }
             Helper::Target(wanted) => {
                 let known = requirements.helpers.iter().find(|(name, _)| name == wanted);
-                known.expect("the target defines its helpers").1.replace('$', printer.prefix)
+                target_names(known.expect("the target defines its helpers").1, printer.prefix)
             }
         };
         put!(out, "{}_HELPER {definition}\n", printer.prefix.to_uppercase());

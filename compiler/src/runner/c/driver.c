@@ -108,7 +108,7 @@ int main(void) {
         buffers[i] = (char *)buffers[inputs + outputs] + offsets[i];
 #endif
 #if STATEFUL
-    MODEL(reset)(buffers[inputs + outputs]);
+    MODEL(reset)(MEMORY);
 #endif
 #if THREADS
     pool = MODEL(pool_create)(THREADS);

@@ -1,0 +1,151 @@
+//! Where a model's constants go: into arrays of the source, or into a file that the caller passes by pointer.
+
+use sha2::{Digest, Sha256};
+use tosaka_ir::Tensor;
+
+use super::{data, put};
+use crate::backend::link::Linked;
+use crate::backend::memory::ALIGNMENT;
+use crate::backend::target::Family;
+use crate::backend::{Options, Status, Target};
+
+const MAGIC: &[u8] = b"TSKW";
+/// The magic and then a hash. A file ends with its stamp too, which shows that it was written to its end.
+const STAMP_BYTES: usize = 16;
+
+/// Where a model's constants go: weights, biases, multipliers and tables.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Weights {
+    /// In `NAME.c`, among the program's other read-only data.
+    #[default]
+    InSource,
+    /// In `NAME.c`, in this linker section, such as `.weights` or for Mach-O `__TEXT,__weights`.
+    InSection(String),
+    /// In `NAME_weights.bin`. The entry points take a pointer to its bytes after the arena.
+    InFile,
+}
+
+/// The constants in their places.
+pub struct Placed<'a> {
+    linked: &'a Linked,
+    options: &'a Options,
+    pub file: Option<File>,
+}
+
+pub struct File {
+    pub bytes: Vec<u8>,
+    /// Of each constant.
+    offsets: Vec<usize>,
+}
+
+impl<'a> Placed<'a> {
+    pub fn new(linked: &'a Linked, options: &'a Options) -> Self {
+        let file = (options.weights == Weights::InFile)
+            .then(|| File::of(&linked.constants, alignment(options.target)));
+        Self { linked, options, file }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let in_source = || self.linked.constants.iter().map(|constant| constant.ty().bytes()).sum();
+        self.file.as_ref().map_or_else(in_source, |file| file.bytes.len())
+    }
+
+    /// Prints the header's part.
+    pub fn declare(&self, out: &mut String) {
+        let (name, upper) = (&self.options.name, self.options.name.to_uppercase());
+        match &self.options.weights {
+            Weights::InSource => put!(out, "/* The constants in {name}.c. */"),
+            Weights::InSection(section) => put!(out, "/* The constants in the section {section}. */"),
+            Weights::InFile => {
+                put!(out, "/* The file {name}_weights.bin, which the caller passes as `weights`. */");
+                put!(out, "#define {upper}_WEIGHT_ALIGNMENT {}", alignment(self.options.target));
+            }
+        }
+        put!(out, "#define {upper}_WEIGHT_BYTES {}\n", self.bytes());
+    }
+
+    /// Prints the source's part, and gives each constant's address. That of one in a file follows `weights`.
+    /// Code that `is_specific` to a target is for GCC or Clang, and for a little-endian machine.
+    pub fn define(&self, out: &mut String, is_specific: bool) -> Vec<Constant> {
+        let Options { name, target, weights, .. } = self.options;
+        if let Some(file) = &self.file {
+            file.define_check(out, name);
+            return file.offsets.iter().copied().map(Constant::InFile).collect();
+        }
+        let mut attributes = String::new();
+        if is_specific {
+            attributes += &format!(" __attribute__((aligned({})))", alignment(*target));
+        }
+        if let Weights::InSection(section) = weights {
+            attributes += &format!(" __attribute__((section(\"{section}\")))");
+        }
+        let define = |(index, tensor)| {
+            Constant::Array(data::define(
+                out,
+                &format!("{name}_data_{index}"),
+                tensor,
+                &attributes,
+                is_specific,
+            ))
+        };
+        self.linked.constants.iter().enumerate().map(define).collect()
+    }
+
+    /// The statement that starts an entry point which is passed weights.
+    pub fn guard(options: &Options) -> Option<String> {
+        let (name, upper) = (&options.name, options.name.to_uppercase());
+        (options.weights == Weights::InFile)
+            .then(|| format!("if (!{name}_accepts(weights)) return {upper}_{};", Status::WrongWeights.name()))
+    }
+}
+
+pub enum Constant {
+    /// The address of its first element.
+    Array(String),
+    /// At this offset.
+    InFile(usize),
+}
+
+/// A cache line where there are caches, and otherwise the widest element, since flash is scarce.
+fn alignment(target: Target) -> usize {
+    match target.family() {
+        Family::X86 | Family::Aarch64 => ALIGNMENT,
+        Family::Any | Family::CortexM => size_of::<i64>(),
+    }
+}
+
+impl File {
+    fn of<'t>(constants: impl IntoIterator<Item = &'t Tensor>, alignment: usize) -> Self {
+        let (mut bytes, mut offsets) = (vec![0; STAMP_BYTES], Vec::new());
+        let pad = |bytes: &mut Vec<u8>| bytes.resize(bytes.len().next_multiple_of(alignment), 0);
+        for constant in constants {
+            pad(&mut bytes);
+            offsets.push(bytes.len());
+            bytes.extend(constant.to_bytes());
+        }
+        // A multiple of the alignment, as `aligned_alloc` wants, and so that files can follow each other.
+        bytes.extend([0; STAMP_BYTES]);
+        pad(&mut bytes);
+        let stamp = &[MAGIC, &Sha256::digest(&bytes)].concat()[..STAMP_BYTES];
+        let end = bytes.len() - STAMP_BYTES;
+        bytes[..STAMP_BYTES].copy_from_slice(stamp);
+        bytes[end..].copy_from_slice(stamp);
+        Self { bytes, offsets }
+    }
+
+    /// The stamp is compared as words, so a big-endian machine refuses the file too. Its end is read only
+    /// once its start has shown that it is this long.
+    fn define_check(&self, out: &mut String, name: &str) {
+        let (words, _) = self.bytes[..STAMP_BYTES].as_chunks();
+        let tests: Vec<String> = (words.iter().enumerate())
+            .map(|(index, &word)| format!("stamp[{index}] != {:#010x}u", u32::from_le_bytes(word)))
+            .collect();
+        let (upper, end) = (name.to_uppercase(), self.bytes.len() - STAMP_BYTES);
+        put!(out, "static int {name}_accepts(const void *weights) {{");
+        put!(out, "  if (!weights || (uintptr_t)weights % {upper}_WEIGHT_ALIGNMENT) return 0;");
+        put!(out, "  for (size_t at = 0; at <= {end}; at += {end}) {{\n    uint32_t stamp[{}];", words.len());
+        put!(out, "    memcpy(stamp, (const char *)weights + at, sizeof stamp);");
+        put!(out, "    if ({}) return 0;\n  }}\n  return 1;\n}}", tests.join(" || "));
+    }
+}
