@@ -78,7 +78,7 @@ fn models_share_a_program_and_an_arena() -> Result<(), Failed> {
     fs::write(folder.path().join("together.c"), include_str!("together.c"))?;
     for others in [sources.iter().map(String::as_str).collect(), vec!["-DUNITY"]] {
         let arguments = ["-Wall", "-Wextra", "-Werror", "together.c"].into_iter().chain(others);
-        output_of(&mut build(folder.path(), arguments)?)?;
+        output_of(build(folder.path(), arguments)?.current_dir(&folder))?;
     }
     Ok(())
 }
