@@ -123,9 +123,7 @@ impl Target {
             Self::Aarch64Neon => &aarch64::NEON,
             Self::Aarch64Dotprod => &aarch64::DOTPROD,
             Self::Aarch64I8mm => &aarch64::I8MM,
-
             Self::CortexM4 => &dsp::Dsp,
-
             Self::CortexM55 => &helium::Helium,
         }
     }
