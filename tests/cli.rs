@@ -2,6 +2,8 @@
 
 #[path = "cli/edges.rs"]
 mod edges;
+#[path = "cli/quantize.rs"]
+mod quantize;
 #[path = "cli/tools.rs"]
 mod tools;
 

@@ -7,18 +7,27 @@ use tosaka_passes::tfl;
 const MOST_CHECKED_FUNCTIONS: usize = 1000;
 
 /// The program with its warnings, or else the errors.
-pub(crate) fn program(
-    module: &Module,
-    options: &ir::ImportOptions,
-    runtime: tfl::Runtime,
-) -> Result<(ir::Program, Vec<ir::Diagnostic>), Vec<ir::Diagnostic>> {
-    let (program, mut warnings) = ir::import_with(module, options, Some(&tfl::Legalizer::new(runtime)))?;
+pub(crate) type Outcome = Result<(ir::Program, Vec<ir::Diagnostic>), Vec<ir::Diagnostic>>;
+
+pub(crate) fn program(module: &Module, options: &ir::ImportOptions, runtime: tfl::Runtime) -> Outcome {
+    let (mut program, mut warnings) = ir::import_with(module, options, Some(&tfl::Legalizer::new(runtime)))?;
+    program.graph.clear_ranges();
     if !tosaka_passes::lacks_rescales(&program) {
         return Ok((program, warnings));
     }
     let (lowered, more) = tosaka_passes::insert_rescales(&program)?;
     warnings.extend(more);
     Ok((lowered.program, warnings))
+}
+
+/// The program before any rescale is inserted, with a range for each `quant.stats` and each fake quantization.
+pub(crate) fn with_ranges(mut module: Module, options: &ir::ImportOptions, runtime: tfl::Runtime) -> Outcome {
+    let errors = tosaka_passes::quant::convert_fake_quants(&mut module);
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    let (program, warnings) = ir::import_with(&module, options, Some(&tfl::Legalizer::new(runtime)))?;
+    Ok((tosaka_passes::ptq::fake_quants_to_ranges(&program), warnings))
 }
 
 /// The errors and warnings of every entry function of a module that has `tfl` ops, which only legalizing verifies.

@@ -36,6 +36,7 @@ mod optimize;
 mod pass;
 mod port;
 mod program;
+mod quantize;
 mod real;
 mod runner;
 mod signature;
@@ -54,6 +55,10 @@ pub use optimize::OptimizeOptions;
 pub use pass::Pass;
 pub use port::{Port, Quantization};
 pub use program::Program;
+pub use quantize::{
+    Accuracy, Activations, Io, LayerAccuracy, OutputAccuracy, Progress, QuantizeOptions, QuantizeStep,
+    Quantized, Refinement, Samples, Stack,
+};
 pub use runner::{BenchOptions, BuildOptions, Count, Executable, Layer, Profile, Timing};
 pub use signature::Run;
 pub use tensor::{Element, ElementType, Tensor, TensorType};

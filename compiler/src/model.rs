@@ -12,8 +12,8 @@ use crate::{Diagnostic, Pass, Port, Program, Result, Tensor, legalize};
 /// A parsed file. It may hold several functions, unknown shapes and ops that tosaka cannot run.
 #[derive(Clone, Debug)]
 pub struct Model {
-    source: Arc<Source>,
-    module: Module,
+    pub(crate) source: Arc<Source>,
+    pub(crate) module: Module,
 }
 
 /// Which program of a [`Model`] is meant.
@@ -120,29 +120,55 @@ impl Model {
     ///
     /// Arithmetic on quantized types gets its rescales here, so a program has one meaning wherever it runs.
     pub fn program(&self, options: &ProgramOptions) -> Result<Program> {
+        let (program, warnings) = self.imported(options, |module, import| {
+            legalize::program(&module, import, options.rounding.runtime())
+        })?;
+        Ok(Program::new(self.source.clone(), program, warnings))
+    }
+
+    /// The program that the quantizer starts from, with the ranges that the model states.
+    pub(crate) fn float_program(&self, options: &ProgramOptions) -> Result<(ir::Program, Vec<Diagnostic>)> {
+        self.imported(options, |module, import| {
+            legalize::with_ranges(module.into_owned(), import, options.rounding.runtime())
+        })
+    }
+
+    fn imported(
+        &self,
+        options: &ProgramOptions,
+        legalize: impl FnOnce(Cow<Module>, &ir::ImportOptions) -> legalize::Outcome,
+    ) -> Result<(ir::Program, Vec<Diagnostic>)> {
         let import = options.for_import();
         // Whatever keeps the shapes from being known is reported by the import.
         let arguments = ir::entry_arguments(&self.module, &import).unwrap_or_default();
         let (module, mut warnings) = self.verified(&arguments, options)?;
         // A warning may say why an op could not be upgraded, and so why it is now refused.
-        let (program, more) = legalize::program(&module, &import, options.rounding.runtime())
+        let (program, more) = legalize(module, &import)
             .map_err(|errors| self.source.error([&warnings[..], &errors].concat()))?;
         warnings.extend(more);
-        Ok(Program::new(self.source.clone(), program, self.source.locate(warnings)))
+        Ok((program, self.source.locate(warnings)))
     }
 
     /// As [`program`](Self::program), with the extents that `options` leave open taken from `inputs`.
     pub fn program_for(&self, inputs: &[Tensor], options: &ProgramOptions) -> Result<Program> {
+        self.program(&self.shaped_for(inputs.iter().map(|input| &input.ty().shape[..]), options))
+    }
+
+    pub(crate) fn shaped_for<'a>(
+        &self,
+        inputs: impl Iterator<Item = &'a [usize]>,
+        options: &ProgramOptions,
+    ) -> ProgramOptions {
         let mut options = options.clone();
         // Whatever keeps the types from being known is reported by `program`.
         let declared = ir::entry_input_types(&self.module, options.function.as_deref()).unwrap_or_default();
         options.input_shapes.resize(options.input_shapes.len().max(declared.len()), None);
         for ((shape, declared), input) in options.input_shapes.iter_mut().zip(&declared).zip(inputs) {
             if let (None, Some(declared)) = (&shape, declared.as_tensor()) {
-                *shape = Some(fill_shape(declared.shape.as_deref(), options.batch, &input.ty().shape));
+                *shape = Some(fill_shape(declared.shape.as_deref(), options.batch, input));
             }
         }
-        self.program(&options)
+        options
     }
 
     /// The name that the model gives each input of the entry function. It is empty if there is no such function.

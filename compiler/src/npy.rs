@@ -11,18 +11,8 @@ const MOST_AXES: usize = 64;
 impl Tensor {
     /// Reads the contents of a `.npy` file: version 1 to 3, either byte order, C or Fortran order.
     pub fn from_npy(file: &[u8]) -> Result<Self> {
-        let malformed = |message| Error::new(ErrorKind::Data, message);
-        let (header, data) = split(file).map_err(malformed)?;
-        let header = Header::parse(&String::from_utf8_lossy(header)).map_err(malformed)?;
-        let stored = Self::from_bytes(header.ty.clone(), data.to_vec())?;
-        if !header.fortran_order && !header.big_endian {
-            return Ok(stored);
-        }
-        let mut bytes = if header.fortran_order { to_row_major(&stored) } else { stored.into_bytes() };
-        if header.big_endian {
-            bytes.chunks_exact_mut(header.ty.element.bytes()).for_each(<[u8]>::reverse);
-        }
-        Self::from_bytes(header.ty, bytes)
+        let (header, length) = Header::read(file)?;
+        header.tensor(file[length..].to_vec())
     }
 
     /// The contents of a `.npy` file that holds this tensor.
@@ -62,13 +52,31 @@ fn split(file: &[u8]) -> Result<(&[u8], &[u8]), String> {
     rest.split_at_checked(length).ok_or_else(cut_short)
 }
 
-struct Header {
-    ty: TensorType,
+#[derive(Clone, Debug)]
+pub(crate) struct Header {
+    pub ty: TensorType,
     big_endian: bool,
-    fortran_order: bool,
+    pub fortran_order: bool,
 }
 
 impl Header {
+    /// The header at the start of `file`, and where the elements begin.
+    pub fn read(file: &[u8]) -> Result<(Self, usize)> {
+        let malformed = |message| Error::new(ErrorKind::Data, message);
+        let (dictionary, data) = split(file).map_err(malformed)?;
+        Ok((Self::parse(&String::from_utf8_lossy(dictionary)).map_err(malformed)?, file.len() - data.len()))
+    }
+
+    /// From the elements as the file has them.
+    pub fn tensor(self, data: Vec<u8>) -> Result<Tensor> {
+        let stored = Tensor::from_bytes(self.ty.clone(), data)?;
+        let mut bytes = if self.fortran_order { to_row_major(&stored) } else { stored.into_bytes() };
+        if self.big_endian {
+            bytes.chunks_exact_mut(self.ty.element.bytes()).for_each(<[u8]>::reverse);
+        }
+        Tensor::from_bytes(self.ty, bytes)
+    }
+
     /// `{'descr': '<i4', 'fortran_order': False, 'shape': (2, 3), }`
     fn parse(dictionary: &str) -> Result<Self, String> {
         let compact: String = dictionary.replace('"', "'").split_whitespace().collect();

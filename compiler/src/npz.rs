@@ -1,9 +1,10 @@
 //! NumPy's `.npz` format: a ZIP archive of `.npy` files.
 
-use std::borrow::Cow;
 use std::fmt::Display;
+use std::io::{self, Read, Write};
 
-use miniz_oxide::inflate::decompress_to_vec_with_limit;
+use flate2::CrcReader;
+use flate2::read::DeflateDecoder;
 use rawzip::{CompressionMethod, ZipArchive, ZipFileHeaderRecord};
 
 use crate::{Error, ErrorKind, Result, Tensor};
@@ -24,33 +25,50 @@ impl Tensor {
 
         let mut arrays = Vec::new();
         for member in members {
-            let path = String::from_utf8_lossy(member.file_path().as_ref()).into_owned();
-            // Archivers add folders, and macOS a folder of metadata.
-            if member.is_dir() || path.starts_with("__MACOSX/") {
-                continue;
-            }
-            let packed = archive.get_entry(member.wayfinder()).map_err(damaged)?.data();
-            let bytes = unpack(&member, packed).map_err(|why| damaged(format!("{path:?} {why}")))?;
-            let tensor = Self::from_npy(&bytes).map_err(|error| {
-                Error::new(ErrorKind::Data, format!("{path:?}: {}", error.diagnostics()[0].message))
-            })?;
-            arrays.push((path.strip_suffix(".npy").unwrap_or(&path).to_owned(), tensor));
+            let Some(path) = array_path(&member) else { continue };
+            let (entry, mut bytes) = (archive.get_entry(member.wayfinder()).map_err(damaged)?, Vec::new());
+            unpack(&member, entry.data(), &mut bytes)?;
+            arrays
+                .push((array_name(&path), Self::from_npy(&bytes).map_err(|error| in_member(&path, &error))?));
         }
         Ok(arrays)
     }
 }
 
-fn unpack<'a>(member: &ZipFileHeaderRecord, packed: &'a [u8]) -> Result<Cow<'a, [u8]>, &'static str> {
-    const DAMAGED: &str = "is damaged";
-    let size = usize::try_from(member.uncompressed_size_hint()).map_err(|_| DAMAGED)?;
-    let bytes = match member.compression_method() {
-        CompressionMethod::STORE => Cow::Borrowed(packed),
-        CompressionMethod::DEFLATE => decompress_to_vec_with_limit(packed, size).map_err(|_| DAMAGED)?.into(),
-        _ => return Err("is neither stored nor deflated; save it with numpy.savez"),
-    };
-    if bytes.len() == size && rawzip::crc32(&bytes) == member.crc32() { Ok(bytes) } else { Err(DAMAGED) }
+/// Archivers add folders, and macOS a folder of metadata.
+pub(crate) fn array_path(member: &ZipFileHeaderRecord) -> Option<String> {
+    let path = String::from_utf8_lossy(member.file_path().as_ref()).into_owned();
+    (!member.is_dir() && !path.starts_with("__MACOSX/")).then_some(path)
 }
 
-fn damaged(cause: impl Display) -> Error {
+pub(crate) fn array_name(path: &str) -> String {
+    path.strip_suffix(".npy").unwrap_or(path).to_owned()
+}
+
+pub(crate) fn in_member(path: &str, error: &Error) -> Error {
+    Error::new(ErrorKind::Data, format!("{path:?}: {}", error.diagnostics()[0].message))
+}
+
+/// Writes no more than the size that the archive states, and checks that and the checksum.
+pub(crate) fn unpack(member: &ZipFileHeaderRecord, packed: impl Read, to: &mut impl Write) -> Result<()> {
+    let (path, size) = (array_path(member).unwrap_or_default(), member.uncompressed_size_hint());
+    let reader: Box<dyn Read> = match member.compression_method() {
+        CompressionMethod::STORE => Box::new(packed),
+        CompressionMethod::DEFLATE => Box::new(DeflateDecoder::new(packed)),
+        _ => {
+            return Err(damaged(format!(
+                "{path:?} is neither stored nor deflated; save it with numpy.savez"
+            )));
+        }
+    };
+    let mut reader = CrcReader::new(reader.take(size.saturating_add(1)));
+    match io::copy(&mut reader, to) {
+        Ok(copied) if copied == size && reader.crc().sum() == member.crc32() => Ok(()),
+        Err(cause) if cause.raw_os_error().is_some() => Err(damaged(cause)),
+        _ => Err(damaged(format!("{path:?} is damaged"))),
+    }
+}
+
+pub(crate) fn damaged(cause: impl Display) -> Error {
     Error::new(ErrorKind::Data, format!("cannot unpack the .npz file: {cause}"))
 }

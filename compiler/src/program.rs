@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use tosaka_ir as ir;
 
-use crate::signature::{Signature, storage_type};
+use crate::signature::{Call, Signature, storage_type};
 use crate::source::Source;
 use crate::{Diagnostic, Error, ErrorKind, Port, Result, Run, Syntax, Tensor, TensorType};
 
@@ -76,9 +76,16 @@ impl Program {
     /// for each, keeping its state from one call to the next, and the outputs are stacked alike.
     pub fn interpret(&self, inputs: &[Tensor]) -> Result<Run> {
         let signature = Signature::of(&self.ir);
+        let (outputs, times) = self.interpret_calls(signature.calls(inputs)?)?;
+        signature.stack(outputs, times)
+    }
+
+    /// For each output, its bytes from every call; and the time of each call.
+    pub(crate) fn interpret_calls(&self, calls: Vec<Call>) -> Result<(Vec<Vec<u8>>, Vec<Duration>)> {
+        let signature = Signature::of(&self.ir);
         let mut interpreter = ir::Interpreter::new(&self.ir);
         let (mut outputs, mut times) = (vec![Vec::new(); signature.outputs.len()], Vec::new());
-        for call in signature.calls(inputs)? {
+        for call in calls {
             let tensor = |(ty, bytes): (&ir::TensorType, Cow<[u8]>)| {
                 ir::Tensor::from_bytes(ty.clone(), bytes.into_owned())
             };
@@ -90,6 +97,6 @@ impl Program {
             times.push(start.elapsed());
             outputs.iter_mut().zip(results).for_each(|(bytes, result)| bytes.extend(result.to_bytes()));
         }
-        signature.stack(outputs, times)
+        Ok((outputs, times))
     }
 }

@@ -1,14 +1,18 @@
-//! From a program to a module of standard TOSA 1.0.
+//! From a program to a module: standard TOSA 1.0, and the quant dialect for any casts and ranges.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::module::{
-    Attribute, Attributes, Block, FunctionType, Module, Operation, Region, Type, ValueId, Values,
+    Attribute, Attributes, Block, FloatType, FunctionType, Module, Operation, QuantKind, QuantType, Region,
+    Type, ValueId, Values,
 };
-use crate::op::Constant;
 use crate::op::storage::{dense_indices, dense_of, element_type, tensor_type};
-use crate::{Graph, Location, Node, Op, Port, Program, Value, Variable};
+use crate::op::{Constant, Encoding};
+use crate::{
+    Graph, Interval, Location, Node, Number, Op, Port, Program, Quantization, Scalar, Tensor, TensorType,
+    Value, Variable,
+};
 
 /// Equal constants that store no more bytes than this are written once. Hashing weights is not worth its time.
 const SHARED_BYTES: usize = 4096;
@@ -37,23 +41,39 @@ fn function(values: &mut Values, program: &Program) -> Operation {
     let types = |ports: &[Value]| ports.iter().map(|&port| tensor_type(graph.ty(port))).collect();
     let ty = FunctionType { inputs: types(graph.inputs()), results: types(&graph.outputs) };
     let mut attributes = Attributes::new();
-    attributes.extend(port_names("arg_attrs", &program.inputs));
+    attributes.extend(port_attributes("arg_attrs", &program.inputs));
     attributes.insert("function_type".into(), Attribute::Type(Type::Function(Arc::new(ty))));
-    attributes.extend(port_names("res_attrs", &program.outputs));
+    attributes.extend(port_attributes("res_attrs", &program.outputs));
     attributes
         .insert("sym_name".into(), string(if program.name.is_empty() { "main" } else { &program.name }));
     let body = BlockWriter::write(values, graph, "func.return");
     Operation { name: "func.func".into(), attributes, regions: vec![body], ..Default::default() }
 }
 
-fn port_names(key: &str, ports: &[Port]) -> Option<(String, Attribute)> {
-    let dictionary = |port: &Port| {
-        let path = |name: &String| (Port::SIGNATURE_KEY.into(), Attribute::List(vec![string(name)]));
-        let name = port.name.iter().map(|name| (Port::NAME_KEY.into(), string(name)));
-        Attribute::Dictionary(port.signature_name.iter().map(path).chain(name).collect())
-    };
-    let any_named = ports.iter().any(|port| port.name.is_some() || port.signature_name.is_some());
-    any_named.then(|| (key.into(), Attribute::List(ports.iter().map(dictionary).collect())))
+fn port_attributes(key: &str, ports: &[Port]) -> Option<(String, Attribute)> {
+    let dictionaries: Vec<_> = ports.iter().map(dictionary).collect();
+    let says_anything = dictionaries.iter().any(|dictionary| !dictionary.is_empty());
+    says_anything
+        .then(|| (key.into(), Attribute::List(dictionaries.into_iter().map(Attribute::Dictionary).collect())))
+}
+
+/// The keys are in the order in which MLIR prints them.
+fn dictionary(port: &Port) -> Attributes {
+    let mut entries = Attributes::new();
+    let path = |name: &String| (Port::SIGNATURE_KEY.into(), Attribute::List(vec![string(name)]));
+    entries.extend(port.signature_name.iter().map(path));
+    entries.extend(port.name.iter().map(|name| (Port::NAME_KEY.into(), string(name))));
+    if let Some(Quantization { scales, zero_points, axis }) = &port.quantization {
+        let (real, integer) = (Type::Float(FloatType::F64), Type::signless(64));
+        entries.extend(
+            axis.map(|axis| (Port::AXIS_KEY.into(), Attribute::Integer(axis as i128, integer.clone()))),
+        );
+        let scales = scales.iter().copied().map(Number::float).collect();
+        entries.insert(Port::SCALES_KEY.into(), Attribute::Array(real, scales));
+        let zero_points = zero_points.iter().copied().map(Number::Int).collect();
+        entries.insert(Port::ZERO_POINTS_KEY.into(), Attribute::Array(integer, zero_points));
+    }
+    entries
 }
 
 struct BlockWriter<'a> {
@@ -69,18 +89,53 @@ impl<'a> BlockWriter<'a> {
         let mut writer =
             Self { values, graph, ids: HashMap::new(), shared: HashMap::new(), block: Block::default() };
         writer.block.arguments = graph.inputs().iter().map(|&input| writer.define(input)).collect();
-        graph.nodes().iter().for_each(|node| writer.node(node));
+        graph.inputs().iter().for_each(|&input| writer.statistics(input, Location::Unknown));
+        for node in graph.nodes() {
+            writer.node(node);
+            node.results.iter().for_each(|&result| writer.statistics(result, node.location));
+        }
         let operands = graph.outputs.iter().map(|output| writer.ids[output]).collect();
         writer.block.operations.push(Operation { name: terminator.into(), operands, ..Default::default() });
         region(writer.block)
     }
 
     fn node(&mut self, node: &Node) {
-        if let Op::Const(constant) = &node.op {
-            let id = self.constant(Constant::Tensor(constant.values.clone()), node.location);
-            self.ids.insert(node.result(), id);
-            return;
-        }
+        let id = match &node.op {
+            Op::Const(constant) => self.constant(Constant::Tensor(constant.values.clone()), node.location),
+            Op::Quantize(to) => self.cast(node, &to.encoding, ["quant.qcast", "quant.scast"]),
+            Op::Dequantize(from) => self.cast(node, from, ["quant.scast", "quant.dcast"]),
+            _ => return self.tosa_op(node),
+        };
+        self.ids.insert(node.result(), id);
+    }
+
+    /// Two ops, with the quantized type between them.
+    fn cast(&mut self, node: &Node, encoding: &Encoding, [first, second]: [&str; 2]) -> ValueId {
+        let (operand, result) = (self.graph.ty(node.operands[0]), self.graph.ty(node.result()));
+        let (real, stored) = if operand.element.is_float() { (operand, result) } else { (result, operand) };
+        let quantized = quantized_type(stored, real.element, encoding);
+        let between = self.unary(first, self.ids[&node.operands[0]], quantized, node.location).results[0];
+        self.unary(second, between, tensor_type(result), node.location).results[0]
+    }
+
+    fn statistics(&mut self, value: Value, location: Location) {
+        let Some(&Interval { low, high }) = self.graph.ranges.get(&value) else { return };
+        let bounds = Tensor::from_floats(TensorType::new(&[2], Scalar::F32), [low, high]);
+        let operation =
+            self.unary("quant.stats", self.ids[&value], tensor_type(self.graph.ty(value)), location);
+        operation.attributes.insert("layerStats".into(), dense_of(&bounds));
+        let id = operation.results[0];
+        self.ids.insert(value, id);
+    }
+
+    fn unary(&mut self, name: &str, operand: ValueId, result: Type, location: Location) -> &mut Operation {
+        let mut operation = Operation { name: name.into(), location, ..Default::default() };
+        operation.operands.push(operand);
+        operation.results.push(self.values.add(result));
+        self.block.operations.push_mut(operation)
+    }
+
+    fn tosa_op(&mut self, node: &Node) {
         let element = |&value: &Value| self.graph.ty(value).element;
         let elements: Vec<_> = node.operands.iter().map(element).collect();
         let (attributes, constants) = node.op.write(&elements, node.results.first().map(element));
@@ -129,6 +184,17 @@ impl<'a> BlockWriter<'a> {
         self.ids.insert(value, id);
         id
     }
+}
+
+fn quantized_type(stored: &TensorType, real: Scalar, encoding: &Encoding) -> Type {
+    let quant = QuantType {
+        signed: !stored.element.is_unsigned(),
+        bits: stored.element.bits(),
+        range: encoding.range,
+        expressed: if let Type::Float(float) = element_type(real) { Some(float) } else { None },
+        kind: QuantKind::Uniform(encoding.into()),
+    };
+    Type::tensor(Some(stored.shape.iter().copied().map(Some).collect()), Type::Quant(Arc::new(quant)))
 }
 
 fn region(block: Block) -> Region {

@@ -1,5 +1,7 @@
 //! Programs: TOSA 1.0 in SSA form, with static shapes and typed ops.
 
+use std::collections::BTreeMap;
+
 use smallvec::SmallVec;
 
 use crate::{Location, Op, Tensor, TensorType};
@@ -31,6 +33,10 @@ impl Port {
     /// The attributes of a function's argument or result that hold the two names.
     pub const NAME_KEY: &str = "tosa.tensor_name";
     pub const SIGNATURE_KEY: &str = "tf_saved_model.index_path";
+    /// Those that hold the quantization where the type is a plain integer.
+    pub const SCALES_KEY: &str = "tosaka.scales";
+    pub const ZERO_POINTS_KEY: &str = "tosaka.zero_points";
+    pub const AXIS_KEY: &str = "tosaka.quantized_axis";
 }
 
 /// `real = (stored - zero_point) * scale`, with one pair for the tensor or one per index of `axis`.
@@ -39,6 +45,44 @@ pub struct Quantization {
     pub scales: Vec<f64>,
     pub zero_points: Vec<i64>,
     pub axis: Option<usize>,
+}
+
+/// The real numbers from `low` to `high`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    pub const ZERO: Self = Self { low: 0.0, high: 0.0 };
+
+    /// The least interval that holds all of `values`, unless there are none.
+    pub fn around(values: impl IntoIterator<Item = f64>) -> Option<Self> {
+        values.into_iter().map(|value| Self { low: value, high: value }).reduce(Self::hull)
+    }
+
+    pub fn hull(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    /// Where the two do not meet, the point of `other` that is nearest.
+    pub fn within(self, other: Self) -> Self {
+        Self { low: other.nearest(self.low), high: other.nearest(self.high) }
+    }
+
+    pub fn nearest(self, value: f64) -> f64 {
+        value.max(self.low).min(self.high)
+    }
+
+    pub fn width(self) -> f64 {
+        self.high - self.low
+    }
+
+    /// The greatest magnitude.
+    pub fn reach(self) -> f64 {
+        self.low.abs().max(self.high.abs())
+    }
 }
 
 /// State that lasts from one call to the next. Without an initial value it starts as zeros.
@@ -84,6 +128,8 @@ pub struct Graph {
     nodes: Vec<Node>,
     inputs: Vec<Value>,
     pub outputs: Vec<Value>,
+    /// What `quant.stats` says of some floats. It changes no result, and only the quantizer reads it.
+    pub ranges: BTreeMap<Value, Interval>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -153,6 +199,20 @@ impl Graph {
             Op::Const(constant) => Some(&constant.values),
             _ => None,
         }
+    }
+
+    /// Gives a constant other elements of the same type.
+    pub fn set_constant(&mut self, value: Value, tensor: Tensor) {
+        debug_assert_eq!(self.constant(value).map(Tensor::ty), Some(tensor.ty()));
+        if let Some(index) = self.producer_index(value) {
+            self.nodes[index].op = Op::constant(tensor);
+        }
+    }
+
+    /// Forgets the ranges, in regions too.
+    pub fn clear_ranges(&mut self) {
+        self.ranges.clear();
+        self.nodes.iter_mut().flat_map(|node| &mut node.regions).for_each(Self::clear_ranges);
     }
 
     fn define(&mut self, ty: TensorType, node: Option<u32>) -> Value {

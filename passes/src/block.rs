@@ -3,14 +3,15 @@
 //! Control flow and variables stay outside, in their order, as the block's *skeleton*: their
 //! operands are roots of the e-graph, and their results are opaque leaves.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use egg::Id;
 use tosaka_ir::op::Category;
-use tosaka_ir::{Graph, Node, Value};
+use tosaka_ir::{Graph, Interval, Node, OpKind, Value};
 
 use crate::Step;
-use crate::egraph::{Builder, Context, EGraph, Facts, Origin, Term};
+use crate::egraph::{Builder, Context, EGraph, Facts, Head, Origin, Term};
 use crate::survey::{Lookup, arrangements, lookups};
 
 pub(crate) struct Block<'a> {
@@ -55,6 +56,26 @@ impl<'a> Block<'a> {
     pub fn roots(&self) -> impl Iterator<Item = Id> {
         let skeleton = self.source.nodes().iter().filter(|node| is_skeleton(node));
         skeleton.flat_map(|node| &node.operands).chain(&self.source.outputs).map(|&value| self.class(value))
+    }
+
+    /// The source's ranges, for each class that has the same elements as one of its values, in any order.
+    pub fn ranges(&self) -> BTreeMap<Id, Interval> {
+        let mut pending: Vec<_> =
+            self.source.ranges.iter().map(|(&value, &range)| (self.class(value), range)).collect();
+        let mut ranges = BTreeMap::new();
+        while let Some((class, range)) = pending.pop() {
+            if ranges.contains_key(&class) {
+                continue;
+            }
+            ranges.insert(class, range);
+            let own = self.egraph[class].nodes.iter().map(|term| (term, term.children.last().copied()));
+            let users = self.egraph[class].parents().map(|user| (self.egraph.id_to_node(user), Some(user)));
+            let rearranged = own.chain(users).filter_map(|(term, other)| {
+                other.filter(|_| matches!(term.head, Head::Op(OpKind::Reshape | OpKind::Transpose)))
+            });
+            pending.extend(rearranged.map(|other| (self.egraph.find(other), range)));
+        }
+        ranges
     }
 
     fn survey(&mut self) {

@@ -29,6 +29,9 @@ pub(crate) fn emit(optimizer: &mut Optimizer, block: &Block, chosen: Vec<Option<
     }
     emitter.graph.outputs =
         block.source.outputs.iter().map(|&output| emitter.value(block.class(output))).collect();
+    for (class, range) in block.ranges() {
+        emitter.graph.ranges.extend(emitter.slots[usize::from(class)].value.map(|value| (value, range)));
+    }
     emitter.graph
 }
 

@@ -14,11 +14,13 @@ mod extract;
 mod fold;
 mod module_passes;
 mod price;
+pub mod ptq;
 pub mod quant;
 mod report;
 mod rescales;
 mod rules;
 mod saturate;
+mod sets;
 mod stretch;
 mod survey;
 #[cfg(test)]
@@ -33,6 +35,7 @@ pub use explain::{Decision, Form, Outcome};
 pub use module_passes::{MODULE_PASSES, ModulePass};
 pub use report::{Report, Stop};
 pub use rescales::{insert_rescales, lacks_rescales};
+pub use rules::float::rules as float_rules;
 pub use rules::quantize::rules as rescale_rules;
 pub use rules::{Rule, Stage, rules};
 pub use upgrade::upgrade;
@@ -69,6 +72,15 @@ pub fn optimize_with(
     options: Options,
 ) -> Result<Optimized, Vec<Diagnostic>> {
     Optimizer::new(costs, options).run(program)
+}
+
+/// As [`optimize`], by these rules, and with each block in one e-graph however long it is.
+fn rewrite_whole(
+    program: &Program,
+    rules: impl Iterator<Item = &'static Rule>,
+    costs: &dyn CostModel,
+) -> Result<Optimized, Vec<Diagnostic>> {
+    Optimizer { cuts_blocks: false, ..Optimizer::with_rules(rules, costs, Options::default()) }.run(program)
 }
 
 struct Optimizer<'a> {

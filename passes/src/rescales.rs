@@ -7,7 +7,7 @@ use tosaka_ir::{Diagnostic, Graph, Location, Node, Op, OpKind, Program, Severity
 
 use crate::block::Block;
 use crate::rules::quantize;
-use crate::{CostModel, Operand, Optimized, Optimizer, Options};
+use crate::{CostModel, Operand, Optimized, rewrite_whole};
 
 /// Whether the program has a `qcast` or a `dcast`, and so cannot yet be printed or compiled.
 pub fn lacks_rescales(program: &Program) -> bool {
@@ -18,10 +18,8 @@ pub fn lacks_rescales(program: &Program) -> bool {
 ///
 /// The forms are chosen by no target's costs, so a model has the same results everywhere.
 pub fn insert_rescales(program: &Program) -> Result<(Optimized, Vec<Diagnostic>), Vec<Diagnostic>> {
-    let mut optimizer = Optimizer::with_rules(quantize::rules(), &FewestFloats, Options::default());
     // A cut could part an op from its casts.
-    optimizer.cuts_blocks = false;
-    let lowered = optimizer.run(program)?;
+    let lowered = rewrite_whole(program, quantize::rules(), &FewestFloats)?;
     let warnings = left_in_float(&program.graph, &lowered.program.graph);
     Ok((lowered, warnings))
 }

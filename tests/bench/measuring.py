@@ -9,6 +9,7 @@ from typing import NamedTuple
 TOSAKA = str(Path(__file__).resolve().parents[2] / "target/release/tosaka")
 # The unit of ru_maxrss.
 RSS_BYTES = 1 if sys.platform == "darwin" else 1024
+SILENCE = (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)
 
 
 class Cost(NamedTuple):
@@ -20,7 +21,7 @@ class Cost(NamedTuple):
 def measure(command: list[str]) -> Cost:
     start = time.perf_counter()
     try:
-        process = os.posix_spawnp(command[0], command, os.environ)
+        process = os.posix_spawnp(command[0], command, os.environ, file_actions=[SILENCE])
     except OSError as error:
         sys.exit(f"cannot run {command[0]}: {error.strerror}")
     _, status, usage = os.wait4(process, 0)

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use tosaka::Diagnostic;
 
-use crate::{Failure, files};
+use crate::{Failure, files, progress};
 
 pub fn print_line(text: &str) -> Result<(), Failure> {
     files::write(&[(Path::new(files::STANDARD_STREAM), format!("{text}\n"))])
@@ -14,18 +14,16 @@ pub fn print_line(text: &str) -> Result<(), Failure> {
 
 /// Prints to standard error, where a failure cannot be reported.
 pub fn remark(text: &str) {
-    _ = writeln!(io::stderr(), "{text}");
+    _ = progress::aside(|| writeln!(io::stderr(), "{text}"));
 }
 
 pub fn report(diagnostics: &[Diagnostic]) {
-    let mut stderr = io::stderr().lock();
-    let colored = stderr.is_terminal()
+    let colored = io::stderr().is_terminal()
         && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
         && env::var_os("TERM").is_none_or(|terminal| terminal != "dumb");
     for (index, diagnostic) in diagnostics.iter().enumerate() {
         let gap = if index == 0 { "" } else { "\n" };
         let text = if colored { diagnostic.to_colored_string() } else { diagnostic.to_string() };
-        // There is nowhere left to report that this failed.
-        _ = writeln!(stderr, "{gap}{text}");
+        remark(&format!("{gap}{text}"));
     }
 }

@@ -34,6 +34,11 @@ impl Failure {
         if self.status == BAD_DATA { Ok(self.diagnostics) } else { Err(self) }
     }
 
+    /// The first error, for the library to put in one of its own.
+    pub fn into_message(self) -> String {
+        self.diagnostics.into_iter().next().map(|first| first.message).unwrap_or_default()
+    }
+
     /// Names the file that the library knew only the contents of.
     pub fn in_file(mut self, name: &str) -> Self {
         for diagnostic in &mut self.diagnostics {

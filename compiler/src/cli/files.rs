@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
-use crate::Failure;
+use crate::{Failure, progress};
 
 /// Stands for standard input or output in place of a path.
 pub const STANDARD_STREAM: &str = "-";
@@ -16,6 +16,10 @@ const MOST_LINKS: usize = 40;
 /// What messages call the input at `path`.
 pub fn name(path: &Path) -> String {
     if path == Path::new(STANDARD_STREAM) { "<stdin>".into() } else { path.display().to_string() }
+}
+
+pub fn is_standard_output(path: &Path) -> bool {
+    path == Path::new(STANDARD_STREAM) || path == Path::new("/dev/stdout")
 }
 
 pub fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>, Failure> {
@@ -61,7 +65,7 @@ pub fn write(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<(), Failu
         }
     }
     for (path, mut stream, contents) in streams {
-        match stream.write_all(contents).and_then(|()| stream.flush()) {
+        match progress::aside(|| stream.write_all(contents).and_then(|()| stream.flush())) {
             // The reader has seen all that it wants.
             Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {}
             outcome => outcome.map_err(cannot_write(path))?,
@@ -86,7 +90,7 @@ enum Destination {
 }
 
 fn destination(path: &Path) -> io::Result<Destination> {
-    if path == Path::new(STANDARD_STREAM) || path == Path::new("/dev/stdout") {
+    if is_standard_output(path) {
         return Ok(Destination::Stream(Box::new(io::stdout())));
     }
     let special = fs::metadata(path).is_ok_and(|found| !found.is_file());

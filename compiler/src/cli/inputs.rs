@@ -8,7 +8,7 @@ use crate::arguments::ModelArguments;
 use crate::images::{Picture, PixelArguments, Pixels};
 use crate::{Failure, console, files};
 
-const LARGEST_FILE: u64 = 4 << 30;
+pub const LARGEST_FILE: u64 = 4 << 30;
 const ZIP_MAGIC: &[u8] = b"PK";
 
 #[derive(clap::Args)]
@@ -34,12 +34,18 @@ enum Contents {
     Picture(Picture),
 }
 
-struct Array {
-    contents: Contents,
+pub struct Array<T> {
+    pub contents: T,
     /// What messages call it.
-    origin: String,
+    pub origin: String,
     /// Its name in an archive.
-    name: Option<String>,
+    pub name: Option<String>,
+}
+
+impl<T> Array<T> {
+    pub fn in_file(file: &str, name: Option<String>, contents: T) -> Self {
+        Self { contents, origin: name.as_ref().map_or(file.into(), |name| format!("{file}[{name:?}]")), name }
+    }
 }
 
 impl InputArguments {
@@ -120,10 +126,7 @@ fn fit(
     model: &Model,
     options: &ProgramOptions,
 ) -> Result<Pixels, Failure> {
-    let declared = match options.input_shapes.get(index) {
-        Some(Some(given)) => Some(given.iter().copied().map(Some).collect()),
-        _ => model.input_shapes(options).into_iter().nth(index).flatten(),
-    };
+    let declared = declared_shape(model, options, index);
     let names = model.input_ports(options).get(index).map(Port::names).unwrap_or_default();
     let pixels = picture.fit(declared.as_deref());
     let pixels = pixels.map_err(|why| Failure::data(format!("{origin}: input {index}{names} {why}")))?;
@@ -136,6 +139,13 @@ fn fit(
     Ok(pixels)
 }
 
+pub fn declared_shape(model: &Model, options: &ProgramOptions, index: usize) -> Option<Vec<Option<usize>>> {
+    match options.input_shapes.get(index) {
+        Some(Some(given)) => Some(given.iter().copied().map(Some).collect()),
+        _ => model.input_shapes(options).into_iter().nth(index).flatten(),
+    }
+}
+
 fn warn_without_scales(program: &Program) {
     let has_integers = program.outputs().iter().any(|ty| !ty.element.is_float());
     let mut ports = program.input_ports().into_iter().chain(program.output_ports());
@@ -145,7 +155,7 @@ fn warn_without_scales(program: &Program) {
     }
 }
 
-fn read_file(path: &Path) -> Result<Vec<Array>, Failure> {
+fn read_file(path: &Path) -> Result<Vec<Array<Contents>>, Failure> {
     let (bytes, file) = (files::read(path, LARGEST_FILE)?, files::name(path));
     let in_file = |error| Failure::from(error).in_file(&file);
     if !bytes.starts_with(ZIP_MAGIC) {
@@ -155,11 +165,7 @@ fn read_file(path: &Path) -> Result<Vec<Array>, Failure> {
         };
         return Ok(vec![Array { contents, origin: file, name: None }]);
     }
-    let array = |(name, tensor)| Array {
-        contents: Contents::Tensor(tensor),
-        origin: format!("{file}[{name:?}]"),
-        name: Some(name),
-    };
+    let array = |(name, tensor)| Array::in_file(&file, Some(name), Contents::Tensor(tensor));
     match Tensor::from_npz(&bytes).map_err(in_file)? {
         arrays if arrays.is_empty() => Err(Failure::data(format!("{file} holds no arrays"))),
         arrays => Ok(arrays.into_iter().map(array).collect()),
@@ -167,7 +173,7 @@ fn read_file(path: &Path) -> Result<Vec<Array>, Failure> {
 }
 
 /// Goes by name if that feeds every input, with `.npy` files filling the gaps, and otherwise by order.
-fn arrange(arrays: Vec<Array>, inputs: &[Port]) -> Result<Vec<Array>, Failure> {
+pub fn arrange<T>(arrays: Vec<Array<T>>, inputs: &[Port]) -> Result<Vec<Array<T>>, Failure> {
     let named: Vec<_> = arrays.iter().map(|array| input_named(array.name.as_deref()?, inputs)).collect();
     let mut taken = vec![false; inputs.len()];
     for (array, &input) in arrays.iter().zip(&named) {
@@ -180,7 +186,7 @@ fn arrange(arrays: Vec<Array>, inputs: &[Port]) -> Result<Vec<Array>, Failure> {
     let mut gaps = (0..inputs.len()).filter(|&input| !taken[input]);
     let nameless = arrays.iter().filter(|array| array.name.is_none()).count();
     if taken.contains(&true) && gaps.clone().count() == nameless {
-        let place = |(array, input): (Array, _)| {
+        let place = |(array, input): (Array<T>, _)| {
             Some((if array.name.is_some() { input } else { gaps.next() }?, array))
         };
         let mut placed: Vec<_> = arrays.into_iter().zip(named).filter_map(place).collect();

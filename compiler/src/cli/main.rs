@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bench;
+mod calibration;
 mod check;
 mod compile;
 mod console;
@@ -13,6 +14,8 @@ mod inputs;
 mod layers;
 mod lit;
 mod opt;
+mod progress;
+mod quantize;
 mod run;
 mod summary;
 
@@ -29,7 +32,8 @@ const EXAMPLES: &str = "\
 Examples:
   tosaka compile model.tflite -o out
   tosaka run model.mlir --input x.npy --output y.npy
-  tosaka bench model.mlir --target x86-avx2";
+  tosaka bench model.mlir --target x86-avx2
+  tosaka quantize float.mlir --calibration samples.npy -o int8.mlir";
 
 /// Compiles quantized neural networks from TFLite or TOSA to fast, bit-exact, self-contained C.
 #[derive(Parser)]
@@ -45,6 +49,8 @@ enum Command {
     Run(run::Arguments),
     /// Time a model's compiled code
     Bench(bench::Arguments),
+    /// Make an integer model of a float one, from sample inputs
+    Quantize(quantize::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -53,6 +59,7 @@ fn main() -> ExitCode {
         Ok(worker) => worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
         Err(cause) => Err(Failure::data(format!("cannot start a thread: {cause}"))),
     };
+    progress::finish();
     outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
 
@@ -63,5 +70,6 @@ fn execute(command: Command) -> Result<(), Failure> {
         Command::Compile(arguments) => compile::execute(&arguments),
         Command::Run(arguments) => run::execute(&arguments),
         Command::Bench(arguments) => bench::execute(&arguments),
+        Command::Quantize(arguments) => quantize::execute(&arguments),
     }
 }

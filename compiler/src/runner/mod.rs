@@ -20,7 +20,7 @@ use machine::Machine;
 pub use profile::{Layer, Profile};
 
 use crate::backend::Peaks;
-use crate::signature::Signature;
+use crate::signature::{Call, Signature};
 use crate::{Compiled, Error, ErrorKind, Result, Run, SourceFile, Tensor};
 
 /// How to build. The default looks for `cc`, `clang` or `gcc`, and keeps no cache.
@@ -110,12 +110,16 @@ impl Compiled {
 impl Executable {
     /// Runs the model as [`Program::interpret`](crate::Program::interpret) does, in a new process.
     pub fn run(&self, inputs: &[Tensor]) -> Result<Run> {
-        let calls = self.signature.calls(inputs)?;
-        let reply = self.execute(&calls, Repetition::ONCE)?;
+        let reply = self.execute(&self.signature.calls(inputs)?, Repetition::ONCE)?;
         let mut run =
             self.signature.stack(reply.outputs, reply.samples.iter().map(|sample| sample.time).collect())?;
         run.counts = reply.samples.iter().filter_map(|sample| sample.count).collect();
         Ok(run)
+    }
+
+    /// For each output, its bytes from every call.
+    pub(crate) fn outputs(&self, calls: &[Call]) -> Result<Vec<Vec<u8>>> {
+        Ok(self.execute(calls, Repetition::ONCE)?.outputs)
     }
 }
 

@@ -22,6 +22,7 @@ use std::fmt;
 pub use fixed_point::reciprocal_scale;
 pub use indexing::{ResizeTap, resize_taps};
 pub use interpreter::Interpreter;
+pub use window::Windows;
 
 use crate::{Op, Tensor, TensorType};
 use element::Element;

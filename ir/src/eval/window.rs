@@ -1,7 +1,7 @@
 //! Which input pixels each output pixel of a convolution or pool looks at.
 
 use crate::op::TransposeConv;
-use crate::row_major_strides;
+use crate::{Op, row_major_strides};
 
 /// An input pixel and the place in the kernel that meets it, both as row-major indices.
 #[derive(Clone, Copy, Default)]
@@ -24,6 +24,20 @@ pub struct Extents<'a> {
 }
 
 impl Windows {
+    /// Those of any convolution, by the shapes of its input, weights and output.
+    pub fn of_convolution(op: &Op, input: &[usize], weights: &[usize], output: &[usize]) -> Option<Self> {
+        let first = usize::from(!matches!(op, Op::DepthwiseConv2d(_)));
+        let extents =
+            Extents { input, kernel: weights.get(first..first + output.len().checked_sub(2)?)?, output };
+        match op {
+            Op::Conv2d(conv) | Op::Conv3d(conv) | Op::DepthwiseConv2d(conv) => {
+                Some(Self::sliding(&extents, &conv.pad, &conv.stride, &conv.dilation))
+            }
+            Op::TransposeConv2d(conv) => Some(Self::transposed(&extents, conv)),
+            _ => None,
+        }
+    }
+
     pub fn sliding(extents: &Extents, pad: &[usize], stride: &[usize], dilation: &[usize]) -> Self {
         Self::new(extents, |axis, output, kernel| {
             (output * stride[axis] + kernel * dilation[axis]).checked_sub(pad[2 * axis])
@@ -60,7 +74,8 @@ impl Windows {
         (0..self.axes.iter().map(Vec::len).product()).map(|pixel| self.window(pixel))
     }
 
-    fn window(&self, mut pixel: usize) -> Vec<Tap> {
+    /// The window of the output pixel with this row-major index.
+    pub fn window(&self, mut pixel: usize) -> Vec<Tap> {
         let mut taps = vec![Tap::default()];
         for axis in self.axes.iter().rev() {
             let combine = |outer: Tap| {

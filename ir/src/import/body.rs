@@ -196,6 +196,7 @@ impl<'a> Importer<'a> {
             "tosa.variable" => Ok(Vec::new()),
             "tensor.cast" | "quant.scast" => self.retype(target, operation, operands),
             "quant.qcast" | "quant.dcast" => self.cast(target, operation, operands),
+            "quant.stats" => self.statistics(target, operation, operands),
             "quant.region" => self.quant_region(target, operation, operands),
             "func.call" => {
                 let callee = self.symbols.callee(operation).map_err(|error| error.message)?;
@@ -304,6 +305,7 @@ const STRUCTURAL_OPS: &[&str] = &[
     "quant.qcast",
     "quant.region",
     "quant.scast",
+    "quant.stats",
     "tensor.cast",
     "tosa.const_shape",
     "tosa.variable",

@@ -15,7 +15,7 @@ pub fn entry_input_types(module: &Module, function: Option<&str>) -> Result<Vec<
 
 /// What the entry function says about each of its inputs.
 pub fn entry_input_ports(module: &Module, function: Option<&str>) -> Result<Vec<Port>, Diagnostic> {
-    Ok(super::ports::read(choose(&Symbols::of(innermost_module(module)), function)?).0)
+    Ok(super::ports::read(choose(&Symbols::of(innermost_module(module)), function)?)?.0)
 }
 
 /// The name and op of each function that is meant to be an entry: the public ones, or else the default.

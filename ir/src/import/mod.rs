@@ -81,7 +81,7 @@ pub fn import_with(
     if !importer.errors.is_empty() {
         return Err(merge_repeats(importer.errors));
     }
-    let (inputs, mut outputs) = ports::read(function);
+    let (inputs, mut outputs) = ports::read(function).map_err(|error| vec![error])?;
     target.output_layers(&mut outputs);
     Ok((
         Program {

@@ -1,20 +1,20 @@
 //! The names and quantization of a function's inputs and outputs.
 
-use crate::Port;
 use crate::module::{Attribute, Type};
-use crate::op::storage::quantization_of;
+use crate::op::storage::{partial_of, quantization_of};
 use crate::op::text_of;
 use crate::verify::symbols::Function;
+use crate::{Diagnostic, Port, Quantization};
 
-pub(super) fn read(function: Function) -> (Vec<Port>, Vec<Port>) {
-    (
-        ports(function, &function.ty.inputs, "arg_attrs", "inputs"),
-        ports(function, &function.ty.results, "res_attrs", "outputs"),
-    )
+pub(super) fn read(function: Function) -> Result<(Vec<Port>, Vec<Port>), Diagnostic> {
+    Ok((
+        ports(function, &function.ty.inputs, "arg_attrs", "inputs")?,
+        ports(function, &function.ty.results, "res_attrs", "outputs")?,
+    ))
 }
 
 /// A port's own `tosa.tensor_name` comes before its place in TensorFlow's list of names.
-fn ports(function: Function, types: &[Type], own_key: &str, list_key: &str) -> Vec<Port> {
+fn ports(function: Function, types: &[Type], own_key: &str, list_key: &str) -> Result<Vec<Port>, Diagnostic> {
     let attributes = &function.operation.attributes;
     let own = |index: usize, key: &str| match attributes.get(own_key)? {
         Attribute::List(dictionaries) => entry(dictionaries.get(index)?, key),
@@ -24,16 +24,59 @@ fn ports(function: Function, types: &[Type], own_key: &str, list_key: &str) -> V
     let list = list.unwrap_or_default();
     let listed: Vec<&str> = list.split(',').map(str::trim).collect();
     let listed = |index: usize| (listed.len() == types.len()).then(|| listed[index].to_owned());
-    let port = |(index, ty)| Port {
-        name: own(index, Port::NAME_KEY)
-            .and_then(text_of)
-            .or_else(|| listed(index))
-            .filter(|name| !name.is_empty()),
-        signature_name: own(index, Port::SIGNATURE_KEY).and_then(path).filter(|name| !name.is_empty()),
-        quantization: quantization_of(ty).cloned(),
-        layer: None,
+    let port = |(index, ty)| {
+        let recorded = recorded_quantization(ty, |key| own(index, key)).map_err(|why| {
+            let side = list_key.trim_end_matches('s');
+            Diagnostic::error(function.operation.location, format!("{side} {index}: {why}"))
+        })?;
+        Ok(Port {
+            name: own(index, Port::NAME_KEY)
+                .and_then(text_of)
+                .or_else(|| listed(index))
+                .filter(|name| !name.is_empty()),
+            signature_name: own(index, Port::SIGNATURE_KEY).and_then(path).filter(|name| !name.is_empty()),
+            quantization: quantization_of(ty).cloned().or(recorded),
+            layer: None,
+        })
     };
     types.iter().enumerate().map(port).collect()
+}
+
+/// What the attributes of a plain integer say of its scale.
+fn recorded_quantization<'a>(
+    ty: &Type,
+    own: impl Fn(&str) -> Option<&'a Attribute>,
+) -> Result<Option<Quantization>, String> {
+    let keys = [Port::SCALES_KEY, Port::ZERO_POINTS_KEY, Port::AXIS_KEY];
+    let [scales, zero_points, axis] = keys.map(own);
+    if scales.or(zero_points).or(axis).is_none() {
+        return Ok(None);
+    }
+    let read = || {
+        let (Attribute::Array(_, scales), Attribute::Array(_, zero_points)) = (scales?, zero_points?) else {
+            return None;
+        };
+        let axis = match axis {
+            Some(&Attribute::Integer(axis, _)) => Some(usize::try_from(axis).ok()?),
+            Some(_) => return None,
+            None => None,
+        };
+        let (ty, scales): (_, Vec<_>) =
+            (partial_of(ty).ok()?, scales.iter().map(|scale| scale.to_f64()).collect());
+        let zero_points: Vec<_> = zero_points.iter().map(|zero| zero.to_i64()).collect();
+        let count = axis.map_or(Some(1), |axis| *ty.shape.as_ref()?.get(axis)?)?;
+        let is_sound = !ty.element.is_float()
+            && [scales.len(), zero_points.len()] == [count; 2]
+            && scales.iter().all(|scale| scale.is_finite() && *scale > 0.0);
+        is_sound.then_some(Quantization { scales, zero_points, axis })
+    };
+    read().map(Some).ok_or_else(|| {
+        let [scales, zero_points, axis] = keys;
+        format!(
+            "'{scales}' and '{zero_points}' must be arrays with one positive scale and one zero point, \
+             or one of each for every index of '{axis}', on a tensor of integers"
+        )
+    })
 }
 
 /// The keys and indices that lead to a tensor in a signature. There is nearly always just one key.

@@ -4,10 +4,10 @@ use super::body::{Binding, Importer, Stop, Target};
 use crate::infer::PartialType;
 use crate::limits::MAX_CHANNELS;
 use crate::module::{Attribute, Operation, Type, ValueId};
-use crate::op::storage::{encoding_of, partial_of, scalar_of};
+use crate::op::storage::{encoding_of, partial_of, scalar_of, tensor_of};
 use crate::op::{Category, Encoding, Quantize, Refusal, Rounding, Tile};
 use crate::verify::symbols::blocks;
-use crate::{Location, Number, Op, OpKind, Scalar, TensorType, Value, check_node};
+use crate::{Interval, Location, Number, Op, OpKind, Scalar, TensorType, Value, check_node};
 
 /// The type in which an op on quantized types is imported.
 const REAL: Scalar = Scalar::F32;
@@ -93,6 +93,24 @@ impl<'a> Importer<'a> {
         }
         declared.expect_compatible("the result", "the operand", &target.graph.ty(value).into())?;
         Ok(vec![Binding::Value(value)])
+    }
+
+    /// A `quant.stats` is its operand, with a range. That of a constant is known anyway.
+    pub fn statistics(
+        &mut self,
+        target: &mut Target,
+        operation: &Operation,
+        operands: &[Binding],
+    ) -> Result<Vec<Binding>, Stop> {
+        if let ([Binding::Value(value)], Some(bounds)) = (operands, operation.attribute("layerStats")) {
+            let bounds = tensor_of(bounds, None)?;
+            let [low, high] = [0, 1].map(|index| bounds.get(index).to_f64());
+            if !(high - low).is_finite() || low > high {
+                return Err(format!("the bounds must be finite and in order, found {low} and {high}").into());
+            }
+            target.graph.ranges.insert(*value, Interval { low, high });
+        }
+        Ok(operands.to_vec())
     }
 
     /// The body of a `quant.region`, with each operand and result rounded to its spec.

@@ -1,7 +1,7 @@
 //! The parameters of the casts between real numbers and integers.
 //!
 //! An op on quantized types is imported as the same op on floats, between such casts. Rescale insertion
-//! removes them all, so they are never printed or compiled.
+//! removes them all, so they are never compiled.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::RoundingMode;
 use super::codec::{Constant, Field, Parameters, Reader, Refusal, Site};
 use crate::module::Attributes;
-use crate::{Shape, row_major_strides};
+use crate::{Quantization, Shape, row_major_strides};
 
 /// How integers stand for real numbers: `real = (stored - zero_point) * scale`.
 #[derive(Clone, Debug, PartialEq)]
@@ -110,6 +110,13 @@ impl Encoding {
     }
 }
 
+impl From<&Encoding> for Quantization {
+    fn from(encoding: &Encoding) -> Self {
+        let (scales, zero_points) = encoding.channels.iter().copied().unzip();
+        Self { scales, zero_points, axis: encoding.axis }
+    }
+}
+
 /// Scales are never NaN.
 impl Eq for Encoding {}
 
@@ -167,7 +174,7 @@ impl<T: HeldByTypes> Parameters for T {
     }
 
     fn attributes(&self, _: &Site) -> Attributes {
-        unreachable!("conversions are lowered before a program is printed")
+        unreachable!("the export writes a conversion as two ops")
     }
 
     fn operands(&self, _: &Site) -> Vec<Constant> {

@@ -23,6 +23,12 @@ impl Builder<'_> {
         Some(Form { step: parts.steps[0].clone(), operands: parts.operands.into_iter().map(Value).collect() })
     }
 
+    /// The value of every element, if `x` is written as a constant whose elements are all alike.
+    pub fn splat_value(&self, x: Value) -> Option<f64> {
+        let Op::Const(literal) = self.form(x, OpKind::Const)?.step.op else { return None };
+        literal.values.as_splat().map(Number::to_f64)
+    }
+
     /// A concat, or a tree of them if there are many parts, or none if there is one.
     pub fn join(&mut self, parts: &[Value], axis: usize) -> Option<Value> {
         match parts {

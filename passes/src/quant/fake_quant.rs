@@ -10,10 +10,12 @@ use super::quant_name;
 use crate::edit::{Editor, edit, with_element};
 
 /// Turns each fake quantization of a verified module into a `qcast` and a `dcast`.
-pub(crate) fn convert_fake_quants(module: &mut Module) -> Vec<Diagnostic> {
+pub fn convert_fake_quants(module: &mut Module) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     edit(module, &mut |editor: &mut Editor, op: Operation| {
-        if !matches!(quant_name(&op), Some("const_fake_quant" | "const_fake_quant_per_axis")) {
+        let is_fake = matches!(quant_name(&op), Some("const_fake_quant" | "const_fake_quant_per_axis"))
+            || (op.name == "tfl.fake_quant" && op.operands.len() == 1 && op.results.len() == 1);
+        if !is_fake {
             return editor.push(op);
         }
         let (input, result) = (op.operands[0], op.results[0]);
@@ -64,7 +66,7 @@ fn channel_axis(axis: i128, dims: Option<&[Dim]>, channels: usize) -> Result<usi
 
 /// An integer or a flag, which is 0 if it is absent.
 fn integer(op: &Operation, name: &str) -> i128 {
-    match attribute(op, name) {
+    match op.attribute(name) {
         Some(&Attribute::Integer(value, _)) => value,
         Some(&Attribute::Bool(value)) => value.into(),
         _ => 0,
@@ -73,7 +75,7 @@ fn integer(op: &Operation, name: &str) -> i128 {
 
 /// A float, or a list of them.
 fn floats(op: &Operation, name: &str) -> Vec<f64> {
-    let items = match attribute(op, name) {
+    let items = match op.attribute(name) {
         Some(Attribute::List(items)) => items,
         Some(single) => std::slice::from_ref(single),
         None => &[],
@@ -82,11 +84,4 @@ fn floats(op: &Operation, name: &str) -> Vec<f64> {
         .iter()
         .filter_map(|item| if let &Attribute::Float(value, _) = item { Some(value) } else { None })
         .collect()
-}
-
-fn attribute<'a>(op: &'a Operation, name: &str) -> Option<&'a Attribute> {
-    match op.properties.as_deref() {
-        Some(Attribute::Dictionary(properties)) if properties.contains_key(name) => properties.get(name),
-        _ => op.attributes.get(name),
-    }
 }

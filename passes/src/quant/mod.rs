@@ -9,7 +9,7 @@ mod unsigned;
 use tosaka_ir::module::Operation;
 
 pub(crate) use constants::convert_constants;
-pub(crate) use fake_quant::convert_fake_quants;
+pub use fake_quant::convert_fake_quants;
 pub(crate) use signatures::strip_signatures;
 pub(crate) use unsigned::convert_unsigned;
 

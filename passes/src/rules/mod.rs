@@ -32,6 +32,7 @@ macro_rules! rule {
 
 mod chains;
 mod depthwise;
+pub(crate) mod float;
 mod fuse;
 mod grouped;
 mod layout;

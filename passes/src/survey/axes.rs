@@ -33,6 +33,12 @@ pub(crate) fn order_after_reshape(from: &[usize], order: &[usize], to: &[usize])
     Some(result)
 }
 
+/// The axis of `to` that has the same index as `axis` of `from`, for every element of a reshape between them.
+pub(crate) fn axis_after_reshape(from: &[usize], axis: usize, to: &[usize]) -> Option<usize> {
+    let before = |shape: &[usize], axis| shape[..axis].iter().product::<usize>();
+    (0..to.len()).rfind(|&other| to[other] == from[axis] && before(to, other) == before(from, axis))
+}
+
 /// The shape that broadcasts to `to` as `operand` does to `from`. There is none if the reshape
 /// between them merges an axis that is broadcast with one that is not.
 pub(crate) fn broadcast_after_reshape(from: &[usize], operand: &[usize], to: &[usize]) -> Option<Shape> {

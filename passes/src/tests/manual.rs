@@ -1,6 +1,6 @@
 //! The manual's tables, which are made from the code.
 
-use crate::{rescale_rules, rules, tfl};
+use crate::{float_rules, rescale_rules, rules, tfl};
 
 /// Holds the rows of `page` that start with a name in code type against `rows`.
 fn check_table(page: &str, rows: Vec<String>) {
@@ -12,7 +12,7 @@ fn check_table(page: &str, rows: Vec<String>) {
 #[test]
 fn the_manual_lists_every_rule() {
     let row = |rule: &crate::Rule| format!("| `{}` | {:?} | {} |", rule.name, rule.stage, rule.description);
-    check_table("rules.md", rules().chain(rescale_rules()).map(row).collect());
+    check_table("rules.md", rules().chain(rescale_rules()).chain(float_rules()).map(row).collect());
 }
 
 #[test]

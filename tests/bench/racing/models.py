@@ -55,13 +55,24 @@ class Model:
 def standard(only: list[str] | None) -> list[Model]:
     folder = CACHE / f"models-{digest(*RECIPE)}"
     models = chosen([Model(name, folder / f"{name}.tflite") for name in STANDARD], only)
-    if missing := [model.name for model in models if not model.tflite.exists()]:
+    build("int8", folder, [model.name for model in models if not model.tflite.exists()])
+    return models
+
+
+def in_float(names: list[str]) -> list[Path]:
+    """A folder for each of these architectures, with all that quantizing.py needs."""
+    folder = CACHE / f"floats-{digest(*RECIPE)}"
+    build("float", folder, [name for name in names if not (folder / name).exists()])
+    return [folder / name for name in names]
+
+
+def build(kind: str, folder: Path, names: list[str]) -> None:
+    if names:
         python = for_building()
-        progress(f"building {', '.join(missing)} in {folder}")
+        progress(f"building {', '.join(names)} in {folder}")
         folder.mkdir(exist_ok=True)
         variables = {"PYTHONPATH": str(HERE.parent), "KERAS_BACKEND": "tensorflow"}
-        output_of(python, "-m", "racing.building", folder, *missing, variables=variables)
-    return models
+        output_of(python, "-m", "racing.building", kind, folder, *names, variables=variables)
 
 
 def found_in(paths: list[Path], only: list[str] | None) -> list[Model]:

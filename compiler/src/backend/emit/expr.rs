@@ -154,8 +154,8 @@ pub fn literal(scalar: Scalar, value: Number) -> String {
         _ if scalar.is_float() && float.is_infinite() => {
             if float < 0.0 { "-INFINITY" } else { "INFINITY" }.into()
         }
-        Scalar::F64 => format!("{float:e}"),
-        Scalar::F32 => format!("{:e}f", float as f32),
+        Scalar::F64 => format!("{float:?}"),
+        Scalar::F32 => format!("{:?}f", float as f32),
         Scalar::I64 if int == i64::MIN => "INT64_MIN".into(),
         Scalar::I64 => format!("{int}LL"),
         Scalar::I32 if int == i64::from(i32::MIN) => "INT32_MIN".into(),

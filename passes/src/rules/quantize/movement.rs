@@ -142,7 +142,12 @@ fn follow(
     }
     let Some(axis) = encoding.axis() else { return Some(encoding.clone()) };
     let before = |shape: &[usize], axis| shape[..axis].iter().product::<usize>();
+    // Depthwise weights with a multiplier have their channels on the last two axes.
+    let splits_channels = axis == 2 && here.len() == 3 && there.len() == 4 && here[..2] == there[..2];
     let moved = match (op, towards) {
+        (Op::Reshape(_), Towards::Result) if splits_channels && there[2] > 1 => {
+            return Some(encoding.clone());
+        }
         (Op::Transpose(transpose), Towards::Operand) => transpose.perms[axis],
         (Op::Transpose(transpose), Towards::Result) => {
             transpose.perms.iter().position(|&from| from == axis)?

@@ -1,0 +1,74 @@
+//! Runs a program on calibration samples, compiled if there is a C compiler.
+
+use std::sync::Arc;
+
+use tosaka_ir as ir;
+
+use crate::signature::{Call, Signature, storage_element};
+use crate::source::Source;
+use crate::{CompileOptions, Diagnostic, ErrorKind, Executable, Program, QuantizeOptions, Result, Severity};
+
+pub(super) struct Engine {
+    pub program: Program,
+    pub signature: Signature,
+    executable: Option<Executable>,
+}
+
+/// The outputs of several calls.
+pub(super) struct Outputs<'a> {
+    types: &'a [ir::TensorType],
+    bytes: Vec<Vec<u8>>,
+}
+
+impl Engine {
+    /// `program` may lack its rescales.
+    pub fn new(
+        source: &Arc<Source>,
+        program: &ir::Program,
+        options: &QuantizeOptions,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Self> {
+        let lowered =
+            tosaka_passes::insert_rescales(program).map_err(|errors| source.error(errors))?.0.program;
+        let program = Program::new(source.clone(), lowered, Vec::new());
+        let executable = match program.compile(&CompileOptions::default())?.build(&options.build) {
+            Err(error) if error.kind() == ErrorKind::NoCompiler => {
+                let message = format!(
+                    "{}; using the interpreter, which is much slower",
+                    error.diagnostics()[0].message
+                );
+                warnings.push(Diagnostic::new(Severity::Warning, message));
+                None
+            }
+            built => Some(built?),
+        };
+        Ok(Self { signature: Signature::of(&program.ir), program, executable })
+    }
+
+    /// Any state is reset before the first of the calls.
+    pub fn run(&self, calls: Vec<Call>) -> Result<Outputs<'_>> {
+        let bytes = match &self.executable {
+            Some(executable) => executable.outputs(&calls)?,
+            None => self.program.interpret_calls(calls)?.0,
+        };
+        Ok(Outputs { types: &self.signature.outputs, bytes })
+    }
+}
+
+impl Outputs<'_> {
+    /// The elements of each output of one call. Integers are converted as they are.
+    pub fn of_call(&self, call: usize) -> Vec<Vec<f32>> {
+        let elements = |(ty, bytes): (&ir::TensorType, &Vec<u8>)| {
+            let bytes = &bytes[call * ty.bytes()..][..ty.bytes()];
+            match ty.element {
+                ir::Scalar::F32 => bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect(),
+                ir::Scalar::I8 => bytes.iter().map(|&byte| f32::from(byte as i8)).collect(),
+                other => bytes
+                    .chunks(other.bytes())
+                    .map(|element| storage_element(other).to_f64(element) as f32)
+                    .collect(),
+            }
+        };
+        self.types.iter().zip(&self.bytes).map(elements).collect()
+    }
+}

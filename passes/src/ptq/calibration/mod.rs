@@ -1,0 +1,140 @@
+//! Ranges and weights from samples, in three passes over them. Only totals are kept, so memory does not grow with
+//! their number.
+
+mod clipping;
+mod equalization;
+mod extents;
+mod histogram;
+mod moments;
+mod rounding;
+
+use tosaka_ir::{Diagnostic, Graph, Program, Severity, Value};
+
+use super::layer::Layer;
+use super::plan::Plan;
+use super::roles::Role;
+use super::scales::describe;
+use super::users;
+use extents::Extents;
+
+/// What is done beyond taking the least and greatest values. Each is used only where it lowers the measured error.
+#[derive(Clone, Copy, Debug)]
+pub struct Methods {
+    /// Scales channels so that they fill their tensor's range more evenly.
+    pub equalization: bool,
+    /// Narrows ranges where finer steps gain more than saturation loses.
+    pub clipping: bool,
+    /// Rounds each weight so as to make up for the errors of those before it.
+    pub rounding: bool,
+    /// Takes the mean error of each channel out of its bias.
+    pub bias_correction: bool,
+}
+
+/// Is given the observed tensors of one run.
+pub type Visitor<'a> = &'a mut dyn FnMut(&mut [Vec<f32>]) -> Result<(), Diagnostic>;
+
+/// Runs [`Plan::probe`] on the samples.
+pub trait Observe {
+    type Error;
+
+    /// How many runs a pass has.
+    fn runs(&self) -> usize;
+
+    /// Gives `visit` each run in turn. If it objects to one, the pass fails.
+    fn pass(&mut self, visit: Visitor) -> Result<(), Self::Error>;
+}
+
+/// A float program with a range for each observed tensor. Its weights may have changed, but not its ops.
+pub struct Calibrated {
+    pub program: Program,
+    pub warnings: Vec<Diagnostic>,
+    /// What equalization has multiplied the channels of each observed tensor by.
+    pub(super) gains: Vec<Vec<f32>>,
+}
+
+/// The ranges that `program` has already are kept.
+pub fn calibrate<O: Observe>(
+    program: &Program,
+    plan: &Plan,
+    methods: Methods,
+    samples: &mut O,
+) -> Result<Calibrated, O::Error> {
+    let mut program = program.clone();
+    let graph = &mut program.graph;
+    let mut extents: Vec<_> = plan.observed.iter().map(|&value| Extents::new(graph, plan, value)).collect();
+    samples.pass(&mut |tensors| {
+        let is_sound = |((extents, tensor), &value): ((&mut Extents, &mut Vec<f32>), &Value)| {
+            let (location, what) = describe(graph, value);
+            extents.add(tensor).ok_or_else(|| Diagnostic::error(location, format!("{what} is NaN")))
+        };
+        extents.iter_mut().zip(tensors).zip(&plan.observed).try_for_each(is_sound)
+    })?;
+    let warnings = blank_inputs(graph, plan, &extents);
+
+    let mut layers = tunable_layers(graph, plan);
+    let mut gains = vec![vec![1.0]; extents.len()];
+    if methods.equalization {
+        gains = equalization::equalize(graph, plan, &extents, &mut layers);
+        extents.iter_mut().zip(&gains).for_each(|(extents, gains)| extents.multiply(gains));
+        layers.iter().for_each(|layer| layer.write(graph));
+    }
+    let runs = samples.runs();
+    let mut pass = |visit: &mut dyn FnMut(&[Vec<f32>])| {
+        samples.pass(&mut |tensors| {
+            tensors.iter_mut().zip(&gains).for_each(|(tensor, gains)| multiply_channels(tensor, gains));
+            visit(tensors);
+            Ok(())
+        })
+    };
+
+    let mut ranges = clipping::Ranges::new(graph, plan, &extents, &layers);
+    if methods.clipping {
+        pass(&mut |tensors| ranges.add(tensors))?;
+    }
+    ranges.write(graph, plan);
+
+    if methods.rounding || methods.bias_correction {
+        let mut tuner = rounding::Tuner::new(graph, plan, layers, runs, methods);
+        pass(&mut |tensors| tuner.add(tensors))?;
+        tuner.finish().for_each(|layer| layer.write(graph));
+    }
+    Ok(Calibrated { program, warnings, gains })
+}
+
+impl Methods {
+    /// How often [`calibrate`] goes through the samples.
+    pub fn passes(self) -> usize {
+        1 + usize::from(self.clipping) + usize::from(self.rounding || self.bias_correction)
+    }
+}
+
+/// The channels are those of the last axis.
+pub(super) fn multiply_channels(tensor: &mut [f32], gains: &[f32]) {
+    if gains.iter().any(|&gain| gain != 1.0) {
+        for pixel in tensor.chunks_mut(gains.len()) {
+            pixel.iter_mut().zip(gains).for_each(|(value, gain)| *value *= gain);
+        }
+    }
+}
+
+/// Weights that several layers share stay as they are, so that they are stored once.
+fn tunable_layers(graph: &Graph, plan: &Plan) -> Vec<Layer> {
+    let users = users(graph);
+    let nodes = graph.nodes().iter().zip(&plan.roles);
+    let own = nodes
+        .filter(|(node, role)| matches!(role, Role::Layer) && users[node.operands[1].index()].len() == 1);
+    own.map(|(node, _)| Layer::read(graph, node)).collect()
+}
+
+fn blank_inputs(graph: &Graph, plan: &Plan, extents: &[Extents]) -> Vec<Diagnostic> {
+    let observed = plan.observed.iter().zip(extents);
+    let blank =
+        observed.filter(|(value, extents)| graph.inputs().contains(value) && extents.range().width() == 0.0);
+    let warn = |(&value, extents): (&Value, &Extents)| {
+        let ((location, what), only) = (describe(graph, value), extents.range().low);
+        let message =
+            format!("{what} is {only} throughout the samples, so the ranges will not suit other values");
+        Diagnostic::new(Severity::Warning, location, message)
+    };
+    blank.map(warn).collect()
+}

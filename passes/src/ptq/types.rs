@@ -1,0 +1,259 @@
+//! Puts a `qcast` and a `dcast` after each op, and stores the constants as integers.
+
+use tosaka_ir::op::{Category, Encoding, Quantize, Rounding};
+use tosaka_ir::{
+    Diagnostic, Graph, Interval, Location, Node, Op, Port, Program, Scalar, Tensor, TensorType, Value,
+};
+
+use super::layer::Layer;
+use super::plan::{Plan, with_outputs};
+use super::roles::Role;
+use super::scales::{Scales, WEIGHT_STEPS, spanning, step_of};
+use super::writer::{Writer, with_graph};
+
+/// What the inputs and outputs that were floats become.
+#[derive(Clone, Copy)]
+pub enum Edges<'a> {
+    /// Integers, with their scales in their ports.
+    Integer,
+    /// Floats of the types that they have in this graph.
+    Float(&'a Graph),
+}
+
+/// A program whose ops lie between casts.
+pub struct Typed {
+    pub program: Program,
+    /// Each observed tensor of the plan as it is stored.
+    pub(super) observed: Vec<(Value, Encoding)>,
+}
+
+impl Typed {
+    /// The program with the observed tensors, as they are stored, as further outputs.
+    pub fn probe(&self) -> Program {
+        with_outputs(&self.program, &self.observed.iter().map(|&(value, _)| value).collect::<Vec<_>>())
+    }
+}
+
+/// `program` has been prepared, and has a range for each tensor that `plan` observes.
+pub fn assign_types(program: &Program, plan: &Plan, edges: Edges) -> Result<Typed, Vec<Diagnostic>> {
+    let source = &program.graph;
+    let stored = vec![None; source.value_count()];
+    let mut typer = Typer { g: Writer::new(source), scales: Scales::new(source, plan)?, stored };
+    let (mut inputs, mut outputs) = (program.inputs.clone(), program.outputs.clone());
+    for (index, (&input, port)) in source.inputs().iter().zip(&mut inputs).enumerate() {
+        typer.input(input, port, edges.float(|graph| graph.inputs()[index]));
+    }
+    for (node, role) in source.nodes().iter().zip(&plan.roles) {
+        typer.node(node, role).map_err(|why| {
+            vec![Diagnostic::error(node.location, format!("{}: {why}", node.op.kind().name()))]
+        })?;
+    }
+    typer.g.location = Location::Unknown;
+    for (index, (&output, port)) in source.outputs.iter().zip(&mut outputs).enumerate() {
+        let twin = typer.output(output, port, edges.float(|graph| graph.outputs[index]));
+        typer.g.graph.outputs.push(twin);
+    }
+    let observed = plan.observed.iter().filter_map(|&value| typer.stored(value)).collect();
+    Ok(Typed { program: Program { inputs, outputs, ..with_graph(program, typer.g.graph) }, observed })
+}
+
+impl Edges<'_> {
+    fn float(self, edge: impl Fn(&Graph) -> Value) -> Option<Scalar> {
+        match self {
+            Self::Integer => None,
+            Self::Float(graph) => Some(graph.ty(edge(graph)).element),
+        }
+    }
+}
+
+struct Typer<'a> {
+    /// The twin of a stored value is its `dcast`.
+    g: Writer<'a>,
+    scales: Scales<'a>,
+    stored: Vec<Option<Value>>,
+}
+
+impl Typer<'_> {
+    fn input(&mut self, input: Value, port: &mut Port, float: Option<Scalar>) {
+        let ty = self.g.source.ty(input);
+        match (self.scales.of(input), float) {
+            (Some((encoding, element)), None) => {
+                port.quantization = Some(encoding.into());
+                let stored = self.g.graph.add_input(ty.with_element(element));
+                self.define_stored(input, stored);
+            }
+            _ => {
+                let twin = self.g.graph.add_input(ty.with_element(float.unwrap_or(ty.element)));
+                let twin = self.g.cast(twin, ty.element);
+                self.store(input, twin);
+            }
+        }
+    }
+
+    fn output(&mut self, output: Value, port: &mut Port, float: Option<Scalar>) -> Value {
+        if let (Some((stored, encoding)), None) = (self.stored(output), float) {
+            port.quantization = Some((&encoding).into());
+            return stored;
+        }
+        let twin = self.g.twin(output);
+        self.g.cast(twin, float.unwrap_or(self.g.graph.ty(twin).element))
+    }
+
+    fn node(&mut self, node: &Node, role: &Role) -> Result<(), String> {
+        self.g.location = node.location;
+        let operands = match role {
+            Role::InIdiom => return Ok(()),
+            Role::Plain if matches!(node.op, Op::Const(_)) => return Ok(()),
+            Role::Layer => {
+                vec![self.g.twin(node.operands[0]), self.weights(node)?, self.g.twin(node.operands[2])]
+            }
+            Role::Arithmetic => {
+                (0..node.operands.len()).map(|index| self.operand(node, index)).collect::<Result<_, _>>()?
+            }
+            _ => match self.integer_result(node, role) {
+                Some((integers, encoding)) => {
+                    let real = self.dequantize(integers, encoding);
+                    self.store(node.result(), real);
+                    return Ok(());
+                }
+                None => self.g.twins(&node.operands),
+            },
+        };
+        self.g.copy(node, &operands);
+        if matches!(role, Role::Float) {
+            // Rescale insertion would warn of the op again if its casts had its place.
+            self.g.location = Location::Unknown;
+        }
+        for &result in &node.results {
+            let real = self.g.twin(result);
+            self.store(result, real);
+        }
+        Ok(())
+    }
+
+    /// Integers that stand for the result, where the op needs no rule to become them.
+    fn integer_result(&mut self, node: &Node, role: &Role) -> Option<(Value, Encoding)> {
+        match role {
+            Role::Scale(x, factor) => {
+                let (stored, from) = self.stored(*x)?;
+                Some((stored, from.map(from.range, |scale, zero| (scale * factor, zero))))
+            }
+            Role::Idiom(idiom) => {
+                let (stored, from) = self.stored(idiom.input)?;
+                Some(idiom.write(&mut self.g, stored, &from))
+            }
+            Role::FromInteger if node.op == Op::Cast => {
+                let x = self.g.twin(node.operands[0]);
+                let element = self.g.graph.ty(x).element;
+                let x = if element == Scalar::Bool { self.g.cast(x, Scalar::I8) } else { x };
+                Some((x, Encoding::per_tensor(1.0, 0, (element.min_int(), element.max_int()))))
+            }
+            _ => None,
+        }
+    }
+
+    fn weights(&mut self, node: &Node) -> Result<Value, String> {
+        let layer = Layer::read(self.g.source, node);
+        if !layer.weights.iter().chain(&layer.bias).all(|real| real.is_finite()) {
+            return Err(NOT_FINITE.into());
+        }
+        let (scales, shape) = (self.scales.of_weights(&layer), &self.g.source.ty(node.operands[1]).shape);
+        // MLIR has no type with scales along two axes, so these are joined until after the `dcast`.
+        let (flat, axis) = match (layer.multiplier, &shape[..]) {
+            (Some(2..), &[height, width, ..]) => (vec![height, width, scales.len()], 2),
+            (Some(_), _) => (shape.to_vec(), 2),
+            (None, _) => (shape.to_vec(), 0),
+        };
+        let encoding =
+            Encoding::new(scales.iter().map(|&scale| (scale, 0)), Some(axis), (-WEIGHT_STEPS, WEIGHT_STEPS));
+        let steps = layer
+            .weights
+            .iter()
+            .enumerate()
+            .map(|(index, &weight)| encoding.stored(index / layer.depth, weight.into()));
+        let steps = layer.in_order(&steps.collect::<Vec<_>>());
+        let stored = self.g.constant(Tensor::from_ints(TensorType::new(&flat, Scalar::I8), steps));
+        let real = self.dequantize(stored, encoding);
+        Ok(self.g.reshape(real, shape))
+    }
+
+    /// A constant factor of a contraction has 8 bits. Any other has 16, which cost nothing in a sum of 32.
+    fn operand(&mut self, node: &Node, index: usize) -> Result<Value, String> {
+        let (value, category) = (node.operands[index], node.op.kind().category());
+        let Some(constant) =
+            self.g.source.constant(value).filter(|_| index < 2 && category != Category::Conversion)
+        else {
+            return Ok(self.g.twin(value));
+        };
+        let bounds = self.bounds_of_constant(node, index);
+        let reals: Vec<f32> = constant
+            .floats()
+            .map(|real| if real.is_nan() { real } else { bounds.nearest(real) } as f32)
+            .collect();
+        if !reals.iter().all(|real| real.is_finite()) {
+            return Err(NOT_FINITE.into());
+        }
+        let (element, encoding) = if category == Category::Contraction {
+            let columns =
+                if matches!(node.op, Op::Matmul(_)) && index == 1 { constant.shape()[2] } else { 1 };
+            let least = step_of(&reals).max(f32::MIN_POSITIVE.into()) / 65536.0;
+            let step = |column| {
+                step_of(&reals[column..].iter().step_by(columns).copied().collect::<Vec<_>>()).max(least)
+            };
+            (
+                Scalar::I8,
+                Encoding::new(
+                    (0..columns).map(|column| (step(column), 0)),
+                    Some(2),
+                    (-WEIGHT_STEPS, WEIGHT_STEPS),
+                ),
+            )
+        } else {
+            let range = Interval::around(reals.iter().copied().map(f64::from)).unwrap_or(Interval::ZERO);
+            (Scalar::I16, spanning(range, Scalar::I16))
+        };
+        let steps = reals.iter().enumerate().map(|(position, &real)| encoding.stored(position, real.into()));
+        let stored = self.g.constant(Tensor::from_ints(constant.ty().with_element(element), steps));
+        Ok(self.dequantize(stored, encoding))
+    }
+
+    /// Beyond these, an addend or a threshold changes no result. A mask of -1e9 would else swamp its scores.
+    fn bounds_of_constant(&self, node: &Node, index: usize) -> Interval {
+        let reach = |value| {
+            self.scales.of(value).map_or(0.0, |(encoding, _)| encoding.reach() as f64 * encoding.channel(0).0)
+        };
+        let reach = match node.op {
+            Op::Add | Op::Sub | Op::Equal | Op::Greater | Op::GreaterEqual => {
+                1.01 * (reach(node.operands[1 - index]) + reach(node.result()))
+            }
+            _ => f64::INFINITY,
+        };
+        Interval { low: -reach, high: reach }
+    }
+
+    /// Makes `real` the twin of `value`, by way of integers if that is stored.
+    fn store(&mut self, value: Value, real: Value) {
+        let Some((encoding, element)) = self.scales.of(value) else { return self.g.define(value, real) };
+        let quantize = Quantize { encoding: encoding.clone(), rounding: Rounding::default() };
+        let stored = self.g.op(Op::Quantize(quantize), &[real], element);
+        self.define_stored(value, stored);
+    }
+
+    fn define_stored(&mut self, value: Value, stored: Value) {
+        self.stored[value.index()] = Some(stored);
+        if let Some((_, encoding)) = self.stored(value) {
+            let real = self.dequantize(stored, encoding);
+            self.g.define(value, real);
+        }
+    }
+
+    fn stored(&self, value: Value) -> Option<(Value, Encoding)> {
+        Some((self.stored[value.index()]?, self.scales.of(value)?.0.clone()))
+    }
+
+    fn dequantize(&mut self, stored: Value, encoding: Encoding) -> Value {
+        self.g.op(Op::Dequantize(encoding), &[stored], Scalar::F32)
+    }
+}
+
+const NOT_FINITE: &str = "a constant holds NaN or infinity, which no integer can stand for";

@@ -1,0 +1,110 @@
+//! Writing one graph after the model of another.
+
+use tosaka_ir::op::Reshape;
+use tosaka_ir::{
+    Graph, Location, Node, Number, Op, Program, Scalar, Shape, Tensor, TensorType, Value, infer_shape,
+};
+
+pub(super) struct Writer<'a> {
+    pub source: &'a Graph,
+    pub graph: Graph,
+    /// Given to the nodes that are added.
+    pub location: Location,
+    /// What stands for each value of the source.
+    twins: Vec<Option<Value>>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(source: &'a Graph) -> Self {
+        Self {
+            source,
+            graph: Graph::default(),
+            location: Location::Unknown,
+            twins: vec![None; source.value_count()],
+        }
+    }
+
+    pub fn define(&mut self, old: Value, new: Value) {
+        self.twins[old.index()] = Some(new);
+    }
+
+    /// A constant is copied when it is first needed.
+    pub fn twin(&mut self, old: Value) -> Value {
+        self.twins[old.index()].unwrap_or_else(|| {
+            let new =
+                self.constant(self.source.constant(old).expect("a value is defined before its use").clone());
+            self.define(old, new);
+            new
+        })
+    }
+
+    pub fn twins(&mut self, old: &[Value]) -> Vec<Value> {
+        old.iter().map(|&old| self.twin(old)).collect()
+    }
+
+    /// Adds `node` as it is, but on `operands`.
+    pub fn copy(&mut self, node: &Node, operands: &[Value]) {
+        let types = node.results.iter().map(|&result| self.source.ty(result).clone());
+        let added =
+            self.graph.add_node(node.op.clone(), operands, types, node.regions.clone(), node.location);
+        node.results.iter().zip(&added.results).for_each(|(old, &new)| self.twins[old.index()] = Some(new));
+    }
+
+    /// The program with this graph, and the source's outputs and ranges.
+    pub fn finish(mut self, program: &Program) -> Program {
+        self.graph.outputs = self.twins(&self.source.outputs);
+        for (old, &range) in &self.source.ranges {
+            self.graph.ranges.extend(self.twins[old.index()].map(|new| (new, range)));
+        }
+        with_graph(program, self.graph)
+    }
+
+    pub fn op(&mut self, op: Op, operands: &[Value], element: Scalar) -> Value {
+        let types: Vec<_> = operands.iter().map(|&x| self.graph.ty(x)).collect();
+        let shape = infer_shape(&op, &types).expect("the operands are those of a verified op");
+        self.graph.add(op, operands, TensorType { shape, element }, self.location)
+    }
+
+    /// An op that keeps the element type of its first operand.
+    pub fn same(&mut self, op: Op, operands: &[Value]) -> Value {
+        self.op(op, operands, self.graph.ty(operands[0]).element)
+    }
+
+    pub fn constant(&mut self, tensor: Tensor) -> Value {
+        self.graph.add_constant(tensor, self.location)
+    }
+
+    /// An integer that broadcasts against `x`.
+    pub fn like(&mut self, x: Value, value: i64) -> Value {
+        let ty = self.graph.ty(x);
+        self.constant(Tensor::splat(ty.with_shape(&Shape::from_elem(1, ty.rank())), Number::Int(value)))
+    }
+
+    /// `x`, then `op` with an integer.
+    pub fn with_int(&mut self, op: Op, x: Value, value: i64) -> Value {
+        let constant = self.like(x, value);
+        self.same(op, &[x, constant])
+    }
+
+    pub fn cast(&mut self, x: Value, element: Scalar) -> Value {
+        if self.graph.ty(x).element == element { x } else { self.op(Op::Cast, &[x], element) }
+    }
+
+    pub fn reshape(&mut self, x: Value, shape: &[usize]) -> Value {
+        if self.graph.ty(x).shape[..] == *shape {
+            return x;
+        }
+        self.same(Op::Reshape(Reshape { shape: shape.iter().map(|&extent| extent as i64).collect() }), &[x])
+    }
+}
+
+pub(super) fn with_graph(program: &Program, graph: Graph) -> Program {
+    let Program { name, inputs, outputs, variables, .. } = program;
+    Program {
+        name: name.clone(),
+        graph,
+        inputs: inputs.clone(),
+        outputs: outputs.clone(),
+        variables: variables.clone(),
+    }
+}
