@@ -58,6 +58,20 @@ impl Default for CompileOptions {
 }
 
 impl CompileOptions {
+    /// Checks the options, which is quick, and gives those of the slow step that comes first.
+    pub(crate) fn for_optimizing(&self) -> Result<OptimizeOptions> {
+        check_name(&self.name)?;
+        if let Weights::InSection(section) = &self.weights {
+            check_section(section)?;
+        }
+        if let Some(threads) = self.threads.filter(|threads| !(1..=MOST_THREADS).contains(threads)) {
+            let message = format!("cannot compile for {threads} threads: expected 1 to {MOST_THREADS}");
+            return Err(Error::new(ErrorKind::Options, message));
+        }
+        let (target, lowering_only) = (Some(self.target), self.lowering_only);
+        Ok(OptimizeOptions { target, lowering_only, ..Default::default() })
+    }
+
     /// Whether inputs and outputs have places in the arena.
     pub(crate) fn saves_ram(&self) -> bool {
         self.goal == Goal::Memory || self.max_ram.is_some()
@@ -84,6 +98,7 @@ pub struct Compiled {
     pub(crate) stateful: bool,
     pub(crate) source: Arc<Source>,
     pub(crate) kernels: Vec<backend::KernelInfo>,
+    pub(crate) arena: backend::ArenaMap,
     pub(crate) timed_entry: String,
 }
 
@@ -106,28 +121,23 @@ impl SourceFile {
 impl Program {
     /// Optimises the program for a target and generates its code.
     pub fn compile(&self, options: &CompileOptions) -> Result<Compiled> {
-        let CompileOptions { name, target, lowering_only, threads, min_task_cycles, goal, max_ram, weights } =
+        self.optimize(&options.for_optimizing()?)?.compile_as_is(options)
+    }
+
+    /// The program must have been optimised as [`CompileOptions::for_optimizing`] says.
+    pub(crate) fn compile_as_is(&self, options: &CompileOptions) -> Result<Compiled> {
+        let CompileOptions { name, target, threads, min_task_cycles, goal, max_ram, weights, .. } =
             options.clone();
-        check_name(&name)?;
-        if let Weights::InSection(section) = &weights {
-            check_section(section)?;
-        }
         let max_ram = options.saves_ram().then_some(max_ram.unwrap_or(usize::MAX));
-        if let Some(threads) = threads.filter(|threads| !(1..=MOST_THREADS).contains(threads)) {
-            let message = format!("cannot compile for {threads} threads: expected 1 to {MOST_THREADS}");
-            return Err(Error::new(ErrorKind::Options, message));
-        }
-        let optimized =
-            self.optimize(&OptimizeOptions { target: Some(target), lowering_only, ..Default::default() })?.ir;
         let output = backend::compile(
-            &optimized,
+            &self.ir,
             &backend::Options { name, target, threads, min_task_cycles, goal, max_ram, weights },
         )
         .map_err(|diagnostics| self.source.error(diagnostics))?;
         let sources = output.files.into_iter().map(|(name, text)| SourceFile::new(name, text));
         let weights_file = (output.weights_file)
             .map(|contents| SourceFile { name: format!("{}_weights.bin", options.name), contents });
-        let signature = Signature::of(&optimized);
+        let signature = Signature::of(&self.ir);
         let ports = signature.inputs.iter().chain(&signature.outputs);
         Ok(Compiled {
             files: sources.chain(weights_file).collect(),
@@ -140,6 +150,7 @@ impl Program {
             stateful: output.stateful,
             source: self.source.clone(),
             kernels: output.kernels,
+            arena: output.arena,
             timed_entry: output.timed_entry,
         })
     }

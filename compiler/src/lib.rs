@@ -38,13 +38,14 @@ mod port;
 mod program;
 mod quantize;
 mod real;
+mod report;
 mod runner;
 mod signature;
 mod source;
 mod tensor;
 
 pub use backend::{Arithmetic, Goal, Target, Weights};
-pub use compile::{CompileOptions, Compiled, SourceFile};
+pub use compile::*;
 pub use costs::{Costs, OpInfo, OperandInfo};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use error::{Error, ErrorKind, Result};
@@ -59,7 +60,8 @@ pub use quantize::{
     Accuracy, Activations, Io, LayerAccuracy, OutputAccuracy, Progress, QuantizeOptions, QuantizeStep,
     Quantized, Refinement, Samples, Stack,
 };
-pub use runner::{BenchOptions, BuildOptions, Count, Executable, Layer, Profile, Timing};
+pub use report::*;
+pub use runner::*;
 pub use signature::Run;
 pub use tensor::{Element, ElementType, Tensor, TensorType};
 

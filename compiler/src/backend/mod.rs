@@ -4,6 +4,7 @@
 //! using the vocabulary of a [`target`]; [`ram`] trades time for memory where that is asked for; [`usage`]
 //! lays out the arena, [`link`] gives all data its address, and [`emit`] prints the result.
 
+mod arena_map;
 mod code;
 mod costs;
 mod emit;
@@ -20,6 +21,7 @@ mod target;
 mod usage;
 mod work;
 
+pub use arena_map::*;
 pub use costs::TargetCosts;
 pub use emit::{Weights, byte_array};
 use memory::arena;
@@ -62,6 +64,7 @@ pub struct Output {
     /// An entry point that times each kernel, which can be appended to that source.
     pub timed_entry: String,
     pub arena_bytes: usize,
+    pub arena: ArenaMap,
     pub weight_bytes: usize,
     pub weights_file: Option<Vec<u8>>,
     pub stateful: bool,
@@ -117,6 +120,7 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Vec<Diagn
         files,
         timed_entry,
         arena_bytes: linked.arena.bytes,
+        arena: ArenaMap::of(program, &linked),
         weight_bytes: weights.bytes(),
         weights_file: weights.file.map(|file| file.bytes),
         stateful: !program.variables.is_empty(),

@@ -16,6 +16,7 @@ mod lit;
 mod opt;
 mod progress;
 mod quantize;
+mod report;
 mod run;
 mod summary;
 
@@ -51,6 +52,8 @@ enum Command {
     Bench(bench::Arguments),
     /// Make an integer model of a float one, from sample inputs
     Quantize(quantize::Arguments),
+    /// Write a page that shows how a model is compiled
+    Report(report::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -71,5 +74,6 @@ fn execute(command: Command) -> Result<(), Failure> {
         Command::Run(arguments) => run::execute(&arguments),
         Command::Bench(arguments) => bench::execute(&arguments),
         Command::Quantize(arguments) => quantize::execute(&arguments),
+        Command::Report(arguments) => report::execute(&arguments),
     }
 }
