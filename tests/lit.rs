@@ -1,5 +1,7 @@
 //! `--split-input-file` and `--verify-diagnostics`, and the files under `tests/lit` that rely on them.
 
+#![cfg(feature = "cli")]
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;

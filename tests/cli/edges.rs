@@ -69,6 +69,12 @@ fn layers_are_dumped_under_safe_names() {
     for name in ["d/_._up.npy", "d/_._up-2.npy", "d/line_5.npy"] {
         assert_eq!(values(&desk, name), [-128.0, -118.0, 127.0, -128.0, -117.0, 127.0]);
     }
-    let index = desk.read("d/index.json");
-    assert!(index.contains(r#""name": "../up""#) && index.contains(r#""scales": [0.5]"#), "{index}");
+    let index: serde_json::Value = serde_json::from_str(&desk.read("d/index.json")).unwrap();
+    assert_eq!(
+        index[0],
+        json!({
+            "file": "_._up.npy", "name": "../up", "operator": "tosa.identity", "line": 3, "operator_index": null,
+            "dtype": "int8", "shape": [1, 1, 2, 3], "scales": [0.5], "zero_points": [-1], "axis": null,
+        })
+    );
 }

@@ -13,7 +13,7 @@ func.func @main(%x: tensor<?x2x2x1xf32> {tosa.tensor_name = "image"}) -> tensor<
 "#;
 const PIXELS: [u8; 12] = [0, 3, 17, 255, 254, 1, 99, 100, 7, 128, 200, 31];
 
-fn desk() -> Desk {
+pub fn desk() -> Desk {
     let desk = Desk::new();
     desk.write("float.mlir", HALVE);
     desk.write_array("x.npy", &[3, 2, 2, 1], &PIXELS.map(f32::from));
@@ -44,6 +44,24 @@ fn the_edge_scales_reach_the_header_and_real_values() {
     succeeds(&mut desk.tosaka("run int8.mlir --real -i x.npy -o y.npy"));
     let halves = Tensor::from_npy(&fs::read(desk.path("y.npy")).unwrap()).unwrap();
     assert_eq!(halves.to_vec(), Some(PIXELS.map(|pixel| f32::from(pixel) / 2.0).to_vec()));
+}
+
+#[test]
+fn the_accuracy_is_there_for_scripts() {
+    let (desk, command) = (desk(), "quantize float.mlir -c x.npy -o int8.mlir");
+    let accuracy = &answer(&mut desk.tosaka(command), 0)["accuracy"];
+    assert_eq!(accuracy["samples"], 3);
+    assert_eq!(
+        accuracy["outputs"],
+        json!([{
+            "name": null, "signature_name": null, "scales": [0.5], "zero_points": [-128], "axis": null,
+            "signal_to_noise_db": "Infinity", "agreement": null,
+        }])
+    );
+    assert_eq!(accuracy["layers"][0]["location"], json!({"file": "float.mlir", "line": 5, "column": 3}));
+    let early = answer(desk.tosaka(command).arg("--stop-after=prepare"), 0);
+    assert_eq!(early, json!({"accuracy": null, "diagnostics": []}));
+    answer(&mut desk.tosaka("quantize float.mlir -c x.npy -o -"), 2);
 }
 
 #[test]

@@ -1,30 +1,36 @@
-//! The flags that several commands share.
+//! The flags that choose a model, and a program of it.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use clap::ValueHint;
 use tosaka::{Chunk, Model, Program, ProgramOptions, Rounding};
 
-use crate::{Failure, console, files};
+use crate::{Failure, console, files, progress};
+
+const HEADING: &str = "Choosing the program";
+const READING: &str = "reading the model";
+pub const VERIFYING: &str = "verifying the model";
 
 #[derive(clap::Args)]
 pub struct ModelArguments {
     /// A .tflite or .tosa file or MLIR text, or - for standard input
+    #[arg(value_hint = ValueHint::FilePath)]
     model: PathBuf,
     /// The entry function [default: main, or the only one]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = HEADING)]
     function: Option<String>,
     /// The size of a leading `?` in the inputs' shapes
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = HEADING)]
     batch: Option<NonZeroUsize>,
     /// An input's shape, such as 1x96x96x3; one for each input in order, with _ to skip one
-    #[arg(long, value_name = "SHAPE", value_parser = parse_shape)]
+    #[arg(long, value_name = "SHAPE", value_parser = parse_shape, help_heading = HEADING)]
     input_shape: Vec<InputShape>,
     /// Let ops of unknown dialects pass verification
-    #[arg(long)]
+    #[arg(long, help_heading = HEADING)]
     allow_unregistered_dialect: bool,
     /// Whose results a TFLite model gives, where runtimes differ
-    #[arg(long, value_name = "RUNTIME", default_value = "litert")]
+    #[arg(long, value_name = "RUNTIME", default_value = "litert", help_heading = HEADING)]
     rounding: Runtime,
 }
 
@@ -50,7 +56,13 @@ fn parse_shape(text: &str) -> Result<InputShape, &'static str> {
 
 impl ModelArguments {
     pub fn chunk(&self) -> Result<Chunk, Failure> {
-        Ok(Chunk::load(files::name(&self.model), files::read(&self.model, Model::MAX_BYTES as u64)?)?)
+        progress::during(READING, || {
+            Ok(Chunk::load(files::name(&self.model), files::read(&self.model, Model::MAX_BYTES as u64)?)?)
+        })
+    }
+
+    pub fn model(&self) -> Result<Model, Failure> {
+        Ok(parse(&self.chunk()?)?)
     }
 
     pub fn options(&self) -> ProgramOptions {
@@ -68,8 +80,13 @@ impl ModelArguments {
 
     /// The chosen program, with its warnings printed.
     pub fn program(&self) -> Result<Program, Failure> {
-        let program = self.chunk()?.model()?.program(&self.options())?;
+        let model = self.model()?;
+        let program = progress::during(VERIFYING, || model.program(&self.options()))?;
         console::report(program.warnings());
         Ok(program)
     }
+}
+
+pub fn parse(chunk: &Chunk) -> tosaka::Result<Model> {
+    progress::during(READING, || chunk.model())
 }

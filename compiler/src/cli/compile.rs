@@ -2,127 +2,74 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tosaka::{CompileOptions, Compiled, Goal, Target, Weights};
+use clap::ValueHint;
+use serde_json::{Value, json};
+use tosaka::{CompileOptions, Compiled, Port, Program, TensorType, Weights};
 
 use crate::arguments::ModelArguments;
-use crate::{Failure, console, files};
+pub use crate::code::CodeArguments;
+use crate::{Failure, files, json, words};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
-    /// The folder for NAME.c and NAME.h, made if need be
-    #[arg(short, long, value_name = "DIR")]
+    /// The folder for the files, made if need be
+    #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     output: PathBuf,
+    /// Print the files, sizes, inputs and outputs as one JSON object
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     code: CodeArguments,
 }
 
-/// The flags of every command that generates code.
-#[derive(clap::Args)]
-pub struct CodeArguments {
-    /// Names the files and prefixes every symbol in them
-    #[arg(long, default_value_t = CompileOptions::default().name)]
-    name: String,
-    /// The instructions to use [default: native]
-    #[arg(long, value_parser = target_parser())]
-    pub target: Option<Target>,
-    /// Only replace the ops that the target lacks, to see what optimising gains
-    #[arg(long)]
-    no_saturate: bool,
-    /// Split large kernels for this many threads, and add an entry point and a pool for them
-    #[arg(long, value_name = "N")]
-    threads: Option<usize>,
-    /// What to make the most of; memory also gives inputs and outputs places in the arena
-    #[arg(long, value_name = "GOAL", default_value = "speed")]
-    optimize: Optimize,
-    /// The most RAM for the arena with the inputs and outputs in it, as in 20000, 96K or 1M
-    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
-    max_ram: Option<usize>,
-    /// Put the weights and all other constants in this linker section, as in .weights
-    #[arg(long, value_name = "NAME")]
-    weights_section: Option<String>,
-    /// Write them to NAME_weights.bin instead, which the entry points then take by pointer
-    #[arg(long, conflicts_with = "weights_section")]
-    weights_file: bool,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Optimize {
-    Speed,
-    Memory,
-}
-
-/// K and M are 1024 and its square, as in a linker script or a data sheet.
-fn parse_bytes(text: &str) -> Result<usize, &'static str> {
-    let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
-    let unit = match unit.trim().to_ascii_uppercase().as_str() {
-        "" | "B" => Some(1),
-        "K" | "KB" | "KIB" => Some(1 << 10),
-        "M" | "MB" | "MIB" => Some(1 << 20),
-        _ => None,
-    };
-    let bytes = digits.parse::<usize>().ok().zip(unit).and_then(|(count, unit)| count.checked_mul(unit));
-    bytes.ok_or("expected a number of bytes, as in 20000, 96K or 1M")
-}
-
-pub fn target_parser() -> impl TypedValueParser<Value = Target> {
-    let names = std::iter::once("native").chain(Target::ALL.iter().map(|target| target.name()));
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<Target>())
-}
-
-impl CodeArguments {
-    pub fn options(&self) -> CompileOptions {
-        let mut options = CompileOptions::default();
-        options.name = self.name.clone();
-        options.target = self.target.unwrap_or(options.target);
-        options.lowering_only = self.no_saturate;
-        options.threads = self.threads;
-        options.goal = match self.optimize {
-            Optimize::Speed => Goal::Speed,
-            Optimize::Memory => Goal::Memory,
-        };
-        options.max_ram = self.max_ram;
-        options.weights = match &self.weights_section {
-            Some(section) => Weights::InSection(section.clone()),
-            None if self.weights_file => Weights::InFile,
-            None => Weights::InSource,
-        };
-        options
-    }
-}
-
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (options, folder) = (arguments.code.options(), &arguments.output);
-    let compiled = arguments.model.program()?.compile(&options)?;
+    files::check_folder("--output", folder)?;
+    let program = arguments.model.program()?;
+    let compiled = arguments.code.compile(&program)?;
+    let paths: Vec<_> = compiled.files.iter().map(|file| folder.join(&file.name)).collect();
+    let summary = if arguments.json {
+        as_json(&options, &program, &compiled, &paths)
+    } else {
+        as_text(&options, &compiled, &paths)
+    };
     files::make_folder(folder)?;
-    let outputs: Vec<_> =
-        compiled.files.iter().map(|file| (folder.join(&file.name), &file.contents)).collect();
-    files::write(&outputs)?;
-
-    let paths: Vec<String> = outputs.iter().map(|(path, _)| path.display().to_string()).collect();
-    let (last, others) = paths.split_last().expect("a model has files");
-    // The files are in place, so the command has succeeded even if this cannot be said.
-    _ = console::print_line(&format!(
-        "wrote {} and {last} for {}\nRAM      {}\nweights  {} bytes{}",
-        others.join(", "),
-        options.target,
-        ram(&compiled),
-        compiled.weight_bytes,
-        arguments
-            .code
-            .weights_section
-            .as_ref()
-            .map_or(String::new(), |name| format!(" in the section {name}")),
-    ));
-    Ok(())
+    let outputs: Vec<_> = paths.iter().zip(compiled.files.iter().map(|file| &file.contents)).collect();
+    files::write_with_summary(&outputs, &summary)
 }
 
-fn ram(&Compiled { arena_bytes, outside_bytes, .. }: &Compiled) -> String {
+fn as_text(options: &CompileOptions, compiled: &Compiled, paths: &[PathBuf]) -> String {
+    let &Compiled { arena_bytes, outside_bytes, weight_bytes, .. } = compiled;
+    let names: Vec<_> = paths.iter().map(|path| files::name(path)).collect();
     let parts = match outside_bytes {
         0 => "all arena, with the inputs and outputs inside".into(),
         _ => format!("{arena_bytes} of arena and {outside_bytes} of inputs and outputs"),
     };
-    format!("{} bytes besides the stack: {parts}", arena_bytes + outside_bytes)
+    let section = match &options.weights {
+        Weights::InSection(name) => format!(" in the section {name}"),
+        _ => String::new(),
+    };
+    [
+        format!("wrote {} for {}", words::list(&names), options.target),
+        format!("RAM      {} bytes besides the stack: {parts}", arena_bytes + outside_bytes),
+        format!("weights  {weight_bytes} bytes{section}"),
+    ]
+    .join("\n")
+}
+
+fn as_json(options: &CompileOptions, program: &Program, compiled: &Compiled, paths: &[PathBuf]) -> String {
+    let tensors = |ports: Vec<Port>, types: Vec<TensorType>| {
+        ports.iter().zip(&types).map(|(port, ty)| json::tensor(port, ty)).collect::<Value>()
+    };
+    let files: Value = paths.iter().map(|path| path.to_string_lossy()).collect();
+    json::answer([
+        json!({ "target": options.target.name(), "files": files }),
+        json::sizes(compiled),
+        json!({
+            "inputs": tensors(program.input_ports(), program.inputs()),
+            "outputs": tensors(program.output_ports(), program.outputs()),
+        }),
+    ])
 }

@@ -29,6 +29,11 @@ impl Failure {
         Self { status: BAD_DATA, diagnostics: Vec::new() }
     }
 
+    /// Likewise, for a fault in the command line.
+    pub fn usage_already_reported() -> Self {
+        Self { status: BAD_USAGE, diagnostics: Vec::new() }
+    }
+
     /// What is wrong with the model, unless the command line is at fault.
     pub fn into_model_errors(self) -> Result<Vec<Diagnostic>, Self> {
         if self.status == BAD_DATA { Ok(self.diagnostics) } else { Err(self) }

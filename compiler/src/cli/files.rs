@@ -1,8 +1,9 @@
 //! Reads whole files, and writes them so that a failure leaves the old ones as they were.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use tempfile::TempPath;
 
@@ -13,38 +14,90 @@ pub const STANDARD_STREAM: &str = "-";
 /// Linux's own limit on a chain of symbolic links.
 const MOST_LINKS: usize = 40;
 
-/// What messages call the input at `path`.
+/// What messages call the input at `path`. It takes one line, and holds no command to a terminal.
 pub fn name(path: &Path) -> String {
-    if path == Path::new(STANDARD_STREAM) { "<stdin>".into() } else { path.display().to_string() }
+    if is_standard_stream(path) {
+        return "<stdin>".into();
+    }
+    let spell = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.into() };
+    path.to_string_lossy().chars().map(spell).collect()
+}
+
+pub fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new(STANDARD_STREAM)
 }
 
 pub fn is_standard_output(path: &Path) -> bool {
-    path == Path::new(STANDARD_STREAM) || path == Path::new("/dev/stdout")
+    is_standard_stream(path) || path == Path::new("/dev/stdout")
 }
 
 pub fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>, Failure> {
-    read_at_most(path, most_bytes)
-        .map_err(|cause| Failure::data(format!("cannot read {}: {cause}", name(path))))
+    let mut bytes = Vec::new();
+    let outcome = match regular_size(path) {
+        Some(size) if size > most_bytes => Err(too_large(most_bytes)),
+        Some(_) => fs::read(path),
+        None => copy_stream(path, &mut bytes, most_bytes).map(|()| bytes),
+    };
+    outcome.map_err(cannot_read(path))
 }
 
-fn read_at_most(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::other(format!("it is larger than the limit of {} GiB", most_bytes >> 30));
-    let (reader, size): (Box<dyn Read>, _) = if path == Path::new(STANDARD_STREAM) {
-        (Box::new(io::stdin().lock()), 0)
-    } else {
-        (Box::new(File::open(path)?), fs::metadata(path)?.len())
+/// For contents that are read more than once. Those of a pipe are kept in a temporary file.
+pub fn seekable(path: &Path, most_piped_bytes: u64) -> Result<File, Failure> {
+    let copied = || {
+        let mut copy = tempfile::tempfile()?;
+        copy_stream(path, &mut copy, most_piped_bytes)?;
+        copy.rewind().map(|()| copy)
     };
-    if size > most_bytes {
-        return Err(too_large());
+    if regular_size(path).is_some() { File::open(path) } else { copied() }.map_err(cannot_read(path))
+}
+
+pub fn cannot_read(path: &Path) -> impl FnOnce(io::Error) -> Failure {
+    move |cause| Failure::data(format!("cannot read {}: {cause}", name(path)))
+}
+
+fn regular_size(path: &Path) -> Option<u64> {
+    let found = fs::metadata(path).ok().filter(|found| found.is_file() && !is_standard_stream(path))?;
+    Some(found.len())
+}
+
+fn copy_stream(path: &Path, to: &mut impl Write, most_bytes: u64) -> io::Result<()> {
+    static HAS_READ_STANDARD_INPUT: AtomicBool = AtomicBool::new(false);
+    if is_standard_stream(path) && HAS_READ_STANDARD_INPUT.swap(true, Ordering::Relaxed) {
+        return Err(io::Error::other("only one file can be given as -"));
     }
-    let mut bytes = Vec::with_capacity(size as usize);
-    reader.take(most_bytes + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > most_bytes { Err(too_large()) } else { Ok(bytes) }
+    progress::waiting(|| {
+        let stream: Box<dyn Read> =
+            if is_standard_stream(path) { Box::new(io::stdin().lock()) } else { Box::new(File::open(path)?) };
+        let copied = io::copy(&mut stream.take(most_bytes + 1), to)?;
+        if copied > most_bytes { Err(too_large(most_bytes)) } else { Ok(()) }
+    })
+}
+
+fn too_large(most_bytes: u64) -> io::Error {
+    io::Error::other(format!("it is larger than the limit of {} GiB", most_bytes >> 30))
+}
+
+/// Refuses to make a folder named `-` for someone who meant standard output.
+pub fn check_folder(flag: &str, folder: &Path) -> Result<(), Failure> {
+    if is_standard_output(folder) {
+        return Err(Failure::usage(format!("{flag} takes a folder, so it cannot be standard output")));
+    }
+    Ok(())
 }
 
 pub fn make_folder(folder: &Path) -> Result<(), Failure> {
     fs::create_dir_all(folder)
-        .map_err(|cause| Failure::data(format!("cannot make the folder {}: {cause}", folder.display())))
+        .map_err(|cause| Failure::data(format!("cannot make the folder {}: {cause}", name(folder))))
+}
+
+/// Prints `summary` as one more output, so that a failure to print it also leaves the old files.
+pub fn write_with_summary(
+    files: &[(impl AsRef<Path>, impl AsRef<[u8]>)],
+    summary: &str,
+) -> Result<(), Failure> {
+    let line = format!("{summary}\n");
+    let files = files.iter().map(|(path, contents)| (path.as_ref(), contents.as_ref()));
+    write(&files.chain([(Path::new(STANDARD_STREAM), line.as_bytes())]).collect::<Vec<_>>())
 }
 
 /// Replaces no file until every one has been written in full beside its place.
@@ -56,7 +109,7 @@ pub fn write(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<(), Failu
         match destination(path).map_err(cannot_write(path))? {
             Destination::Stream(stream) => streams.push((path, stream, contents)),
             Destination::File(place) if staged.iter().any(|(_, other, _)| *other == place) => {
-                return Err(Failure::usage(format!("{} is given for two outputs", path.display())));
+                return Err(Failure::usage(format!("{} is given for two outputs", name(path))));
             }
             Destination::File(place) => {
                 let file = stage(&place, contents).map_err(cannot_write(path))?;
@@ -78,8 +131,8 @@ pub fn write(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<(), Failu
 }
 
 fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Failure {
-    let name = if path == Path::new(STANDARD_STREAM) { Path::new("standard output") } else { path };
-    move |cause| Failure::data(format!("cannot write {}: {cause}", name.display()))
+    let name = if is_standard_stream(path) { "standard output".into() } else { name(path) };
+    move |cause| Failure::data(format!("cannot write {name}: {cause}"))
 }
 
 enum Destination {

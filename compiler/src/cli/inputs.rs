@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use tosaka::{Diagnostic, ErrorKind, Model, Port, Program, ProgramOptions, Severity, Tensor};
+use clap::ValueHint;
+use tosaka::{ErrorKind, Model, Port, Program, ProgramOptions, Tensor};
 
-use crate::arguments::ModelArguments;
+use crate::arguments::{ModelArguments, VERIFYING};
 use crate::images::{Picture, PixelArguments, Pixels};
-use crate::{Failure, console, files};
+use crate::{Failure, console, files, progress};
 
 pub const LARGEST_FILE: u64 = 4 << 30;
 const ZIP_MAGIC: &[u8] = b"PK";
@@ -14,7 +15,7 @@ const ZIP_MAGIC: &[u8] = b"PK";
 #[derive(clap::Args)]
 pub struct InputArguments {
     /// A .npy, PNG or JPEG file for each of the model's inputs in order, or a .npz file for several
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub input: Vec<PathBuf>,
     /// Quantize floats for a quantized input, and give quantized outputs as floats
     #[arg(long)]
@@ -55,8 +56,9 @@ impl InputArguments {
         arguments: &ModelArguments,
         options: &ProgramOptions,
     ) -> Result<(Inputs, Program), Failure> {
-        let files = self.input.iter().map(|path| read_file(path)).collect::<Result<Vec<_>, _>>()?;
-        let model = arguments.chunk()?.model()?;
+        let files = self.input.iter().map(|path| read_file(path));
+        let files = progress::during("reading the inputs", || files.collect::<Result<Vec<_>, _>>())?;
+        let model = arguments.model()?;
         let arrays = arrange(files.into_iter().flatten().collect(), &model.input_ports(options))?;
         let (mut inputs, mut images) = (Inputs { tensors: Vec::new(), origins: Vec::new() }, Vec::new());
         for (index, Array { contents, origin, .. }) in arrays.into_iter().enumerate() {
@@ -74,7 +76,7 @@ impl InputArguments {
                 "--pixel-range, --mean and --std need a PNG or JPEG as --input".into(),
             ));
         }
-        let program = model.program_for(&inputs.tensors, options)?;
+        let program = progress::during(VERIFYING, || model.program_for(&inputs.tensors, options))?;
         console::report(program.warnings());
         self.convert(&mut inputs, &images, &program)?;
         Ok((inputs, program))
@@ -133,8 +135,7 @@ fn fit(
     let ((from_width, from_height), (width, height)) =
         (picture.size(), (pixels.layout.width, pixels.layout.height));
     if (from_width, from_height) != (width, height) {
-        let message = format!("{origin} is resized from {from_width}x{from_height} to {width}x{height}");
-        console::report(&[Diagnostic::new(Severity::Note, message)]);
+        console::note(format!("{origin} is resized from {from_width}x{from_height} to {width}x{height}"));
     }
     Ok(pixels)
 }
@@ -150,8 +151,7 @@ fn warn_without_scales(program: &Program) {
     let has_integers = program.outputs().iter().any(|ty| !ty.element.is_float());
     let mut ports = program.input_ports().into_iter().chain(program.output_ports());
     if has_integers && ports.all(|port| port.quantization.is_none()) {
-        let message = "--real changes nothing, since the model gives its inputs and outputs no scales";
-        console::report(&[Diagnostic::new(Severity::Warning, message)]);
+        console::warn("--real changes nothing, since the model gives its inputs and outputs no scales");
     }
 }
 

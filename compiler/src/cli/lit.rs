@@ -5,18 +5,19 @@ use std::path::Path;
 
 use tosaka::{Chunk, Diagnostic, Model, Unexpected};
 
-use crate::arguments::ModelArguments;
+use crate::arguments::{ModelArguments, parse};
 use crate::{Failure, console, files};
 
+const HEADING: &str = "lit tests";
 const MARKER: &str = "// -----";
 
 #[derive(clap::Args)]
 pub struct LitArguments {
     /// Treat each part between `// -----` lines, or another marker, as a model of its own
-    #[arg(long, value_name = "MARKER", num_args = 0..=1, require_equals = true, default_missing_value = MARKER)]
+    #[arg(long, value_name = "MARKER", num_args = 0..=1, require_equals = true, default_missing_value = MARKER, help_heading = HEADING)]
     split_input_file: Option<String>,
     /// Succeed if the diagnostics are those that `expected-error` comments and their kin announce
-    #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all", help_heading = HEADING)]
     verify_diagnostics: Option<Verify>,
 }
 
@@ -42,7 +43,7 @@ impl LitArguments {
         let (mut texts, mut report, mut has_failed) = (Vec::new(), Vec::new(), false);
         for chunk in chunks {
             let mut found = Vec::new();
-            let text = match chunk.model() {
+            let text = match parse(&chunk) {
                 // The comments above a file's first marker are no model.
                 Ok(_) if marker.is_some() && chunk.is_blank() => Ok(String::new()),
                 Ok(model) => work(model, &mut found),
@@ -67,8 +68,7 @@ impl LitArguments {
         console::report(&report);
 
         // A pipe to FileCheck gets the sound chunks of a run that fails, but a file is left as it was.
-        if let Some(output) = output.filter(|&path| !has_failed || path == Path::new(files::STANDARD_STREAM))
-        {
+        if let Some(output) = output.filter(|&path| !has_failed || files::is_standard_stream(path)) {
             let separator = format!("{}\n", marker.unwrap_or_default());
             let text = if texts.len() == 1 { texts.remove(0) } else { texts.join(&separator) };
             files::write(&[(output, text)])?;

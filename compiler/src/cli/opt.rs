@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
+use clap::ValueHint;
 use tosaka::{Diagnostic, Model, OptimizeOptions, Pass, Program, Target};
 
-use crate::arguments::ModelArguments;
-use crate::compile::target_parser;
+use crate::arguments::{ModelArguments, VERIFYING};
+use crate::code::target_parser;
 use crate::lit::LitArguments;
-use crate::{Failure, console, files};
+use crate::{Failure, console, files, progress};
 
+const OPTIMISING: &str = "Optimising";
 const NO_PASS: &str = "none";
 
 #[derive(clap::Args)]
@@ -16,22 +18,22 @@ pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
     /// Where to write the text
-    #[arg(short, long, value_name = "FILE", default_value = files::STANDARD_STREAM)]
+    #[arg(short, long, value_name = "FILE", default_value = files::STANDARD_STREAM, value_hint = ValueHint::FilePath)]
     output: PathBuf,
     /// Passes to run on the whole file in place of optimising, or none to only parse and print
     #[arg(long, value_name = "PASS,PASS", value_delimiter = ',', conflicts_with_all = ["without", "target", "no_saturate", "explain"], long_help = passes_help())]
     passes: Vec<String>,
     /// Ops to express by others, such as transpose_conv2d
-    #[arg(long, value_name = "OP,OP", value_delimiter = ',')]
+    #[arg(long, value_name = "OP,OP", value_delimiter = ',', help_heading = OPTIMISING)]
     without: Vec<String>,
     /// Choose by the ops and costs of this target [default: every op, on no machine in particular]
-    #[arg(long, value_parser = target_parser())]
+    #[arg(long, value_parser = target_parser(), help_heading = OPTIMISING)]
     target: Option<Target>,
     /// Only replace the ops that --without names or the target lacks
-    #[arg(long)]
+    #[arg(long, help_heading = OPTIMISING)]
     no_saturate: bool,
     /// Say on standard error what became of each op, by which rules, and at what cost
-    #[arg(long)]
+    #[arg(long, help_heading = OPTIMISING)]
     explain: bool,
     /// What to write
     #[arg(long, value_name = "FORMAT", default_value = "mlir")]
@@ -79,17 +81,17 @@ fn transform(
     };
     let options = arguments.model.options();
     if !passes.is_empty() {
-        warnings.extend(model.apply_passes(passes, &options)?);
+        warnings.extend(progress::during("running the passes", || model.apply_passes(passes, &options))?);
     }
     let optimizes = arguments.passes.is_empty();
     if let (false, Format::Mlir) = (optimizes, arguments.emit) {
         return Ok(model.to_text(syntax));
     }
-    let mut program = model.program(&options)?;
+    let mut program = progress::during(VERIFYING, || model.program(&options))?;
     let unsaid = program.warnings().iter().filter(|warning| !warnings.contains(warning));
     warnings.extend(unsaid.cloned().collect::<Vec<_>>());
     if optimizes {
-        program = optimize(arguments, &program)?;
+        program = progress::during("optimising", || optimize(arguments, &program))?;
     }
     Ok(match arguments.emit {
         Format::Mlir => program.to_text(syntax),

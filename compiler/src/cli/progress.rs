@@ -1,34 +1,113 @@
-//! A line on the terminal that shows that a long command is at work.
+//! A line on the terminal that says what a slow command is doing, and is gone when it ends.
 
-use std::sync::LazyLock;
-use std::time::Duration;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{io, mem, thread};
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-/// It draws nothing unless standard error is a terminal.
-static LINE: LazyLock<ProgressBar> = LazyLock::new(ProgressBar::hidden);
+use crate::console;
 
-pub fn advance(done: usize, total: usize) {
-    if LINE.length().is_none() {
-        LINE.set_length(total as u64);
-        show("{spinner} running the samples [{wide_bar}] {percent}% {elapsed}");
+/// A command that is quicker than this shows nothing.
+const PATIENCE: Duration = Duration::from_secs(1);
+const TICK: Duration = Duration::from_millis(120);
+const SPINNER: &str = "{spinner} {elapsed} {wide_msg}";
+const BAR: &str = "{spinner} {elapsed} {msg} [{wide_bar}] {percent}%";
+
+struct State {
+    task: &'static str,
+    /// The steps of the task that are done, and all of them, if it counts any.
+    steps: Option<(usize, usize)>,
+    since: Instant,
+    /// Dropping it clears the line.
+    shown: Option<ProgressBar>,
+    has_ended: bool,
+}
+
+/// The line is drawn for as long as this lives.
+pub struct Line;
+
+pub fn start() -> Line {
+    if console::obeys_escapes(io::stderr()) {
+        // The command can do without it.
+        _ = thread::Builder::new().spawn(|| {
+            while state().draw() {
+                thread::sleep(TICK);
+            }
+        });
     }
-    LINE.set_position(done as u64);
+    Line
+}
+
+impl Drop for Line {
+    fn drop(&mut self) {
+        let mut state = state();
+        (state.shown, state.has_ended) = (None, true);
+    }
+}
+
+/// Calls the time that `work` takes by the name `task`.
+pub fn during<T>(task: &'static str, work: impl FnOnce() -> T) -> T {
+    let outer = mem::replace(&mut state().task, task);
+    let result = work();
+    let mut state = state();
+    (state.task, state.steps) = (outer, None);
+    result
+}
+
+/// Says how far the present task has come.
+pub fn advance(done: usize, total: usize) {
+    state().steps = Some((done, total));
 }
 
 /// Takes the line away while `print` writes to the terminal.
 pub fn aside<T>(print: impl FnOnce() -> T) -> T {
-    LINE.suspend(print)
+    let mut state = state();
+    state.shown = None;
+    print()
 }
 
-pub fn finish() {
-    LINE.finish_and_clear();
+/// Takes the line away and stops the clock while `wait` depends on a person or a program, who may need the terminal.
+pub fn waiting<T>(wait: impl FnOnce() -> T) -> T {
+    let mut state = state();
+    state.shown = None;
+    let start = Instant::now();
+    let result = wait();
+    state.since += start.elapsed();
+    result
 }
 
-fn show(template: &str) {
-    LINE.set_style(
-        ProgressStyle::with_template(template).expect("the templates are fixed").progress_chars("=> "),
-    );
-    LINE.set_draw_target(ProgressDrawTarget::stderr());
-    LINE.enable_steady_tick(Duration::from_millis(120));
+fn state() -> MutexGuard<'static, State> {
+    static STATE: LazyLock<Mutex<State>> = LazyLock::new(|| {
+        Mutex::new(State {
+            task: "working",
+            steps: None,
+            since: Instant::now(),
+            shown: None,
+            has_ended: false,
+        })
+    });
+    STATE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl State {
+    /// Returns whether to draw again.
+    fn draw(&mut self) -> bool {
+        let elapsed = self.since.elapsed();
+        if self.has_ended || elapsed < PATIENCE {
+            return !self.has_ended;
+        }
+        let line = self.shown.get_or_insert_with(|| {
+            ProgressBar::new_spinner().with_elapsed(elapsed).with_finish(ProgressFinish::AndClear)
+        });
+        let style = ProgressStyle::with_template(if self.steps.is_some() { BAR } else { SPINNER });
+        line.set_style(style.expect("the templates are fixed").tick_chars(r"-\|/ ").progress_chars("=> "));
+        line.set_message(self.task);
+        let (done, total) = self.steps.unwrap_or_default();
+        line.update(|line| {
+            line.set_len(total as u64);
+            line.set_pos(done as u64);
+        });
+        true
+    }
 }

@@ -2,20 +2,27 @@
 //!
 //! Each process works in a folder of its own, and shares programs with the cache by hard links. An entry
 //! therefore appears whole or not at all, and evicting it takes nothing from a process that is using it.
+//! An entry's name holds the hash of its contents, so a damaged one is built again.
 //! The cache only saves time, so its failures are not errors.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 /// Beyond this, the least recently used programs are removed.
 const MOST_BYTES: u64 = 512 << 20;
 /// Far longer than it takes to make a workspace and lock it.
-const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
+const ABANDONED_AFTER: Duration = Duration::from_secs(60);
+/// A disk with less room than this is full: the smallest model's files need about as much.
+const LEAST_ROOM: u64 = 1 << 20;
 const LOCK: &str = "in-use.lock";
+/// Only what is named so is ever removed, since the caller may have other things in the folder.
+const WORKSPACE_PREFIX: &str = "tosaka-";
+const ENTRY_SUFFIX: &str = ".build";
 
 /// A folder to build and run one program in.
 #[derive(Debug)]
@@ -37,8 +44,11 @@ impl Workspace {
         private::create(&cache)?;
         let folder = private::temporary(&cache)?;
         private::check(&cache, folder.path())?;
-        let lock = File::create(folder.path().join(LOCK))?;
+        let mut lock = File::create(folder.path().join(LOCK))?;
         lock.lock()?;
+        // Trying is the one test for room that also knows of quotas.
+        io::copy(&mut io::repeat(0).take(LEAST_ROOM), &mut lock)?;
+        lock.set_len(0)?;
         Ok(Self { _lock: Some(lock), folder, cache: Some(cache) })
     }
 
@@ -50,40 +60,60 @@ impl Workspace {
         self.folder().join(format!("run-model{}", std::env::consts::EXE_SUFFIX))
     }
 
-    /// Puts the cached program in place, if there is one.
+    /// Puts the cached program in place, if there is a sound one.
     pub fn restore(&self, key: &str) -> bool {
-        let Some(cache) = &self.cache else { return false };
-        let found = fs::hard_link(cache.join(key), self.program()).is_ok();
-        if found {
-            _ = File::open(self.program()).and_then(|program| program.set_modified(SystemTime::now()));
+        let Some(Ok(entries)) = self.cache.as_ref().map(fs::read_dir) else { return false };
+        let prefix = format!("{key}-");
+        let mut candidates = entries
+            .flatten()
+            .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()));
+        candidates.any(|entry| self.link(&entry.path(), key).is_ok())
+    }
+
+    /// The link is what gets checked, as no other process can take that away.
+    fn link(&self, entry: &Path, key: &str) -> io::Result<()> {
+        let program = self.program();
+        fs::hard_link(entry, &program)?;
+        let name = private::make_runnable(&program).and_then(|()| entry_name(key, &program));
+        if !name.is_ok_and(|name| entry.ends_with(name)) {
+            _ = fs::remove_file(entry);
+            _ = fs::remove_file(program);
+            return Err(io::ErrorKind::InvalidData.into());
         }
-        found
+        _ = File::open(program).and_then(|program| program.set_modified(SystemTime::now()));
+        Ok(())
     }
 
     pub fn save(&self, key: &str) {
         let Some(cache) = &self.cache else { return };
-        // Without the sync, a power cut could leave a damaged program under a valid key.
-        let synced = File::open(self.program()).and_then(|program| program.sync_all());
-        _ = synced.and_then(|()| fs::hard_link(self.program(), cache.join(key)));
+        let program = self.program();
+        _ = entry_name(key, &program).and_then(|name| fs::hard_link(&program, cache.join(name)));
         _ = evict(cache, MOST_BYTES);
     }
+}
+
+fn entry_name(key: &str, program: &Path) -> io::Result<String> {
+    let mut hash = Sha256::new();
+    io::copy(&mut File::open(program)?, &mut hash)?;
+    Ok(format!("{key}-{:x}{ENTRY_SUFFIX}", hash.finalize()))
 }
 
 /// Removes the oldest programs beyond `most_bytes`, and what killed processes left behind.
 fn evict(cache: &Path, most_bytes: u64) -> io::Result<()> {
     let mut programs = Vec::new();
     for entry in fs::read_dir(cache)?.flatten() {
-        let Ok(metadata) = entry.metadata() else { continue };
+        let (Ok(metadata), Ok(name)) = (entry.metadata(), entry.file_name().into_string()) else { continue };
         let age = metadata.modified()?.elapsed().unwrap_or_default();
-        if metadata.is_file() {
-            programs.push((age, metadata.len(), entry.path()));
-        } else if age > ABANDONED_AFTER && !in_use(&entry.path()) {
+        if name.ends_with(ENTRY_SUFFIX) {
+            // One that can never fit goes first, and so does not drive out the others.
+            programs.push((metadata.len() > most_bytes, age, metadata.len(), entry.path()));
+        } else if name.starts_with(WORKSPACE_PREFIX) && age > ABANDONED_AFTER && is_abandoned(&entry.path()) {
             _ = fs::remove_dir_all(entry.path());
         }
     }
     programs.sort();
     let mut total = 0;
-    for (_, bytes, path) in programs {
+    for (_, _, bytes, path) in programs {
         total += bytes;
         if total > most_bytes {
             _ = fs::remove_file(path);
@@ -92,8 +122,8 @@ fn evict(cache: &Path, most_bytes: u64) -> io::Result<()> {
     Ok(())
 }
 
-fn in_use(workspace: &Path) -> bool {
-    File::open(workspace.join(LOCK)).is_ok_and(|lock| lock.try_lock().is_err())
+fn is_abandoned(workspace: &Path) -> bool {
+    File::options().write(true).open(workspace.join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok())
 }
 
 /// Folders that no other user can read weights from or plant a program in.
@@ -104,6 +134,10 @@ mod private {
     use super::*;
 
     const OWNER_ONLY: u32 = 0o700;
+    const WRITABLE_BY_ALL: u32 = 0o002;
+    /// As on `/tmp`: only an entry's owner may rename it.
+    const STICKY: u32 = 0o1000;
+    const ROOT: u32 = 0;
 
     pub fn create(folder: &Path) -> io::Result<()> {
         fs::DirBuilder::new().recursive(true).mode(OWNER_ONLY).create(folder)
@@ -111,14 +145,22 @@ mod private {
 
     pub fn temporary(parent: &Path) -> io::Result<TempDir> {
         let permissions = fs::Permissions::from_mode(OWNER_ONLY);
-        tempfile::Builder::new().prefix("tosaka-").permissions(permissions).tempdir_in(parent)
+        tempfile::Builder::new().prefix(WORKSPACE_PREFIX).permissions(permissions).tempdir_in(parent)
     }
 
-    /// Fails unless `folder` is closed to others and has the same owner as `ours`.
+    /// Fails unless `folder` is closed to others, has the same owner as `ours`, and is not for others to replace.
     pub fn check(folder: &Path, ours: &Path) -> io::Result<()> {
+        let (user, parent) = (fs::metadata(ours)?.uid(), fs::metadata(folder.parent().unwrap_or(folder))?);
         let folder = fs::metadata(folder)?;
-        let private = folder.uid() == fs::metadata(ours)?.uid() && folder.mode() & 0o077 == 0;
-        if private { Ok(()) } else { Err(io::ErrorKind::PermissionDenied.into()) }
+        let is_closed = folder.uid() == user && folder.mode() & 0o077 == 0;
+        let stays = [user, ROOT].contains(&parent.uid())
+            && parent.mode() & (WRITABLE_BY_ALL | STICKY) != WRITABLE_BY_ALL;
+        if is_closed && stays { Ok(()) } else { Err(io::ErrorKind::PermissionDenied.into()) }
+    }
+
+    /// A cache that has been through an archive may have lost its permissions.
+    pub fn make_runnable(program: &Path) -> io::Result<()> {
+        fs::set_permissions(program, fs::Permissions::from_mode(OWNER_ONLY))
     }
 }
 
@@ -132,10 +174,14 @@ mod private {
     }
 
     pub fn temporary(parent: &Path) -> io::Result<TempDir> {
-        tempfile::Builder::new().prefix("tosaka-").tempdir_in(parent)
+        tempfile::Builder::new().prefix(WORKSPACE_PREFIX).tempdir_in(parent)
     }
 
     pub fn check(_folder: &Path, _ours: &Path) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn make_runnable(_program: &Path) -> io::Result<()> {
         Ok(())
     }
 }
@@ -168,13 +214,47 @@ mod tests {
         assert!(unused.program().exists());
     }
 
+    #[test]
+    fn a_program_that_can_never_fit_spares_the_others() {
+        let root = tempfile::tempdir().unwrap();
+        saved(root.path(), "small", 1);
+        let large = Workspace::new(Some(root.path())).unwrap();
+        fs::write(large.program(), [0; 300]).unwrap();
+        large.save("large");
+        evict(&root.path().join("builds"), 250).unwrap();
+        assert_eq!(["small", "large"].map(|key| restores(root.path(), key)), [true, false]);
+    }
+
     #[cfg(unix)]
     #[test]
-    fn passes_over_a_cache_that_others_can_write() {
-        use std::os::unix::fs::PermissionsExt;
+    fn removes_only_its_own_workspaces_that_nobody_holds() {
         let root = tempfile::tempdir().unwrap();
-        saved(root.path(), "key", 0);
-        fs::set_permissions(root.path().join("builds"), fs::Permissions::from_mode(0o777)).unwrap();
-        assert!(!restores(root.path(), "key"));
+        let (cache, held) = (root.path().join("builds"), saved(root.path(), "key", 0));
+        let folders = [held.folder().into(), cache.join("tosaka-killed"), cache.join("tosaka-notes")];
+        for folder in &folders[1..] {
+            fs::create_dir(folder).unwrap();
+        }
+        fs::write(folders[1].join(LOCK), "").unwrap();
+        fs::write(cache.join("notes.txt"), "mine").unwrap();
+        for folder in &folders {
+            File::open(folder).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        }
+        evict(&cache, 0).unwrap();
+        assert_eq!(folders.map(|folder| folder.exists()), [true, false, true]);
+        assert!(cache.join("notes.txt").exists());
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn passes_over_a_cache_that_others_can_read_or_replace() {
+        use std::os::unix::fs::PermissionsExt;
+        for (folder, mode, is_used) in
+            [("builds", 0o777, false), ("builds", 0o750, false), ("", 0o777, false), ("", 0o1777, true)]
+        {
+            let root = tempfile::tempdir().unwrap();
+            saved(root.path(), "key", 0);
+            fs::set_permissions(root.path().join(folder), fs::Permissions::from_mode(mode)).unwrap();
+            assert_eq!(restores(root.path(), "key"), is_used, "{folder} {mode:o}");
+        }
     }
 }

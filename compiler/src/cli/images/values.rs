@@ -3,20 +3,21 @@
 use tosaka::{Diagnostic, ElementType, Severity, Tensor};
 
 use super::picture::Pixels;
-use crate::Failure;
+use crate::{Failure, words};
 
+const HEADING: &str = "Images";
 const WHITE: f64 = 255.0;
 
 #[derive(clap::Args)]
 pub struct PixelArguments {
     /// The real values of black and white in an image, such as -1,1 [default: by the input's type]
-    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = parse_range)]
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = parse_range, help_heading = HEADING)]
     pixel_range: Option<(f64, f64)>,
     /// Subtracted from pixels of 0 to 255, or of --pixel-range; one number, or one for each channel
-    #[arg(long, value_name = "N,..", allow_hyphen_values = true, value_delimiter = ',', value_parser = parse_number)]
+    #[arg(long, value_name = "N,..", allow_hyphen_values = true, value_delimiter = ',', value_parser = parse_number, help_heading = HEADING)]
     mean: Vec<f64>,
     /// What pixels are then divided by; one number, or one for each channel
-    #[arg(long, value_name = "N,..", value_delimiter = ',', value_parser = parse_deviation)]
+    #[arg(long, value_name = "N,..", value_delimiter = ',', value_parser = parse_deviation, help_heading = HEADING)]
     std: Vec<f64>,
 }
 
@@ -96,7 +97,7 @@ fn per_channel(flag: &str, given: &[f64], default: f64, channels: usize) -> Resu
         0 | 1 => Ok(vec![given.first().copied().unwrap_or(default); channels]),
         count if count == channels => Ok(given.into()),
         count => {
-            let channels = crate::summary::count(channels, "channel");
+            let channels = words::count(channels, "channel");
             Err(Failure::usage(format!("{flag} has {count} numbers, but the input has {channels}")))
         }
     }

@@ -1,12 +1,15 @@
 //! `tosaka bench`
 
-use tosaka::{Arithmetic, BenchOptions, BuildOptions, CompileOptions, Compiled, Count, Profile, Timing};
+mod json;
+mod layers;
+
+use tosaka::{BenchOptions, BuildOptions, CompileOptions, Compiled, Count, Timing};
 
 use crate::arguments::ModelArguments;
-use crate::compile::CodeArguments;
+use crate::code::CodeArguments;
 use crate::inputs::InputArguments;
-use crate::summary::{count, duration};
-use crate::{Failure, console, layers};
+use crate::words::{count, duration};
+use crate::{Failure, console, progress};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -16,10 +19,10 @@ pub struct Arguments {
     inputs: InputArguments,
     #[command(flatten)]
     code: CodeArguments,
-    /// Give each kernel's ops and shapes, and its time and share of the machine's peak or its emulated instructions
+    /// Also give each kernel's ops, shapes and time
     #[arg(long)]
     per_layer: bool,
-    /// Print one JSON object
+    /// Print the figures as one JSON object
     #[arg(long)]
     json: bool,
 }
@@ -27,18 +30,25 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (inputs, program) = arguments.inputs.read(&arguments.model, &arguments.model.options())?;
     let options = arguments.code.options();
-    let compiled = program.compile(&options)?;
+    let compiled = arguments.code.compile(&program)?;
     let mut bench = BenchOptions::default();
     bench.inputs = Some(inputs.tensors.clone()).filter(|inputs| !inputs.is_empty());
-    let build = BuildOptions::from_env();
     if !arguments.json && !arguments.per_layer && !options.target.is_emulated() {
-        let timing = compiled.build(&build)?.bench(&bench).map_err(|error| inputs.blame(error))?;
-        return console::print_line(&timed(&options, &compiled, &timing));
+        let built = arguments.code.build(&compiled)?;
+        let timing = progress::during("measuring", || built.bench(&bench));
+        return console::print_line(&timed(
+            &options,
+            &compiled,
+            &timing.map_err(|error| inputs.blame(error))?,
+        ));
     }
-    let profile = compiled.profile(&build, &bench).map_err(|error| inputs.blame(error))?;
+    let profile =
+        progress::during("building and measuring", || compiled.profile(&BuildOptions::from_env(), &bench));
+    let profile = profile.map_err(|error| inputs.blame(error))?;
     if arguments.json {
-        let layers = arguments.per_layer.then(|| layers::json(&profile));
-        return console::print_line(&json(&options, &compiled, &profile, layers));
+        let layers = arguments.per_layer.then(|| json::layers(&profile));
+        let whole = json::whole(&options, &compiled, &profile);
+        return console::print_line(&crate::json::answer([whole, layers.into()]));
     }
     let whole = match profile.count {
         Some(count) => counted(&options, &compiled, count),
@@ -83,37 +93,4 @@ fn timed(options: &CompileOptions, compiled: &Compiled, timing: &Timing) -> Stri
 
 fn memory(compiled: &Compiled) -> String {
     format!("memory  {} bytes of arena, {} bytes of weights", compiled.arena_bytes, compiled.weight_bytes)
-}
-
-fn json(options: &CompileOptions, compiled: &Compiled, profile: &Profile, layers: Option<String>) -> String {
-    let timing = &profile.timing;
-    let measured = match profile.count {
-        Some(count) => {
-            vec![
-                ("emulated_instructions", count.instructions.into()),
-                ("stack_bytes", count.stack_bytes as u128),
-            ]
-        }
-        None => vec![
-            ("median_ns", timing.median.as_nanos()),
-            ("min_ns", timing.min.as_nanos()),
-            ("p10_ns", timing.p10.as_nanos()),
-            ("p90_ns", timing.p90.as_nanos()),
-            ("runs", timing.runs.into()),
-        ],
-    };
-    let numbers = [
-        ("macs", compiled.macs.into()),
-        ("arena_bytes", compiled.arena_bytes as u128),
-        ("ram_bytes", (compiled.arena_bytes + compiled.outside_bytes) as u128),
-        ("weight_bytes", compiled.weight_bytes as u128),
-        ("threads", options.threads.unwrap_or(1) as u128),
-    ];
-    let peaks = Arithmetic::ALL.iter().map(|&kind| (kind.to_string(), format!("{:.0}", profile.peak(kind))));
-    let fields = [("target", format!(r#""{}""#, options.target))]
-        .into_iter()
-        .chain(measured.into_iter().chain(numbers).map(|(key, number)| (key, number.to_string())))
-        .chain(profile.count.is_none().then(|| ("peak_macs_per_second", layers::object(peaks))))
-        .chain(layers.map(|layers| ("layers", layers)));
-    layers::object(fields)
 }

@@ -3,9 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use serde_json::{Value, json};
 use tosaka::{Port, Tensor};
 
-use crate::layers::{join, object, or_null, string};
+use crate::json;
+use crate::words::join;
 
 const INDEX: &str = "index.json";
 /// File systems stop at 255 bytes. TensorFlow joins the names of fused ops, which can take thousands.
@@ -26,7 +28,7 @@ pub fn files<'a>(
         entries.push(entry(&file, layer, &value));
         files.push((folder.join(file), value.to_npy()));
     }
-    let index = format!("[{}\n]\n", join(&entries, ",", |entry| format!("\n  {entry}")));
+    let index = format!("[{}\n]\n", join(&entries, ",", |entry| format!("\n  {}", json::text(entry))));
     files.push((folder.join(INDEX), index.into_bytes()));
     files
 }
@@ -61,7 +63,7 @@ fn name_within(folder: &Path, path: &Path) -> Option<String> {
 fn stem(layer: &Port, position: usize) -> String {
     let Some(name) = &layer.name else {
         let numbered = || format!("operator_{}", operator_index(layer).unwrap_or(position));
-        return line(layer).map_or_else(numbered, |line| format!("line_{line}"));
+        return json::line(layer.location.as_ref()).map_or_else(numbered, |line| format!("line_{line}"));
     };
     let mut stem = String::new();
     for character in name.chars() {
@@ -74,26 +76,17 @@ fn stem(layer: &Port, position: usize) -> String {
     stem
 }
 
-fn line(layer: &Port) -> Option<usize> {
-    Some(layer.location.as_ref()?.line_and_column()?.0)
-}
-
 fn operator_index(layer: &Port) -> Option<usize> {
     Some(layer.location.as_ref()?.subgraph_and_operator()?.1)
 }
 
-fn entry(file: &str, layer: &Port, value: &Tensor) -> String {
-    let quantization = layer.quantization.as_ref();
-    object([
-        ("file", string(file)),
-        ("name", or_null(layer.name.as_deref().map(string))),
-        ("operator", or_null(layer.operator.as_deref().map(string))),
-        ("line", or_null(line(layer))),
-        ("operator_index", or_null(operator_index(layer))),
-        ("dtype", string(&value.ty().element.to_string())),
-        ("shape", format!("{:?}", value.ty().shape)),
-        ("scales", or_null(quantization.map(|it| format!("{:?}", it.scales)))),
-        ("zero_points", or_null(quantization.map(|it| format!("{:?}", it.zero_points)))),
-        ("axis", or_null(quantization.and_then(|it| it.axis))),
-    ])
+fn entry(file: &str, layer: &Port, value: &Tensor) -> Value {
+    let origin = json!({
+        "file": file,
+        "name": layer.name,
+        "operator": layer.operator,
+        "line": json::line(layer.location.as_ref()),
+        "operator_index": operator_index(layer),
+    });
+    json::merge([origin, json::array(value.ty()), json::quantization(layer)])
 }

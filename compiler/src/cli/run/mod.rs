@@ -1,13 +1,17 @@
 //! `tosaka run`
 
+mod dump;
+mod summary;
+
 use std::path::PathBuf;
 
-use tosaka::{BuildOptions, Diagnostic, ErrorKind, Program, Run, Severity, Tensor};
+use clap::ValueHint;
+use tosaka::{BuildOptions, ErrorKind, Program, Run, Tensor};
 
 use crate::arguments::ModelArguments;
-use crate::compile::CodeArguments;
+use crate::code::CodeArguments;
 use crate::inputs::InputArguments;
-use crate::{Failure, console, dump, files, summary};
+use crate::{Failure, console, files, json, progress, words};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -16,19 +20,26 @@ pub struct Arguments {
     #[command(flatten)]
     inputs: InputArguments,
     /// A .npy file to write; one for each of the model's outputs, or none for a summary
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     output: Vec<PathBuf>,
     /// Also write every layer's output to this folder, under its tensor's name
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     dump: Option<PathBuf>,
     /// Use the reference interpreter, which needs no C compiler
     #[arg(long, conflicts_with_all = ["target", "no_saturate", "threads"])]
     interpret: bool,
+    /// Print the outputs and the time of a run as one JSON object
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     code: CodeArguments,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
+    if arguments.json {
+        json::claim_standard_output(&arguments.output)?;
+    }
+    arguments.dump.iter().try_for_each(|folder| files::check_folder("--dump", folder))?;
     let mut options = arguments.model.options();
     options.keep_layers = arguments.dump.is_some();
     let (inputs, program) = arguments.inputs.read(&arguments.model, &options)?;
@@ -37,13 +48,13 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (ports, layers) = ports.split_at(ports.partition_point(|port| port.operator.is_none()));
     let (outputs, paths) = (ports.len(), arguments.output.len());
     if paths != 0 && paths != outputs {
-        let (outputs, paths) = (summary::count(outputs, "output"), summary::count(paths, "file"));
+        let (outputs, paths) = (words::count(outputs, "output"), words::count(paths, "file"));
         return Err(Failure::data(format!("the model has {outputs}, but --output names {paths}")));
     }
 
-    let (mut run, engine) = match run_compiled(arguments, &program, &inputs.tensors)? {
-        Some(run) => (run, arguments.code.options().target.name()),
-        None => (program.interpret(&inputs.tensors)?, "the interpreter"),
+    let (mut run, target) = match run_compiled(arguments, &program, &inputs.tensors)? {
+        Some(run) => (run, Some(arguments.code.options().target)),
+        None => (progress::during("interpreting", || program.interpret(&inputs.tensors))?, None),
     };
     if arguments.inputs.real {
         run.outputs = program.dequantize_outputs(&run.outputs)?;
@@ -56,11 +67,13 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         let in_use = arguments.inputs.input.iter().chain(&arguments.output);
         written.extend(dump::files(folder, layers, values, in_use));
     }
-    files::write(&written)?;
-    if arguments.output.is_empty() {
-        console::print_line(&summary::of_run(&run, ports, engine))?;
+    if arguments.json {
+        files::write_with_summary(&written, &summary::as_json(&run, ports, target, &arguments.output))
+    } else if arguments.output.is_empty() {
+        files::write_with_summary(&written, &summary::as_text(&run, ports, target))
+    } else {
+        files::write(&written)
     }
-    Ok(())
 }
 
 /// Gives nothing if the program is to be interpreted.
@@ -68,18 +81,18 @@ fn run_compiled(arguments: &Arguments, program: &Program, inputs: &[Tensor]) -> 
     if arguments.interpret {
         return Ok(None);
     }
-    let (options, build) = (arguments.code.options(), BuildOptions::from_env());
-    let compiled = program.compile(&options)?;
-    if options.target.is_emulated() && arguments.output.is_empty() {
-        return Ok(Some(compiled.count(&build, inputs)?));
+    let compiled = arguments.code.compile(program)?;
+    if arguments.code.options().target.is_emulated() && arguments.output.is_empty() {
+        let count = || compiled.count(&BuildOptions::from_env(), inputs);
+        return Ok(Some(progress::during("building, and running under QEMU", count)?));
     }
-    match compiled.build(&build) {
+    let built = match arguments.code.build(&compiled) {
         Err(error) if error.kind() == ErrorKind::NoCompiler && arguments.code.target.is_none() => {
-            let message =
-                format!("{}; using the interpreter, which is much slower", error.diagnostics()[0].message);
-            console::report(&[Diagnostic::new(Severity::Warning, message)]);
-            Ok(None)
+            let cause = Failure::from(error).into_message();
+            console::warn(format!("{cause}; using the interpreter, which is much slower"));
+            return Ok(None);
         }
-        built => Ok(Some(built?.run(inputs)?)),
-    }
+        built => built?,
+    };
+    Ok(Some(progress::during("running", || built.run(inputs))?))
 }

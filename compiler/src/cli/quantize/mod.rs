@@ -1,18 +1,21 @@
 //! `tosaka quantize`
 
+mod accuracy;
+mod calibration;
+
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tosaka::{
-    Accuracy, Activations, BuildOptions, Io, QuantizeOptions, QuantizeStep, Refinement, Samples, Syntax,
-};
+use calibration::Calibration;
+use clap::ValueHint;
+use serde_json::json;
+use tosaka::{Activations, BuildOptions, Io, QuantizeOptions, QuantizeStep, Refinement, Samples, Syntax};
 
 use crate::arguments::ModelArguments;
-use crate::calibration::Calibration;
 use crate::images::PixelArguments;
-use crate::{Failure, console, files, progress, summary};
+use crate::{Failure, console, files, json, progress};
 
-const WORST_LAYERS: usize = 5;
+const HEADING: &str = "Quantization";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,19 +25,22 @@ pub struct Arguments {
     #[arg(short, long, value_name = "PATH", num_args = 1..)]
     calibration: Vec<PathBuf>,
     /// The MLIR file to write, or - for standard output
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     output: PathBuf,
+    /// Print the accuracy as one JSON object
+    #[arg(long)]
+    json: bool,
     /// What float inputs and outputs become
-    #[arg(long, default_value = "int")]
+    #[arg(long, default_value = "int", help_heading = HEADING)]
     io: Edges,
     /// The type of the tensors between layers
-    #[arg(long, value_name = "TYPE", default_value = "int8")]
+    #[arg(long, value_name = "TYPE", default_value = "int8", help_heading = HEADING)]
     activations: Width,
     /// Refinements to leave out
-    #[arg(long, value_name = "METHOD,..", value_delimiter = ',')]
+    #[arg(long, value_name = "METHOD,..", value_delimiter = ',', help_heading = HEADING)]
     without: Vec<Method>,
     /// Write the model as it is after this step
-    #[arg(long, value_name = "STEP")]
+    #[arg(long, value_name = "STEP", help_heading = HEADING)]
     stop_after: Option<Step>,
     #[command(flatten)]
     pixels: PixelArguments,
@@ -68,21 +74,31 @@ enum Step {
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let (model, which) = (arguments.model.chunk()?.model()?, arguments.model.options());
-    let mut calibration = Calibration::open(&arguments.calibration, &arguments.pixels, &model, &which)?;
-    let samples = calibration.as_mut().map(|samples| samples as &mut dyn Samples);
-    let quantized = model.quantize(&which, samples, &arguments.options())?;
-    console::report(&quantized.warnings);
-    files::write(&[(&arguments.output, quantized.model.to_text(Syntax::Custom))])?;
-    match quantized.accuracy.as_ref().map(table) {
-        Some(table) if files::is_standard_output(&arguments.output) => console::remark(&table),
-        Some(table) => console::print_line(&table)?,
-        None if arguments.stop_after.is_none() => {
-            console::remark("quantized by the model's own ranges; --calibration would measure its accuracy")
-        }
-        None => {}
+    if arguments.json {
+        json::claim_standard_output(&[&arguments.output])?;
     }
-    Ok(())
+    let (model, which) = (arguments.model.model()?, arguments.model.options());
+    let open = || Calibration::open(&arguments.calibration, &arguments.pixels, &model, &which);
+    let mut calibration = progress::during("opening the samples", open)?;
+    let samples = calibration.as_mut().map(|samples| samples as &mut dyn Samples);
+    let quantized = progress::during("quantizing", || model.quantize(&which, samples, &arguments.options()))?;
+    console::report(&quantized.warnings);
+    if quantized.accuracy.is_none() && arguments.stop_after.is_none() {
+        console::note("quantized by the model's own ranges; --calibration would measure its accuracy");
+    }
+    let (file, measured) =
+        ([(&arguments.output, quantized.model.to_text(Syntax::Custom))], quantized.accuracy.as_ref());
+    if arguments.json {
+        let answer = json::answer([json!({ "accuracy": measured.map(accuracy::as_json) })]);
+        return files::write_with_summary(&file, &answer);
+    }
+    match measured.map(accuracy::as_text) {
+        Some(text) if files::is_standard_output(&arguments.output) => {
+            files::write(&file).map(|()| console::remark(&text))
+        }
+        Some(text) => files::write_with_summary(&file, &text),
+        None => files::write(&file),
+    }
 }
 
 impl Arguments {
@@ -112,30 +128,4 @@ impl Arguments {
         options.progress = Some(Arc::new(|runs| progress::advance(runs.done, runs.total)));
         options
     }
-}
-
-fn table(accuracy: &Accuracy) -> String {
-    let mut lines =
-        vec![format!("against the float model, on {}:", summary::count(accuracy.samples, "sample"))];
-    for (index, output) in accuracy.outputs.iter().enumerate() {
-        let figure = match output.agreement {
-            Some(share) => format!("{:.1}% the same", 100.0 * share),
-            None => format!("signal-to-noise ratio {}", decibels(output.signal_to_noise_db)),
-        };
-        let scale =
-            output.port.quantization.as_ref().map_or(String::new(), |scale| format!(", with {scale}"));
-        lines.push(format!("  output {index}{}: {figure}{scale}", output.port.names()));
-    }
-    let losing = accuracy.layers.iter().take(WORST_LAYERS).filter(|layer| layer.output_db < layer.input_db);
-    for (rank, layer) in losing.enumerate() {
-        lines.extend((rank == 0).then(|| "the layers that add the most noise:".into()));
-        let place = layer.location.as_ref().map_or(String::new(), |location| format!(" at {location}"));
-        let [before, after] = [layer.input_db, layer.output_db].map(decibels);
-        lines.push(format!("  {before:>7} -> {after:>7}  {} {:?}{place}", layer.name, layer.shape));
-    }
-    lines.join("\n")
-}
-
-fn decibels(ratio: f64) -> String {
-    if ratio == f64::INFINITY { "exact".into() } else { format!("{ratio:.1} dB") }
 }

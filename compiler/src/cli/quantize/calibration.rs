@@ -1,15 +1,14 @@
 //! The samples that `--calibration` names. They stay in their files, and are read one at a time.
 
 use std::error::Error;
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use tosaka::{Diagnostic, ElementType, Model, ProgramOptions, Samples, Severity, Stack, Tensor};
+use tosaka::{ElementType, Model, ProgramOptions, Samples, Stack, Tensor};
 
 use crate::images::{Picture, PixelArguments};
 use crate::inputs::{Array, LARGEST_FILE, arrange, declared_shape};
-use crate::{Failure, console, files, summary};
+use crate::{Failure, console, files, words};
 
 const IMAGE_EXTENSIONS: [&str; 3] = ["png", "jpg", "jpeg"];
 
@@ -61,7 +60,7 @@ impl<'a> Calibration<'a> {
                 return Err(Failure::data(format!("{} holds no samples", source.origin)));
             }
             if own != expected {
-                let own = summary::count(own, "sample");
+                let own = words::count(own, "sample");
                 return Err(Failure::data(format!(
                     "{} holds {own}, but {} holds {expected}",
                     source.origin, first.origin
@@ -115,16 +114,12 @@ impl Source {
 
 fn open(path: &Path) -> Result<Vec<Array<Source>>, Failure> {
     let origin = files::name(path);
-    let unreadable = |cause: io::Error| Failure::data(format!("cannot read {origin}: {cause}"));
     if path.is_dir() {
         let (mut images, mut others) = (Vec::new(), 0);
-        list_images(path, &mut images, &mut others).map_err(unreadable)?;
+        list_images(path, &mut images, &mut others).map_err(files::cannot_read(path))?;
         if others > 0 {
-            let message = format!(
-                "{origin}: skipping {} without the extension of a PNG or JPEG",
-                summary::count(others, "file")
-            );
-            console::report(&[Diagnostic::new(Severity::Note, message)]);
+            let others = words::count(others, "file");
+            console::note(format!("{origin}: skipping {others} without the extension of a PNG or JPEG"));
         }
         images.sort();
         return Ok(vec![Array { contents: Source::images(images), origin, name: None }]);
@@ -132,7 +127,7 @@ fn open(path: &Path) -> Result<Vec<Array<Source>>, Failure> {
     if is_image(path) {
         return Ok(vec![Array { contents: Source::images(vec![path.into()]), origin, name: None }]);
     }
-    let stacks = Stack::open(seekable(path).map_err(unreadable)?)
+    let stacks = Stack::open(files::seekable(path, LARGEST_FILE)?)
         .map_err(|error| Failure::from(error).in_file(&origin))?;
     if stacks.is_empty() {
         return Err(Failure::data(format!("{origin} holds no arrays")));
@@ -141,23 +136,6 @@ fn open(path: &Path) -> Result<Vec<Array<Source>>, Failure> {
         .into_iter()
         .map(|stack| Array::in_file(&origin, stack.name().map(Into::into), Source::Stack(stack)))
         .collect())
-}
-
-/// The samples are read several times, so those from a pipe are kept in a temporary file.
-fn seekable(path: &Path) -> io::Result<File> {
-    let mut stream: Box<dyn io::Read> = match path {
-        _ if path == Path::new(files::STANDARD_STREAM) => Box::new(io::stdin().lock()),
-        _ if fs::metadata(path)?.is_file() => return File::open(path),
-        _ => Box::new(File::open(path)?),
-    };
-    let mut copy = tempfile::tempfile()?;
-    if io::copy(&mut io::Read::take(&mut stream, LARGEST_FILE + 1), &mut copy)? > LARGEST_FILE {
-        return Err(io::Error::other(format!(
-            "a stream may have {} GiB; save the samples in a file",
-            LARGEST_FILE >> 30
-        )));
-    }
-    io::Seek::rewind(&mut copy).map(|()| copy)
 }
 
 /// Hidden files are passed over. So are links to folders, which may lead in a circle.
