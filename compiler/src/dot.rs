@@ -96,10 +96,15 @@ fn constant(graph: &Graph, value: Value) -> Option<String> {
 /// Graphviz reads escapes and HTML entities even in a quoted string, so both are spelled out.
 fn label(lines: impl IntoIterator<Item = String>) -> String {
     let escape = |line: String| {
-        let mut characters = line.chars().map(|c| if c.is_control() { '\u{fffd}' } else { c });
+        let mut characters = line.chars().map(|c| if is_drawable(c) { c } else { '\u{fffd}' });
         let shown: String = characters.by_ref().take(LONGEST_NAME).collect();
         let cut = if characters.next().is_some() { "..." } else { "" };
         shown.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;") + cut
     };
     format!("\"{}\"", lines.into_iter().map(escape).collect::<Vec<_>>().join("\\n"))
+}
+
+/// Graphviz copies the two non-characters into SVG, where XML forbids them.
+fn is_drawable(character: char) -> bool {
+    !character.is_control() && !matches!(character, '\u{fffe}' | '\u{ffff}')
 }

@@ -104,7 +104,7 @@ pub fn answer(command: &mut Command, status: i32) -> Value {
 pub fn has_tool(program: &str, flag: &str, purpose: &str) -> bool {
     let is_there = Command::new(program).arg(flag).output().is_ok_and(|output| output.status.success());
     if !is_there {
-        writeln!(io::stderr(), "skipped {purpose}: `{program} {flag}` does not run").unwrap();
+        _ = writeln!(io::stderr(), "skipped {purpose}: `{program} {flag}` does not run");
     }
     is_there
 }

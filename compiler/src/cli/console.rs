@@ -33,6 +33,8 @@ pub fn report(diagnostics: &[Diagnostic]) {
     for (index, diagnostic) in diagnostics.iter().enumerate() {
         let gap = if index == 0 { "" } else { "\n" };
         let text = if is_coloured { diagnostic.to_colored_string() } else { diagnostic.to_string() };
+        // A quoted line of the model may still hold these, which some terminals obey as they do an escape.
+        let text = text.replace(|c| matches!(c, '\u{80}'..='\u{9f}'), "\u{fffd}");
         remark(&format!("{gap}{text}"));
     }
     record(diagnostics);
