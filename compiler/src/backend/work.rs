@@ -28,7 +28,7 @@ struct Applied {
 impl Work {
     /// That of `nodes`, which are in the graph's order and end in `result`.
     pub fn of(graph: &Graph, nodes: &[&Node], result: Value) -> Self {
-        let is_constant = |value| graph.producer(value).is_some_and(|node| matches!(node.op, Op::Const(_)));
+        let is_constant = |value| graph.constant(value).is_some();
         let mut seen: Vec<Value> = nodes.iter().map(|node| node.result()).collect();
         let mut inputs = Vec::new();
         for node in nodes {

@@ -57,7 +57,7 @@ impl Builder {
     }
 
     /// Gives `body` the start and end of this task's share of `0..count`, which may be empty.
-    pub fn share_range(&mut self, count: &Expr, body: impl FnOnce(&mut Self, Expr, Expr)) {
+    fn share_range(&mut self, count: &Expr, body: impl FnOnce(&mut Self, Expr, Expr)) {
         let Split { parts, inside, .. } = self.split;
         if parts == 1 || inside {
             return body(self, Expr::index(0), count.clone());

@@ -23,7 +23,7 @@ impl Formula {
         self.push(Step::Unary(op, a), self.lane(a), Range::only(0))
     }
 
-    pub fn binary(&mut self, op: Binary, a: Id, b: Id) -> Id {
+    pub(super) fn binary(&mut self, op: Binary, a: Id, b: Id) -> Id {
         use Binary::*;
         let lane = self.lane(a);
         if lane.is_float() {
@@ -61,7 +61,7 @@ impl Formula {
         range.high = range.high.min(high);
     }
 
-    pub fn convert(&mut self, a: Id, lane: Scalar) -> Id {
+    pub(super) fn convert(&mut self, a: Id, lane: Scalar) -> Id {
         let range = match self.lane(a) {
             from if from == lane => return a,
             _ if lane.is_float() => Range::only(0),
@@ -69,6 +69,11 @@ impl Formula {
             _ => self.range(a).wrapped(lane),
         };
         self.push(Step::Convert(a), lane, range)
+    }
+
+    pub(super) fn reinterpret(&mut self, a: Id) -> Id {
+        let lane = if self.lane(a).is_float() { Scalar::I32 } else { Scalar::F32 };
+        self.push(Step::Reinterpret(a), lane, Range::of(Scalar::I32))
     }
 
     pub(super) fn choose(&mut self, how: Compare, [a, b]: [Id; 2], then: Id, otherwise: Id) -> Id {

@@ -2,7 +2,7 @@
 
 use tosaka_ir::{Number, Scalar};
 
-use super::{Formula, Id, Range, Step};
+use super::{Formula, Id, Range};
 use crate::backend::code::Binary::{Add, And, Mul, Or, Shl, Shr};
 use crate::backend::code::Compare::{Greater, GreaterEqual};
 
@@ -71,10 +71,5 @@ impl Formula {
         }
         let bits = self.encode_half(value);
         self.decode_half(bits)
-    }
-
-    pub(super) fn reinterpret(&mut self, a: Id) -> Id {
-        let lane = if self.lane(a).is_float() { Scalar::I32 } else { Scalar::F32 };
-        self.push(Step::Reinterpret(a), lane, Range::of(Scalar::I32))
     }
 }

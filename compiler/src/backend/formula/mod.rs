@@ -192,6 +192,12 @@ impl Formula {
         self.push(Step::Accumulator, lane, range)
     }
 
+    /// The lanes in which a core hands over its results. There must be one.
+    pub fn accumulator_lane(&self) -> Scalar {
+        let found = self.steps.iter().find(|(step, ..)| *step == Step::Accumulator);
+        found.expect("a core gives its formula an accumulator").1
+    }
+
     /// The range of `id` in each of so many channels.
     fn channel_ranges(&self, id: Id, channels: usize) -> Vec<Range> {
         let has_own = *self.step(id) == Step::Accumulator && self.accumulator_ranges.len() == channels;

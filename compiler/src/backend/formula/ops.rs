@@ -58,7 +58,7 @@ impl Formula {
     }
 
     /// The greater or lesser of two, for a `Max` or a `Min`.
-    pub fn extremum(&mut self, op: Binary, a: Id, b: Id, nan_mode: NanMode) -> Id {
+    fn extremum(&mut self, op: Binary, a: Id, b: Id, nan_mode: NanMode) -> Id {
         let plain = self.binary(op, a, b);
         if !self.lane(a).is_float() {
             return plain;

@@ -195,14 +195,18 @@ impl Formula {
         let raised = self.binary(Shl, value, raises);
         let mut high = self.multiply_shift(raised, multipliers, if nudged { NUDGE } else { 0 }, split);
         if signed {
-            let sign = self.with(Shr, value, 31);
-            let sign =
-                if self.as_int(sign_masks) == Some(-1) { sign } else { self.binary(And, sign, sign_masks) };
-            high = self.binary(Add, high, sign);
+            high = self.follow_sign(high, value, sign_masks);
         }
         let rounded = self.binary(Add, high, rounds);
         let scaled = self.binary(Shr, rounded, rests);
         Some(self.with(Add, scaled, offset - early))
+    }
+
+    /// `sum`, less one where `value` is negative and the channel's mask is -1. That turns the nudge around.
+    pub(super) fn follow_sign(&mut self, sum: Id, value: Id, masks: Id) -> Id {
+        let sign = self.with(Shr, value, 31);
+        let sign = if self.as_int(masks) == Some(-1) { sign } else { self.binary(And, sign, masks) };
+        self.binary(Add, sum, sign)
     }
 
     /// The specification's own formula.

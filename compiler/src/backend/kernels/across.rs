@@ -5,12 +5,11 @@
 
 use tosaka_ir::{Number, Scalar, Tensor, TensorType};
 
-use super::contraction::block_starts;
 use super::dots::{Dots, Factors};
-use super::epilogue::Tile;
 use super::inner::{InnerLoop, WeightAt};
 use super::lanes::combine;
 use super::schedule::{Problem, TileShape};
+use super::spans::{Tile, block_starts};
 use crate::backend::code::{Binary, Builder, Expr};
 use crate::backend::target::{AcrossLanes, Isa, Product};
 

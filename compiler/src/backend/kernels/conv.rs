@@ -1,8 +1,8 @@
 //! Convolution with constant weights: the choice of method, and the direct one as a matrix product.
 
+use tosaka_ir::Scalar;
 use tosaka_ir::op::Conv;
 
-use super::contraction::{Weights, accumulator};
 use super::dots::GREATEST_SAFE_WEIGHT;
 use super::epilogue::Epilogue;
 use super::folding::{folded, foldings};
@@ -11,12 +11,12 @@ use super::halves::stack_weights;
 use super::inner::inner_loop;
 use super::left::Left;
 use super::staging::Encoding;
+use super::weights::Weights;
 use super::window::Window;
 use super::winograd::Winograd;
 use super::{Core, Kernel};
 use crate::backend::code::Builder;
 use crate::backend::target::Isa;
-use tosaka_ir::Scalar;
 
 /// With fewer pixels than this, reading the weights takes longer than widening them.
 const PIXELS_FOR_WIDE_WEIGHTS: usize = 8;
@@ -40,7 +40,7 @@ pub fn with_constant_weights(
 ) {
     let (stored, channels, parts) = (core.operands[0].ty.element, core.channels(), f.parts());
     let finishing = kernel.lanes_on(isa);
-    let lane = accumulator(core).0;
+    let lane = kernel.formula.accumulator_lane();
     // Integer sums stay in vectors even if what follows them cannot, unless a few terms overflow a lane.
     let in_vectors = lane == Scalar::I32 || (!lane.is_float() && weights.greatest() <= GREATEST_SAFE_WEIGHT);
     let isa = if in_vectors { isa } else { finishing };

@@ -4,8 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::epilogue::gcd;
-use super::spans::share_spans;
+use super::spans::{gcd, share_spans};
 use crate::backend::code::{Builder, Expr};
 use crate::backend::memory::{Access, Digit};
 use crate::backend::target::Isa;

@@ -4,8 +4,9 @@
 use tosaka_ir::op::Conv;
 use tosaka_ir::{Op, Tensor, TensorType};
 
-use super::contraction::{accumulator, bias};
-use super::epilogue::{Epilogue, Span, Tile};
+use super::contraction::bias;
+use super::epilogue::Epilogue;
+use super::spans::{Span, Tile};
 use super::window::Axis;
 use super::{Core, Kernel};
 use crate::backend::code::{Builder, Expr};
@@ -21,10 +22,8 @@ struct Position {
 
 pub fn build(f: &mut Builder, kernel: &Kernel, core: &Core, conv: &Conv) {
     let (input, weight, shape) = (&core.operands[0], &core.operands[1], &core.result.shape);
-    let strides =
-        |operand: &super::Operand| operand.view.strides(&operand.ty.shape).expect("operands are strided");
-    let (input_pitches, weight_pitches) = (strides(input), strides(weight));
-    let (spatial, channels, lane) = (shape.len() - 2, core.channels(), accumulator(core).0);
+    let (input_pitches, weight_pitches) = (input.all_strides(), weight.all_strides());
+    let (spatial, channels, lane) = (shape.len() - 2, core.channels(), kernel.formula.accumulator_lane());
     let depthwise = matches!(core.op, Op::DepthwiseConv2d(_));
     let first_tap_axis = usize::from(!depthwise);
     let weight_axes = |axes: std::ops::Range<usize>| {

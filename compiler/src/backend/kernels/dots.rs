@@ -2,10 +2,10 @@
 
 use tosaka_ir::{Number, Scalar, Tensor, TensorType};
 
-use super::contraction::block_starts;
 use super::inner::inner_loop;
 use super::lanes::combine;
 use super::schedule::TileShape;
+use super::spans::{block_index, block_starts, even_span};
 use super::tiles;
 use crate::backend::code::{Binary, Builder, Expr};
 use crate::backend::memory::Access;
@@ -60,7 +60,7 @@ impl Dots<'_> {
     pub fn accumulate_wide(&self, f: &mut Builder, sums: &[Expr], factors: &Factors, totals: &Expr) {
         let (width, steps) = (self.isa.width(), self.run_steps());
         let lanes = f.array("lanes", Scalar::I32, sums.len() * width);
-        let stretch = steps.div_ceil(steps.div_ceil(SAFE_TERMS / self.product.depth));
+        let stretch = even_span(steps, SAFE_TERMS / self.product.depth);
         let add_steps = |f: &mut Builder, run: &Expr, first: Expr, count: usize| {
             self.steps_of_run(f, sums, factors, run, first, count);
             for (index, sum) in sums.iter().enumerate() {
@@ -173,8 +173,7 @@ impl Dots<'_> {
 
     /// Where [`Dots::pack`] put the block that starts at `channel`.
     pub fn panel(&self, channel: &Expr) -> Expr {
-        (channel + (self.tile.channels - 1)) / self.tile.channels
-            * inner_loop(self.product).panel_length(self)
+        block_index(channel, self.tile.channels) * inner_loop(self.product).panel_length(self)
     }
 
     /// The weights that a tile reads for one dot product into each sum.

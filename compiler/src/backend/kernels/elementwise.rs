@@ -2,8 +2,8 @@
 
 use super::Kernel;
 use super::copy::{copy, levels};
-use super::epilogue::{Epilogue, Span, Tile, gcd};
-use super::spans::share_spans;
+use super::epilogue::Epilogue;
+use super::spans::{Span, Tile, gcd, share_spans};
 use crate::backend::code::{Builder, machine_type};
 use crate::backend::formula::Step;
 use crate::backend::memory::Access;
@@ -23,7 +23,7 @@ pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel) {
         return copy(f, isa, pointers, &levels);
     }
 
-    let run = common_run(kernel.views().map(|view| &view.access));
+    let run = kernel.run();
     let vectors = run * 2 > isa.width().min(4) && kernel.suits_rows(run, isa.width());
     let isa = if vectors { isa } else { &OneLane };
     let epilogue = Epilogue::new(f, isa, kernel, run);
@@ -42,7 +42,7 @@ pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel) {
 }
 
 /// The longest stretch of indices over which every access has a single stride.
-fn common_run<'a>(accesses: impl Iterator<Item = &'a Access>) -> usize {
+pub fn common_run<'a>(accesses: impl Iterator<Item = &'a Access>) -> usize {
     accesses.map(|access| access.innermost().extent).fold(0, gcd)
 }
 

@@ -3,7 +3,7 @@
 use tosaka_ir::TensorType;
 
 use super::Kernel;
-use super::epilogue::suits_channels;
+use super::evaluator::suits_channels;
 use crate::backend::memory::View;
 
 /// More pixels than this gain nothing, even with one channel.

@@ -1,14 +1,15 @@
 //! The loops of a matrix product whose left side is a window over images. Each output pixel is a row, whose
 //! inputs are read from the image itself or from a staged band of it; nothing is unrolled into columns.
 
-use tosaka_ir::Scalar;
+use tosaka_ir::{Number, Scalar};
 
 use super::contraction::start_sums;
 use super::dots::{Dots, Factors};
-use super::epilogue::{Epilogue, Span, Tile, gcd};
+use super::epilogue::Epilogue;
 use super::inner::inner_loop;
 use super::left::{Layout, Left, Scratch};
 use super::schedule::{Bands, Problem};
+use super::spans::{Span, Tile, gcd};
 use super::staging::Rows;
 use super::window::Window;
 use crate::backend::code::{Builder, Expr};
@@ -200,7 +201,7 @@ impl<'a> Gemm<'a> {
         // The epilogue takes one element at a time, from totals that may need 64 bits.
         let row_length = tile.channels.count.next_multiple_of(isa.width());
         let totals = f.array("totals", Scalar::I64, tile.rows.count * row_length);
-        f.fill(totals.clone(), tosaka_ir::Number::Int(0), tile.rows.count * row_length);
+        f.fill(totals.clone(), Number::Int(0), tile.rows.count * row_length);
         let sums = start_sums(f, isa, product, tile, None);
         self.dots.accumulate_wide(f, &sums, factors, &totals);
         f.repeat("p", tile.rows.count, |f, row| {

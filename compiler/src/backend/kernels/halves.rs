@@ -11,11 +11,12 @@ use std::ops::Range;
 use indexmap::IndexSet;
 use tosaka_ir::{Scalar, Tensor, TensorType};
 
-use super::contraction::{Weights, block_starts, start_sums};
+use super::contraction::start_sums;
 use super::dots::{Dots, Factors};
-use super::epilogue::{Tile, gcd};
 use super::inner::{InnerLoop, WeightAt};
 use super::schedule::{Problem, TileShape};
+use super::spans::{Tile, block_starts};
+use super::weights::Weights;
 use crate::backend::code::{Binary, Builder, Expr, Stmt};
 use crate::backend::target::{Form, Isa, Product, WordProducts};
 
@@ -52,7 +53,7 @@ pub struct InHalves;
 
 impl InnerLoop for InHalves {
     fn choose_tile(&self, problem: &Problem, _isa: &dyn Isa, _product: Product) -> (TileShape, f64) {
-        let pointers = |rows| if problem.run.is_some_and(|run| gcd(run, rows) != rows) { rows } else { 1 };
+        let pointers = |rows| if problem.crosses_runs(rows) { rows } else { 1 };
         let fits = |tile: &TileShape| {
             tile.rows * tile.channels + operand_registers(*tile) + pointers(tile.rows) < REGISTERS
         };

@@ -3,12 +3,12 @@
 use tosaka_ir::Scalar;
 use tosaka_ir::op::Matmul;
 
-use super::contraction::{Weights, accumulator};
 use super::conv::with_constant_weights;
 use super::epilogue::Epilogue;
 use super::gemm::Gemm;
 use super::left::Left;
 use super::staging::Encoding;
+use super::weights::Weights;
 use super::window::{Axis, Window};
 use super::{Core, Kernel};
 use crate::backend::code::{Builder, Expr};
@@ -31,7 +31,7 @@ pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, matmu
     let isa = kernel.lanes_on(isa);
     // Bytes without their zero points need 16 bits.
     let centred = if a.ty.element.is_float() { a.ty.element } else { Scalar::I16 };
-    let product = isa.product(centred, centred, accumulator(core).0);
+    let product = isa.product(centred, centred, kernel.formula.accumulator_lane());
     let epilogue = Epilogue::new(f, isa, kernel, channels);
     let left = Left { window, stored: a.ty.element, encoding: Encoding::centred(matmul.a_zp, product.input) };
     let gemm = Gemm::new(f, isa, product, left, channels, Epilogue::cost(isa, kernel));

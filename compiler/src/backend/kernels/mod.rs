@@ -10,6 +10,7 @@ mod direct;
 mod dots;
 mod elementwise;
 mod epilogue;
+mod evaluator;
 mod folding;
 mod gemm;
 mod halves;
@@ -28,12 +29,14 @@ mod spans;
 mod staging;
 mod tiles;
 mod walk;
+mod weights;
 mod window;
 mod winograd;
 
 pub use chain::{Chain, LARGE_BAND_BYTES};
 pub use contraction::accumulator;
-pub use epilogue::{gcd, suits_channels};
+pub use evaluator::suits_channels;
+pub use spans::gcd;
 use tosaka_ir::op::Category;
 use tosaka_ir::{Op, Scalar, TensorType};
 pub use walk::Extents;
@@ -74,8 +77,12 @@ pub struct Operand {
 
 impl Operand {
     pub fn strides<const RANK: usize>(&self) -> [i64; RANK] {
-        let strides = self.view.strides(&self.ty.shape).expect("operands are strided");
+        let strides = self.all_strides();
         std::array::from_fn(|axis| strides[axis])
+    }
+
+    fn all_strides(&self) -> Vec<i64> {
+        self.view.strides(&self.ty.shape).expect("operands are strided").to_vec()
     }
 }
 
@@ -151,6 +158,11 @@ impl Kernel {
     pub fn reduction(&self) -> Option<Extents> {
         let core = self.core.as_ref().filter(|core| core.op.kind().category() == Category::Reduction)?;
         Some(Extents::of(&core.op, &core.result.shape))
+    }
+
+    /// The longest stretch of its elements over which every view has a single stride.
+    pub fn run(&self) -> usize {
+        elementwise::common_run(self.views().map(|view| &view.access))
     }
 
     /// Whether its elements can be taken as rows of `length`, in vectors of `width`.

@@ -3,7 +3,8 @@
 use tosaka_ir::op::{AvgPool, MaxPool};
 use tosaka_ir::{Scalar, Tensor, TensorType, reciprocal_scale};
 
-use super::epilogue::{Epilogue, Stream};
+use super::epilogue::Epilogue;
+use super::evaluator::Stream;
 use super::lanes::combine;
 use super::pooling::Pooling;
 use super::reducer::{BYTES_PER_SHORT_SUM, Reducer, sum_bytes};

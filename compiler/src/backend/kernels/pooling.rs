@@ -3,9 +3,8 @@
 
 use super::Kernel;
 use super::copy::{Level, copy};
-use super::epilogue::{Span, Tile};
 use super::reducer::{Reducer, Taps, VECTORS, store_vectors};
-use super::spans::even_span;
+use super::spans::{Span, Tile, even_span};
 use super::window::{Axis, Window};
 use crate::backend::code::{Builder, Compare, Expr};
 use crate::backend::target::Isa;
@@ -111,9 +110,10 @@ impl<'a> Pooling<'a> {
                 store_vectors(f, self.isa, &(to + start), count, &totals);
             });
         };
-        let (padded, before) = (self.window.padded_width() * channels, columns.pad * channels);
-        let (line, read) =
-            (f.scratch("line", reducer.lane, padded), (padded - before).min(columns.input * channels));
+        let (before, inside) = self.window.inside();
+        let [padded, before, read] =
+            [self.window.padded_width(), before, inside].map(|pixels| pixels * channels);
+        let line = f.scratch("line", reducer.lane, padded);
         f.fill(line.clone(), reducer.identity, before);
         f.fill(&line + (before + read), reducer.identity, padded - before - read);
         pass(f, &(&line + before), read, &first, height.clone(), rows.pitch);

@@ -4,7 +4,7 @@
 use tosaka_ir::op::{AxisExtremum, NanMode};
 use tosaka_ir::{Op, Scalar};
 
-use super::epilogue::root_for;
+use super::evaluator::root_for;
 use super::lanes::combine;
 use super::reducer::{BYTES_PER_SHORT_SUM, Reducer, Taps, VECTORS, spill, store_vectors, sum_bytes};
 use super::walk::{Block, Element, Extents, Walk};

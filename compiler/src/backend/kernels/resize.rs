@@ -3,34 +3,40 @@
 use tosaka_ir::op::{Resize, ResizeMode};
 use tosaka_ir::{Number, ResizeTap, Scalar, Tensor, TensorType, resize_taps};
 
-use super::contraction::accumulator;
-use super::epilogue::{Epilogue, Span, Tile};
+use super::epilogue::Epilogue;
 use super::lanes::combine;
 use super::reducer::{VECTORS, store_vectors};
+use super::spans::{Span, Tile};
 use super::{Core, Kernel};
 use crate::backend::code::{Binary, Builder, Expr, Type};
 use crate::backend::formula::Step;
 use crate::backend::target::Isa;
 
+/// What both modes start from.
+struct Grid {
+    /// For each row of the output, and for each column.
+    taps: [Vec<ResizeTap>; 2],
+    lane: Scalar,
+    /// Of the input's axes.
+    pitches: [i64; 4],
+    /// Channels in a tile.
+    block: usize,
+}
+
 pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, resize: &Resize) {
     let (from, to) = (&core.operands[0].ty.shape, &core.result.shape);
     let taps = [0, 1].map(|axis| resize_taps(resize, axis, from[axis + 1], to[axis + 1]));
+    let (lane, pitches) = (kernel.formula.accumulator_lane(), core.operands[0].strides());
+    let grid = Grid { taps, lane, pitches, block: core.channels().min(VECTORS * isa.width()) };
     match resize.mode {
-        ResizeMode::Nearest => nearest(f, isa, kernel, core, &taps),
-        _ => bilinear(f, isa, kernel, core, &taps),
+        ResizeMode::Nearest => nearest(f, isa, kernel, core, &grid),
+        _ => bilinear(f, isa, kernel, core, &grid),
     }
 }
 
-fn nearest(
-    f: &mut Builder,
-    isa: &dyn Isa,
-    kernel: &Kernel,
-    core: &Core,
-    [rows, columns]: &[Vec<ResizeTap>; 2],
-) {
+fn nearest(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, grid: &Grid) {
     let (operand, [images, height, width, channels]) = (&core.operands[0], core.result.dims());
-    let (lane, pitches, block) =
-        (accumulator(core).0, operand.strides::<4>(), channels.min(VECTORS * isa.width()));
+    let &Grid { taps: [ref rows, ref columns], lane, pitches, block } = grid;
     let (epilogue, input) = (Epilogue::new(f, isa, kernel, channels), f.input(&operand.view));
     let is_copy = *kernel.formula.step(kernel.root) == Step::Accumulator
         && kernel.output.element == operand.view.element
@@ -62,16 +68,9 @@ fn nearest(
 
 /// Two input rows are widened once for all the output rows between them. Those are then blended as whole
 /// lines, which fills the vectors however few the channels are.
-fn bilinear(
-    f: &mut Builder,
-    isa: &dyn Isa,
-    kernel: &Kernel,
-    core: &Core,
-    [rows, columns]: &[Vec<ResizeTap>; 2],
-) {
+fn bilinear(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, grid: &Grid) {
     let (operand, [images, height, width, channels]) = (&core.operands[0], core.result.dims());
-    let (lane, pitches, block) =
-        (accumulator(core).0, operand.strides::<4>(), channels.min(VECTORS * isa.width()));
+    let &Grid { taps: [ref rows, ref columns], lane, pitches, block } = grid;
     let pixels =
         if block == channels && kernel.suits_rows(width * channels, isa.width()) { width } else { 1 };
     let (epilogue, input) = (Epilogue::new(f, isa, kernel, pixels * channels), f.input(&operand.view));

@@ -1,6 +1,5 @@
 //! How work is cut up: into bands of rows that stay in cache, and tiles that stay in registers.
 
-use super::epilogue::gcd;
 use crate::backend::code::{Builder, Expr};
 use crate::backend::target::Timing;
 
@@ -69,6 +68,13 @@ pub struct Problem {
     pub epilogue: usize,
 }
 
+impl Problem {
+    /// Whether some tile of so many rows lies in more than one run.
+    pub fn crosses_runs(&self, rows: usize) -> bool {
+        self.run.is_some_and(|run| !run.is_multiple_of(rows))
+    }
+}
+
 /// A tile that crosses runs needs a general register for each row's address.
 const ADDRESS_REGISTERS: usize = 8;
 /// Larger tiles take longer to compile and gain nothing.
@@ -107,7 +113,6 @@ pub fn choose_tile_by(
     let shapes = (1..=all_vectors.min(timing.registers - 2))
         .flat_map(|vectors| (1..=MOST_ROWS.min(problem.rows)).map(move |rows| (rows, vectors)))
         .filter(|&(rows, vectors)| step(rows, vectors).is_some());
-    let crosses_runs = |rows: usize| problem.run.is_some_and(|run| gcd(run, rows) != rows);
     let cycles = |(rows, vectors): (usize, usize)| {
         let sums = (rows * vectors) as f64;
         let StepCost { dots, loads } = step(rows, vectors).expect("the tile fits");
@@ -121,7 +126,7 @@ pub fn choose_tile_by(
             0.0
         };
         let step = step.max(fetching) + fetching / 8.0;
-        let addressing = if crosses_runs(rows) { 2.0 * rows as f64 } else { 0.0 };
+        let addressing = if problem.crosses_runs(rows) { 2.0 * rows as f64 } else { 0.0 };
         let tile = problem.steps as f64 * step
             + sums * problem.epilogue as f64 * timing.simple
             + addressing
@@ -129,9 +134,10 @@ pub fn choose_tile_by(
         let code = 1.0 + sums * (problem.epilogue + 4) as f64 / INSTRUCTIONS_TO_DOUBLE;
         code * tile * (problem.rows.div_ceil(rows) * all_vectors.div_ceil(vectors)) as f64
     };
-    let (rows, vectors) = (shapes.filter(|&(rows, _)| rows <= ADDRESS_REGISTERS || !crosses_runs(rows)))
-        .min_by(|a, b| cycles(*a).total_cmp(&cycles(*b)))
-        .expect("one row by one vector is always possible");
+    let (rows, vectors) = (shapes
+        .filter(|&(rows, _)| rows <= ADDRESS_REGISTERS || !problem.crosses_runs(rows)))
+    .min_by(|a, b| cycles(*a).total_cmp(&cycles(*b)))
+    .expect("one row by one vector is always possible");
     (TileShape { rows, channels: problem.channels.min(vectors * width) }, cycles((rows, vectors)))
 }
 

@@ -77,16 +77,13 @@ pub fn stage_rows(
         let from = f.bind("from", image + &first * row_length);
         return convert(f, isa, encoding, [to, &from], count * row_length, least * row_length);
     }
-    let before = columns.pad.min(width);
-    let inside = columns.input.min(width - before);
+    let ((before, inside), (runs, run)) = (window.inside(), window.runs());
     f.repeat("y", count, |f, index| {
         let (to, y) =
             (f.bind("to", to + &index * row_length), f.bind("y", rows.position(f, &first + &index)));
         let copy_row = |f: &mut Builder| {
             let from = f.bind("from", image + &y * Expr::index(rows.pitch));
             encoding.pad(f, isa, to.clone(), before * channels);
-            let (runs, run) =
-                if dense_pixels { (inside.min(1), inside * channels) } else { (inside, channels) };
             f.repeat("x", runs, |f, x| {
                 let pointers = [&to + (&x + before) * channels, &from + x * Expr::index(columns.pitch)];
                 convert(f, isa, encoding, pointers.each_ref(), run.into(), run);

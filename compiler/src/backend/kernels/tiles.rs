@@ -5,9 +5,9 @@ use tosaka_ir::{Scalar, Tensor};
 
 use super::contraction::start_sums;
 use super::dots::{Dots, Factors};
-use super::epilogue::Tile;
 use super::inner::{InLanes, InnerLoop, WeightAt};
 use super::schedule::{Problem, StepCost, TileShape, choose_tile_by};
+use super::spans::Tile;
 use crate::backend::code::{Builder, Expr};
 use crate::backend::target::{Form, Isa, Product, Tiles};
 

@@ -3,10 +3,10 @@
 
 use tosaka_ir::{Op, Scalar, Tensor, TensorType};
 
-use super::epilogue::{Evaluator, Span, Tile};
+use super::evaluator::Evaluator;
 use super::lanes::combine;
 use super::reducer::{Reducer, VECTORS};
-use super::spans::{even_span, share_spans};
+use super::spans::{Span, Tile, even_span, share_spans};
 use crate::backend::code::{Binary, Builder, Compare, Expr};
 use crate::backend::formula::{Formula, Id};
 use crate::backend::target::{Isa, Piece};

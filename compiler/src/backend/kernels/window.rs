@@ -159,4 +159,17 @@ impl Window {
     pub fn padded_width(&self) -> usize {
         self.columns.reach(self.columns.output)
     }
+
+    /// Of the [`Window::padded_width`], the pixels of padding before a row's inputs, and how many inputs follow.
+    pub fn inside(&self) -> (usize, usize) {
+        let before = self.columns.pad.min(self.padded_width());
+        (before, self.columns.input.min(self.padded_width() - before))
+    }
+
+    /// How many contiguous runs those inputs make, and their length.
+    pub fn runs(&self) -> (usize, usize) {
+        let (_, inside) = self.inside();
+        let is_dense = self.columns.pitch == self.channels as i64 && inside > 0;
+        if is_dense { (1, inside * self.channels) } else { (inside, self.channels) }
+    }
 }

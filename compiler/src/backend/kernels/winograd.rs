@@ -5,15 +5,16 @@
 
 use std::array;
 
-use tosaka_ir::{Number, Scalar};
+use tosaka_ir::{Number, Scalar, Tensor};
 
-use super::contraction::Weights;
 use super::dots::{Dots, Factors};
-use super::epilogue::{Epilogue, Span, Tile, gcd};
+use super::epilogue::Epilogue;
 use super::inner::inner_loop;
 use super::lanes::combine;
 use super::schedule::Problem;
+use super::spans::{Span, Tile, gcd};
 use super::staging::{Encoding, Rows, stage_rows};
+use super::weights::Weights;
 use super::window::Window;
 use super::{Core, Kernel};
 use crate::backend::code::{Binary, Builder, Expr};
@@ -246,7 +247,7 @@ impl<'a> Winograd<'a> {
         });
     }
 
-    fn pack(&self, weights: &Weights) -> tosaka_ir::Tensor {
+    fn pack(&self, weights: &Weights) -> Tensor {
         let depth = self.window.channels;
         let all_points = Dots { runs: Access::contiguous(POINTS), ..self.dots };
         all_points.pack(self.channels, Scalar::I16, |channel, index| {

@@ -15,7 +15,7 @@ const VECTORS: usize = 4;
 impl Planner<'_, '_> {
     pub(super) fn lengthen_runs(&mut self, kernel: &mut Kernel, cause: &Node) {
         let (width, count) = (self.shared.width, kernel.output.count());
-        let run = kernel.views().map(|view| view.access.innermost().extent).fold(0, gcd);
+        let run = kernel.run();
         if width == 1 || run >= 2 * VECTORS * width || run.is_multiple_of(2 * width) {
             return;
         }

@@ -3,7 +3,7 @@
 use tosaka_ir::Scalar;
 
 use super::scalar::{Extension, TIMING};
-use super::{Form, Product, Requirements, Shortcuts, WordProducts};
+use super::{Form, Product, Requirements, Shortcuts, WordProducts, registers};
 use crate::backend::code::{Binary, Expr, Type};
 
 /// A helper that is one instruction, whose result is `%0` and whose operands follow.
@@ -20,16 +20,19 @@ macro_rules! instruction {
     )};
 }
 
-/// A tile fills the registers, so it spills as soon as a compiler moves a load up. These are `volatile`,
-/// which keeps them in the order in which they are written.
-const HELPERS: &[(&str, &str)] = &[
-    (
-        "$_pin",
-        r#"const void *$_pin(const void *pointer) {
+/// The helper for [`registers::pin`], where it must also keep its place among other `volatile` ones.
+pub const ORDERED_PIN: (&str, &str) = (
+    registers::PIN.0,
+    r#"const void *$_pin(const void *pointer) {
   __asm__ volatile("" : "+r"(pointer));
   return pointer;
 }"#,
-    ),
+);
+
+/// A tile fills the registers, so it spills as soon as a compiler moves a load up. These are `volatile`,
+/// which keeps them in the order in which they are written.
+const HELPERS: &[(&str, &str)] = &[
+    ORDERED_PIN,
     // GCC spills less if each sum has to stay in its register.
     (
         "$_smlad",
@@ -85,7 +88,7 @@ impl Extension for Dsp {
     }
 
     fn pin(&self, pointer: Expr) -> Expr {
-        Expr::intrinsic(Type::Pointer { element: pointer.element(), mutable: false }, "$_pin", [pointer])
+        registers::pin(pointer)
     }
 
     fn shortcuts(&self) -> Option<&dyn Shortcuts> {

@@ -7,7 +7,7 @@
 use tosaka_ir::Scalar;
 
 use super::Search;
-use crate::backend::code::Binary::{Add, And, Shl, Shr};
+use crate::backend::code::Binary::{Shl, Shr};
 use crate::backend::formula::rescale::{Scale, Scaling};
 use crate::backend::formula::{Id, Range, Step};
 
@@ -44,13 +44,7 @@ impl Search<'_> {
             column(|terms| -i64::from(terms.follows_sign)),
         ];
         if signed {
-            let sign = formula.with(Shr, value, 31);
-            let sign = if formula.as_int(sign_mask) == Some(-1) {
-                sign
-            } else {
-                formula.binary(And, sign, sign_mask)
-            };
-            addend = formula.binary(Add, addend, sign);
+            addend = formula.follow_sign(addend, value, sign_mask);
         }
         let operands = [formula.binary(Shl, value, raise), multiplier, addend];
         let sums = terms.iter().map(|terms| terms.sums).reduce(Range::union)?;

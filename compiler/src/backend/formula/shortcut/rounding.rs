@@ -3,7 +3,7 @@
 use tosaka_ir::Scalar;
 
 use super::Search;
-use crate::backend::code::Binary::{Add, And, Shl, Shr};
+use crate::backend::code::Binary::{Add, Shl};
 use crate::backend::formula::rescale::{NUDGE, Scale, Scaling};
 use crate::backend::formula::{Formula, Id, Range, Step};
 
@@ -41,10 +41,7 @@ impl Formula {
         let raised = self.binary(Shl, value, raises);
         let mut high = self.multiply_shift(raised, multipliers, if nudged { NUDGE } else { 0 }, SPLIT);
         if signed {
-            let sign = self.with(Shr, value, 31);
-            let sign =
-                if self.as_int(sign_masks) == Some(-1) { sign } else { self.binary(And, sign, sign_masks) };
-            high = self.binary(Add, high, sign);
+            high = self.follow_sign(high, value, sign_masks);
         }
         let scaled = match self.as_int(amounts) {
             Some(0) => high,

@@ -5,7 +5,7 @@ mod staged;
 
 use tosaka_ir::op::Conv;
 
-use super::contraction::{Weights, accumulator};
+use super::weights::Weights;
 use super::window::Window;
 use super::{Core, Kernel};
 use crate::backend::code::Builder;
@@ -16,7 +16,8 @@ use sliding::Sliding;
 pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, conv: &Conv) {
     let weights = Weights::of(core).expect("the weights are constant");
     let window = Window::of_conv(core, conv, &core.operands[1].ty.shape[..2]);
-    let product = isa.product(core.operands[0].ty.element, weights.element(), accumulator(core).0);
+    let product =
+        isa.product(core.operands[0].ty.element, weights.element(), kernel.formula.accumulator_lane());
     match Sliding::plan(isa, product, window, conv.input_zp).filter(|_| !f.has_room()) {
         Some(sliding) => sliding.build(f, kernel, core, &weights),
         None => staged::build(f, isa, kernel, core, product, window, (&weights, conv.input_zp)),

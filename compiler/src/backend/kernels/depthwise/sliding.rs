@@ -9,9 +9,11 @@ use std::ops::Range;
 use tosaka_ir::{Number, Tensor, TensorType};
 
 use crate::backend::code::{Builder, Expr};
-use crate::backend::kernels::contraction::{Weights, block_starts, start_sums};
-use crate::backend::kernels::epilogue::{Epilogue, Span, Tile, gcd};
+use crate::backend::kernels::contraction::start_sums;
+use crate::backend::kernels::epilogue::Epilogue;
+use crate::backend::kernels::spans::{Span, Tile, block_index, block_starts, even_span, gcd};
 use crate::backend::kernels::staging::Encoding;
+use crate::backend::kernels::weights::Weights;
 use crate::backend::kernels::window::{Axis, Window};
 use crate::backend::kernels::{Core, Kernel};
 use crate::backend::target::{Isa, Product};
@@ -45,7 +47,7 @@ impl<'a> Sliding<'a> {
         }
         let Window { rows, columns, .. } = window;
         let sums = product.timing.registers.saturating_sub(HELD_TAPS + 1).clamp(1, MOST_SUMS);
-        let pixels = columns.output.div_ceil(columns.output.div_ceil(sums));
+        let pixels = even_span(columns.output, sums);
         let vectors = channels.div_ceil(isa.width());
         let divides = |count: &usize| vectors.is_multiple_of(*count);
         let block = channels.min((1..=sums / pixels).rfind(divides)? * isa.width());
@@ -103,9 +105,7 @@ impl<'a> Sliding<'a> {
                     f.cover("c", channels, self.block, |f, channel| {
                         let panel = match channels.is_multiple_of(self.block) {
                             true => &channel * weights.depth,
-                            false => {
-                                (&channel + (self.block - 1)) / self.block * (weights.depth * self.block)
-                            }
+                            false => block_index(&channel, self.block) * (weights.depth * self.block),
                         };
                         let panel = f.bind("w", self.isa.pin(&packed + panel));
                         let tile = Tile {

@@ -6,11 +6,13 @@ use std::collections::HashMap;
 use tosaka_ir::{Number, Tensor, TensorType};
 
 use crate::backend::code::{Builder, Expr};
-use crate::backend::kernels::contraction::{Weights, block_starts, start_sums};
-use crate::backend::kernels::epilogue::{Epilogue, Span, Tile, gcd};
+use crate::backend::kernels::contraction::start_sums;
+use crate::backend::kernels::epilogue::Epilogue;
 use crate::backend::kernels::folding::{folded, foldings};
 use crate::backend::kernels::schedule::Bands;
+use crate::backend::kernels::spans::{Span, Tile, block_index, block_starts, gcd};
 use crate::backend::kernels::staging::Encoding;
+use crate::backend::kernels::weights::Weights;
 use crate::backend::kernels::window::Window;
 use crate::backend::kernels::{Core, Kernel};
 use crate::backend::target::{Isa, Product};
@@ -48,7 +50,7 @@ pub fn build(
         f.constant("bias", initial.select(&[channels], (0..channels).map(|lane| lane % window.channels)));
     let stored_zero = Number::of(input.ty.element, zero_point);
     let padding_row =
-        f.constant("padding", Tensor::splat(input.ty.with_shape(&[layout.runs().1]), stored_zero));
+        f.constant("padding", Tensor::splat(input.ty.with_shape(&[window.runs().1]), stored_zero));
     let slack = isa.interleave_width(product, input.ty.element) * product.depth;
     let staged = f.scratch(
         "staged",
@@ -70,7 +72,7 @@ pub fn build(
             });
             let first_pixel = f.bind("pixel", (&image * rows.output + first) * width);
             f.cover("c", channels, layout.block, |f, channel| {
-                let block = f.bind("block", (&channel + (layout.block - 1)) / layout.block * layout.phases());
+                let block = f.bind("block", block_index(&channel, layout.block) * layout.phases());
                 let (lines, line) =
                     if columns.output == 1 { (1.into(), count) } else { (count, width.into()) };
                 f.repeat("y", lines, |f, y| {
@@ -191,22 +193,6 @@ impl Layout {
         self.groups * self.window.columns.taps * self.block.next_multiple_of(isa.width()) * self.product.depth
     }
 
-    /// Pixels of padding before a row's inputs, and how many inputs follow.
-    fn inside(&self) -> (usize, usize) {
-        let before = self.window.columns.pad.min(self.window.padded_width());
-        (before, self.window.columns.input.min(self.window.padded_width() - before))
-    }
-
-    /// How many contiguous runs a row of inputs has, and their length.
-    fn runs(&self) -> (usize, usize) {
-        let (Window { columns, channels, .. }, (_, inside)) = (self.window, self.inside());
-        if columns.pitch == channels as i64 && inside > 0 {
-            (1, inside * channels)
-        } else {
-            (inside, channels)
-        }
-    }
-
     fn stage_row(
         &self,
         f: &mut Builder,
@@ -216,7 +202,7 @@ impl Layout {
         top: &Expr,
     ) {
         let (Window { rows, columns, .. }, depth) = (self.window, self.product.depth);
-        let ((before, inside), (runs, run)) = (self.inside(), self.runs());
+        let ((before, inside), (runs, run)) = (self.window.inside(), self.window.runs());
         f.repeat("x", runs, |f, x| {
             let row = |tap: usize| {
                 let y = top + tap * rows.dilation;

@@ -2,6 +2,8 @@
 //!
 //! Dot products are volatile so that loads stay between them: there are only eight vector registers.
 
+use crate::backend::target::dsp::ORDERED_PIN;
+
 macro_rules! dots {
     ($lanes:literal, $ty:literal) => {
         [
@@ -114,13 +116,7 @@ pub const HELPERS: &[(&str, &str)] = &[
   return a;
 }"#,
     ),
-    (
-        "$_pin",
-        r#"const void *$_pin(const void *pointer) {
-  __asm__ volatile("" : "+r"(pointer));
-  return pointer;
-}"#,
-    ),
+    ORDERED_PIN,
     (
         "$_moved",
         r#"void *$_moved(const void *pointer, ptrdiff_t bytes) {

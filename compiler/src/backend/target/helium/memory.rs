@@ -76,11 +76,7 @@ fn saturated_bytes(value: Expr, is_short: bool) -> Expr {
 }
 
 pub fn look_up(f: &mut Builder, table: &Tensor, index: Expr) -> Expr {
-    let element = match Range::spanning(table.ints()) {
-        range if range.fits(Scalar::I8) => Scalar::I8,
-        range if range.fits(Scalar::I16) => Scalar::I16,
-        _ => Scalar::I32,
-    };
+    let element = Range::spanning(table.ints()).narrowest();
     let entries = f.constant("table", Tensor::from_ints(table.ty().with_element(element), table.ints()));
     // A lane that is not in use may hold any index.
     let last = call(U32, "vdupq_n", [Expr::i32(table.ty().count() as i64 - 1)]);

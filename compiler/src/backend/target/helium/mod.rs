@@ -12,7 +12,9 @@ mod spelling;
 use spelling::{BYTES, Lanes, call, cast, predicate};
 use tosaka_ir::{Scalar, Tensor};
 
-use super::{AcrossLanes, Form, Isa, Narrowing, OneLane, Piece, Product, Requirements, Shortcuts, Timing};
+use super::{
+    AcrossLanes, Form, Isa, Narrowing, OneLane, Piece, Product, Requirements, Shortcuts, Timing, registers,
+};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Type, Unary, machine_type};
 
 pub struct Helium;
@@ -128,7 +130,7 @@ impl Isa for Helium {
     }
 
     fn pin(&self, pointer: Expr) -> Expr {
-        Expr::intrinsic(Type::Pointer { element: pointer.element(), mutable: false }, "$_pin", [pointer])
+        registers::pin(pointer)
     }
 
     fn convert(&self, _a: Expr, _lane: Scalar) -> Expr {
