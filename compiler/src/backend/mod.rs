@@ -23,13 +23,14 @@ mod work;
 
 pub use arena_map::*;
 pub use costs::TargetCosts;
-pub use emit::{Weights, byte_array};
+pub use emit::{Harness, Language, Printed, Weights, byte_array};
+pub use memory::ALIGNMENT;
 use memory::arena;
 pub use peak::Arithmetic;
 use plan::Plan;
 use routine::Workshop;
 pub use status::Status;
-pub use target::Target;
+pub use target::{Family, Target};
 use tosaka_ir::{Diagnostic, Location, OpKind, Program, TensorType};
 use usage::Buffers;
 
@@ -48,6 +49,7 @@ pub struct Options {
     /// A C identifier, which every emitted name starts with.
     pub name: String,
     pub target: Target,
+    pub language: Language,
     /// The most tasks in a kernel, if there is to be an entry point that takes a parallel-for.
     pub threads: Option<usize>,
     /// A kernel is split only into tasks of at least this many estimated cycles.
@@ -59,14 +61,9 @@ pub struct Options {
 }
 
 pub struct Output {
-    /// Names and texts. The model's source comes first.
-    pub files: Vec<(String, String)>,
-    /// An entry point that times each kernel, which can be appended to that source.
-    pub timed_entry: String,
+    pub printed: Printed,
     pub arena_bytes: usize,
     pub arena: ArenaMap,
-    pub weight_bytes: usize,
-    pub weights_file: Option<Vec<u8>>,
     pub stateful: bool,
     /// In the order in which they run.
     pub kernels: Vec<KernelInfo>,
@@ -109,20 +106,10 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Vec<Diagn
     };
     let reset: Vec<_> = reset.iter().map(|stage| workshop.smallest(stage)).collect();
     let linked = link::link(&run, &reset, arena);
-    let weights = emit::Placed::new(&linked, options);
-    let (source, timed_entry) = emit::source(program, &linked, &weights, options);
-    let mut files = vec![
-        (format!("{}.c", options.name), source),
-        (format!("{}.h", options.name), emit::header(program, &linked, &weights, options)),
-    ];
-    files.extend(options.threads.into_iter().flat_map(|_| emit::pool(options)));
     Ok(Output {
-        files,
-        timed_entry,
+        printed: emit::print(program, &linked, options),
         arena_bytes: linked.arena.bytes,
         arena: ArenaMap::of(program, &linked),
-        weight_bytes: weights.bytes(),
-        weights_file: weights.file.map(|file| file.bytes),
         stateful: !program.variables.is_empty(),
         kernels: linked.kernels,
     })

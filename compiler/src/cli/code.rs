@@ -1,7 +1,7 @@
 //! The flags of every command that generates code.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tosaka::{BuildOptions, CompileOptions, Compiled, Executable, Goal, Program, Target, Weights};
+use tosaka::{BuildOptions, CompileOptions, Compiled, Executable, Goal, Language, Program, Target, Weights};
 
 use crate::progress;
 
@@ -15,6 +15,9 @@ pub struct CodeArguments {
     /// The instructions to use [default: native]
     #[arg(long, value_parser = target_parser(), help_heading = HEADING)]
     pub target: Option<Target>,
+    /// The language to generate; Rust has the portable and x86 targets
+    #[arg(long, value_name = "LANGUAGE", default_value = "c", help_heading = HEADING)]
+    emit: Emit,
     /// Only replace the ops that the target lacks, to see what optimising gains
     #[arg(long, help_heading = HEADING)]
     no_saturate: bool,
@@ -33,6 +36,12 @@ pub struct CodeArguments {
     /// Write them to NAME_weights.bin instead, which the entry points then take by pointer
     #[arg(long, conflicts_with = "weights_section", help_heading = HEADING)]
     weights_file: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Emit {
+    C,
+    Rust,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -64,6 +73,10 @@ impl CodeArguments {
         let mut options = CompileOptions::default();
         options.name = self.name.clone();
         options.target = self.target.unwrap_or(options.target);
+        options.language = match self.emit {
+            Emit::C => Language::C,
+            Emit::Rust => Language::Rust,
+        };
         options.lowering_only = self.no_saturate;
         options.threads = self.threads;
         options.goal = match self.optimize {
@@ -84,6 +97,6 @@ impl CodeArguments {
     }
 
     pub fn build(&self, compiled: &Compiled) -> tosaka::Result<Executable> {
-        progress::during("building with the C compiler", || compiled.build(&BuildOptions::from_env()))
+        progress::during("building the generated code", || compiled.build(&BuildOptions::from_env()))
     }
 }

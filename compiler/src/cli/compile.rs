@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tosaka::{CompileOptions, Compiled, Port, Program, TensorType, Weights};
 
 use crate::arguments::ModelArguments;
-pub use crate::code::CodeArguments;
+use crate::code::CodeArguments;
 use crate::{Failure, files, json, words};
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let compiled = arguments.code.compile(&program)?;
     let paths: Vec<_> = compiled.files.iter().map(|file| folder.join(&file.name)).collect();
     let summary = if arguments.json {
-        as_json(&options, &program, &compiled, &paths)
+        as_json(&program, &compiled, &paths)
     } else {
         as_text(&options, &compiled, &paths)
     };
@@ -52,20 +52,20 @@ fn as_text(options: &CompileOptions, compiled: &Compiled, paths: &[PathBuf]) -> 
         _ => String::new(),
     };
     [
-        format!("wrote {} for {}", words::list(&names), options.target),
+        format!("wrote {} for {}", words::list(&names), compiled.target()),
         format!("RAM      {} bytes besides the stack: {parts}", arena_bytes + outside_bytes),
         format!("weights  {weight_bytes} bytes{section}"),
     ]
     .join("\n")
 }
 
-fn as_json(options: &CompileOptions, program: &Program, compiled: &Compiled, paths: &[PathBuf]) -> String {
+fn as_json(program: &Program, compiled: &Compiled, paths: &[PathBuf]) -> String {
     let tensors = |ports: Vec<Port>, types: Vec<TensorType>| {
         ports.iter().zip(&types).map(|(port, ty)| json::tensor(port, ty)).collect::<Value>()
     };
     let files: Value = paths.iter().map(|path| path.to_string_lossy()).collect();
     json::answer([
-        json!({ "target": options.target.name(), "files": files }),
+        json!({ "target": compiled.target().name(), "files": files }),
         json::sizes(compiled),
         json!({
             "inputs": tensors(program.input_ports(), program.inputs()),

@@ -20,11 +20,16 @@ impl Repetition {
     pub const ONCE: Self = Self { samples: 1, repeats: 1 };
 }
 
-/// What a built program measures.
+/// What is built around a model.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Mode {
     Plain,
-    Profiled { kernels: usize, peaks: usize },
+    Profiled {
+        kernels: usize,
+        peaks: usize,
+    },
+    /// Not a program, but `c/library.c`.
+    Library,
 }
 
 pub(super) struct Reply {
@@ -53,7 +58,6 @@ pub(super) struct Lap {
 
 pub(super) fn source(compiled: &Compiled, machine: Machine, mode: Mode, peaks: Option<&Peaks>) -> SourceFile {
     let (name, Signature { inputs, outputs, .. }) = (&compiled.options.name, &compiled.signature);
-    let sizes: String = inputs.iter().chain(outputs).map(|ty| format!("{}, ", ty.bytes())).collect();
     let ports: String =
         (0..inputs.len() + outputs.len()).map(|index| format!(", buffers[{index}]")).collect();
     // A board has no threads, so there the tasks run in turn.
@@ -70,7 +74,6 @@ pub(super) fn source(compiled: &Compiled, machine: Machine, mode: Mode, peaks: O
         "#define _POSIX_C_SOURCE 200809L\n#include <stddef.h>\n#include <stdint.h>".into(),
         format!("#include \"{name}{}.h\"", pool.map_or("", |_| "_pool")),
         format!("enum {{ inputs = {}, outputs = {} }};", inputs.len(), outputs.len()),
-        format!("static const size_t sizes[] = {{{sizes}{}}};", compiled.arena_bytes),
         format!("#define MODEL(suffix) {name}_##suffix"),
         format!("#define STATEFUL {}", u8::from(compiled.stateful)),
         format!("#define THREADS {}", pool.unwrap_or(0)),
@@ -92,7 +95,13 @@ pub(super) fn source(compiled: &Compiled, machine: Machine, mode: Mode, peaks: O
     lines.extend(peaks.map(|Peaks { memory_bytes, macs, .. }| {
         format!("#define PEAKS {}\nenum {{ peak_bytes = {memory_bytes} }};", macs.len())
     }));
-    lines.extend([machine.support(), include_str!("c/driver.c").into()]);
+    if mode == Mode::Library {
+        lines.push(include_str!("c/library.c").into());
+    } else {
+        let sizes: String = compiled.buffer_sizes().iter().map(|size| format!("{size}, ")).collect();
+        lines.push(format!("static const size_t sizes[] = {{{sizes}}};"));
+        lines.extend([machine.support(), include_str!("c/driver.c").into()]);
+    }
     // No model's name has a hyphen.
     SourceFile::new("run-model.c".into(), lines.join("\n"))
 }
@@ -141,7 +150,7 @@ impl Executable {
     }
 }
 
-fn check_status(code: u64) -> Result<()> {
+pub(super) fn check_status(code: u64) -> Result<()> {
     if code == 0 {
         return Ok(());
     }

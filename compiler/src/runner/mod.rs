@@ -1,12 +1,15 @@
-//! Builds compiled models with a C compiler, and runs them in a child process or under an emulator.
+//! Builds compiled models with a C compiler, and runs them: in this process, in a child, or under an emulator.
 
 mod bench;
 mod board;
 mod cache;
 mod count;
 mod driver;
+mod instance;
+mod library;
 mod machine;
 mod profile;
+mod rustc;
 mod toolchain;
 
 use std::path::PathBuf;
@@ -16,12 +19,14 @@ pub use bench::{BenchOptions, Timing};
 use cache::Workspace;
 pub use count::Count;
 use driver::{Mode, Repetition};
+pub use instance::Instance;
 use machine::Machine;
 pub use profile::{Layer, Profile};
+use rustc::Rustc;
 
 use crate::backend::Peaks;
 use crate::signature::{Call, Signature};
-use crate::{Compiled, Error, ErrorKind, Result, Run, SourceFile, Tensor};
+use crate::{Compiled, Error, ErrorKind, Language, Result, Run, SourceFile, Tensor};
 
 /// How to build. The default looks for `cc`, `clang` or `gcc`, and keeps no cache.
 #[derive(Clone, Debug, Default)]
@@ -33,12 +38,14 @@ pub struct BuildOptions {
     pub aarch64_cc: Option<String>,
     /// The like for Cortex-M targets. The default is `arm-none-eabi-gcc`.
     pub cortex_m_cc: Option<String>,
+    /// The like for emitted Rust, which `cc` then links. The default is `rustc`, at its highest level.
+    pub rustc: Option<String>,
     /// A folder to keep builds in. It is passed over if it cannot be made private to this user.
     pub cache: Option<PathBuf>,
 }
 
 impl BuildOptions {
-    /// The command line's choices: `$CC`, `$CC_AARCH64`, `$CC_CORTEX_M`, and `tosaka` under
+    /// The command line's choices: `$CC`, `$CC_AARCH64`, `$CC_CORTEX_M`, `$RUSTC`, and `tosaka` under
     /// `$XDG_CACHE_HOME` or `~/.cache`.
     pub fn from_env() -> Self {
         let folder = |variable| env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
@@ -52,6 +59,7 @@ impl BuildOptions {
             cc: command("CC"),
             aarch64_cc: command("CC_AARCH64"),
             cortex_m_cc: command("CC_CORTEX_M"),
+            rustc: command("RUSTC"),
             cache: caches.map(|caches| caches.join("tosaka")),
         }
     }
@@ -81,11 +89,31 @@ impl Compiled {
         mode: Mode,
         peaks: Option<&Peaks>,
     ) -> Result<Executable> {
+        let workspace = self.build_in_workspace(machine, options, mode, peaks)?;
+        Ok(Executable { workspace, signature: self.signature.clone(), machine, mode })
+    }
+
+    fn build_in_workspace(
+        &self,
+        machine: Machine,
+        options: &BuildOptions,
+        mode: Mode,
+        peaks: Option<&Peaks>,
+    ) -> Result<Workspace> {
         let mut toolchain = machine.toolchain(options)?;
-        let mut files = self.files.clone();
-        if mode != Mode::Plain {
-            files[0].contents.extend(self.timed_entry.bytes());
+        if self.options.language == Language::Rust {
+            toolchain.rustc = Some(Rustc::find(options.rustc.as_deref())?);
         }
+        let mut files = self.files.clone();
+        match mode {
+            Mode::Plain => {}
+            Mode::Profiled { .. } => files[0].contents.extend(self.harness.timed_entry.bytes()),
+            Mode::Library => {
+                toolchain.flags.extend(["-shared", "-fPIC", "-fvisibility=hidden"].map(String::from))
+            }
+        }
+        files
+            .extend(self.harness.files.iter().cloned().map(|(name, contents)| SourceFile { name, contents }));
         files.push(driver::source(self, machine, mode, peaks));
         files.extend(peaks.map(|peaks| SourceFile::new("dot-products.c".into(), peaks.source.clone())));
         match machine.board() {
@@ -103,7 +131,13 @@ impl Compiled {
             toolchain.build(&files, workspace.folder(), &workspace.program())?;
             workspace.save(&key);
         }
-        Ok(Executable { workspace, signature: self.signature.clone(), machine, mode })
+        Ok(workspace)
+    }
+
+    /// Of the inputs, the outputs and the arena.
+    fn buffer_sizes(&self) -> Vec<usize> {
+        let ports = self.signature.inputs.iter().chain(&self.signature.outputs);
+        ports.map(|ty| ty.bytes()).chain([self.arena_bytes]).collect()
     }
 }
 

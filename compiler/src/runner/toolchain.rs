@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use sha2::{Digest, Sha256};
 
+use super::rustc::{self, Rustc};
 use super::{child_failed, failed};
 use crate::{Error, ErrorKind, Result, SourceFile};
 
@@ -52,6 +53,8 @@ pub(super) struct Toolchain {
     version: Vec<u8>,
     /// A cross compiler can be installed without its C library.
     library_package: Option<&'static str>,
+    /// For a model in Rust.
+    pub rustc: Option<Rustc>,
 }
 
 impl Toolchain {
@@ -72,7 +75,7 @@ impl Toolchain {
         if !flags.iter().any(|flag| flag.starts_with("-O")) {
             flags.push("-O2".into());
         }
-        Ok(Self { program: program.into(), flags, version, library_package: None })
+        Ok(Self { program: program.into(), flags, version, library_package: None, rustc: None })
     }
 
     /// A name that is the same only for builds that give the same program.
@@ -80,8 +83,12 @@ impl Toolchain {
         let identity = [env::consts::ARCH.as_bytes(), self.program.as_bytes(), &self.version];
         let flags = self.flags.iter().map(String::as_bytes);
         let files = files.iter().flat_map(|file| [file.name.as_bytes(), &file.contents]);
+        let rustc = self
+            .rustc
+            .iter()
+            .flat_map(|rustc| rustc.words.iter().map(String::as_bytes).chain([&rustc.version[..]]));
         let mut hash = Sha256::new();
-        for part in identity.into_iter().chain(flags).chain(files) {
+        for part in identity.into_iter().chain(flags).chain(rustc).chain(files) {
             hash.update(part.len().to_le_bytes());
             hash.update(part);
         }
@@ -100,6 +107,12 @@ impl Toolchain {
                 Some("ld") => command.arg("-T").arg(path),
                 _ => continue,
             };
+        }
+        // The last Rust file includes the model's.
+        if let Some((rustc, root)) =
+            self.rustc.as_ref().zip(files.iter().rfind(|file| file.name.ends_with(".rs")))
+        {
+            command.arg(rustc.build(&folder.join(&root.name))?).args(rustc::LIBRARIES);
         }
         command.arg("-o").arg(program).arg("-lm").stdin(Stdio::null());
         command.args(self.flags.iter().any(|flag| flag == "-nostdlib").then_some("-lgcc"));
@@ -130,11 +143,11 @@ impl Toolchain {
 }
 
 /// A command's program and flags.
-fn split(cc: &str) -> Result<(String, Vec<String>)> {
+pub(super) fn split(cc: &str) -> Result<(String, Vec<String>)> {
     // A path with spaces in it need not be quoted.
     let words = if Path::new(cc).is_file() { Some(vec![cc.into()]) } else { shlex::split(cc) };
     let Some([program, flags @ ..]) = words.as_deref() else {
-        return Err(Error::new(ErrorKind::Options, format!("the C compiler `{cc}` is not a command")));
+        return Err(Error::new(ErrorKind::Options, format!("the compiler `{cc}` is not a command")));
     };
     Ok((program.clone(), flags.to_vec()))
 }

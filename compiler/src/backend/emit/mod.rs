@@ -1,21 +1,16 @@
-//! Prints a linked model as C.
+//! Prints a linked model as source code. Both languages are printed from the same kernel IR.
 
-mod cpu;
-mod data;
-mod entry;
-mod expr;
-mod function;
-mod header;
-mod source;
-mod weights;
+mod c;
+mod rust;
 
-pub use data::byte_array;
-pub use header::header;
-pub use source::{selector, source};
-use tosaka_ir::Scalar;
-pub use weights::{Placed, Weights};
+pub use c::{byte_array, selector};
+use tosaka_ir::{Port, Program, TensorType};
 
-use super::code::machine_type;
+use super::code::{Function, Kind};
+use super::link::{Call, Linked};
+use super::memory::{ALIGNMENT, Source};
+use super::target::Family;
+use super::usage::Owner;
 use super::{Options, Target};
 
 /// Appends a formatted line to a `String`.
@@ -28,63 +23,133 @@ macro_rules! put {
 }
 use put;
 
-/// The names and texts of the default thread pool's files, in which `$` and `@` stand for the model's prefixes.
-pub fn pool(Options { name, target, .. }: &Options) -> [(String, String); 2] {
-    [("c", include_str!("pool.c")), ("h", include_str!("pool.h"))].map(|(extension, text)| {
-        let text = text.replace('$', name).replace('@', &name.to_uppercase());
-        (format!("{name}_pool.{extension}"), banner(*target) + &text)
-    })
+/// Up to this many elements, an array is worth keeping readable. Larger ones are string literals, which
+/// compilers read many times faster than numbers.
+const READABLE_COUNT: usize = 64;
+
+/// What a model is written in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Language {
+    /// `NAME.c` and `NAME.h`.
+    #[default]
+    C,
+    /// `NAME.rs`, a `no_std` module with no dependencies, for the portable and x86 targets.
+    Rust,
 }
 
-/// Spells out the `$` in a target's own names. With a word of their own, they cannot be those of a model whose
-/// name is longer, as `a_add_dot` would be of both `a` and `a_add`.
-fn target_names(text: &str, name: &str) -> String {
-    text.replace('$', &format!("{name}_isa"))
+/// Where a model's constants go: weights, biases, multipliers and tables.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Weights {
+    /// In the source, among the program's other read-only data.
+    #[default]
+    InSource,
+    /// In the source, in this linker section, such as `.weights` or for Mach-O `__TEXT,__weights`.
+    InSection(String),
+    /// In `NAME_weights.bin`. The entry points take a pointer to its bytes after the arena. Only C can do this.
+    InFile,
+}
+
+/// A file's name and contents.
+pub type File = (String, Vec<u8>);
+
+pub struct Printed {
+    /// The model's source comes first.
+    pub files: Vec<File>,
+    pub weight_bytes: usize,
+    pub harness: Harness,
+}
+
+/// What only the runner needs.
+#[derive(Clone, Debug)]
+pub struct Harness {
+    /// More files, with which the model has the interface of the emitted C.
+    pub files: Vec<File>,
+    /// An entry point that times each kernel, which can be appended to the model's source.
+    pub timed_entry: String,
+}
+
+pub fn print(program: &Program, linked: &Linked, options: &Options) -> Printed {
+    match options.language {
+        Language::C => c::print(program, linked, options),
+        Language::Rust => rust::print(program, linked, options),
+    }
+}
+
+/// An input or an output, as the caller sees it.
+struct Edge<'a> {
+    is_input: bool,
+    /// Such as `input_0`.
+    name: String,
+    ty: &'a TensorType,
+    port: &'a Port,
+    /// Of its place in the arena, if it has one.
+    offset: Option<usize>,
+}
+
+impl Edge<'_> {
+    /// The names that the model gives it, each after its constant's suffix.
+    fn labels(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let labels = [("NAME", &self.port.name), ("SIGNATURE_NAME", &self.port.signature_name)];
+        labels.into_iter().filter_map(|(key, text)| Some((key, text.as_deref()?)))
+    }
+}
+
+/// The inputs, and then the outputs.
+fn edges<'a>(program: &'a Program, linked: &Linked) -> Vec<Edge<'a>> {
+    let (graph, mut edges) = (&program.graph, Vec::new());
+    for (side, values, ports, source) in [
+        ("input", graph.inputs(), &program.inputs, Source::Input as fn(_) -> _),
+        ("output", &graph.outputs, &program.outputs, Source::Output),
+    ] {
+        edges.extend(values.iter().zip(ports).enumerate().map(|(index, (&value, port))| Edge {
+            is_input: side == "input",
+            name: format!("{side}_{index}"),
+            ty: graph.ty(value),
+            port,
+            offset: linked.arena.offsets.get(&Owner::Data(source(index))).copied(),
+        }));
+    }
+    edges
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Laps {
+    Without,
+    /// Each kernel is followed by a call that notes the time.
+    With,
+}
+
+/// What a call stands for. It holds none of the model's own text.
+fn caption(call: &Call) -> String {
+    let ops: Vec<&str> = call.ops.iter().map(|kind| kind.name()).collect();
+    format!("{}: {}", call.sizes, if ops.is_empty() { "copy".into() } else { ops.join(", ") })
+}
+
+fn can_fail(linked: &Linked, call: &Call) -> bool {
+    linked.functions.get_index(call.function).expect("a linked function").0.can_fail()
+}
+
+/// The calls that are split into tasks.
+fn split_calls(linked: &Linked) -> Vec<&Call> {
+    let calls = linked.run.iter().flat_map(|stage| stage.jobs()).flat_map(|round| &round.calls);
+    calls.filter(|call| call.tasks > 1).collect()
+}
+
+/// Whether any kernel uses the target's own instructions.
+fn is_specific<'a>(mut functions: impl Iterator<Item = &'a Function>) -> bool {
+    functions.any(|function| function.contains(|expr| matches!(expr.kind(), Kind::Intrinsic(..))))
+}
+
+/// Of constants: a cache line where there are caches, and otherwise the widest element, since flash is scarce.
+fn alignment(target: Target) -> usize {
+    match target.family() {
+        Family::X86 | Family::Aarch64 => ALIGNMENT,
+        Family::Any | Family::CortexM => size_of::<i64>(),
+    }
 }
 
 fn banner(target: Target) -> String {
     format!("/* Generated by tosaka for the {target} target. Do not edit. */\n")
-}
-
-fn scalar_name(scalar: Scalar) -> &'static str {
-    match machine_type(scalar) {
-        Scalar::I8 => "int8_t",
-        Scalar::I16 => "int16_t",
-        Scalar::I32 => "int32_t",
-        Scalar::U8 => "uint8_t",
-        Scalar::U16 => "uint16_t",
-        Scalar::F32 => "float",
-        Scalar::F64 => "double",
-        _ => "int64_t",
-    }
-}
-
-/// The body of a string literal that holds `bytes`, whatever they are.
-fn push_escaped(out: &mut String, bytes: &[u8]) {
-    for (index, &byte) in bytes.iter().enumerate() {
-        // A question mark could start a trigraph.
-        if matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'?') {
-            out.push(byte.into());
-            continue;
-        }
-        let digit_follows = bytes.get(index + 1).is_some_and(|next| matches!(next, b'0'..=b'7'));
-        out.push('\\');
-        for shift in [6, 3, 0] {
-            if byte >> shift != 0 || shift == 0 || digit_follows {
-                out.push((b'0' + (byte >> shift & 7)).into());
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn escapes_are_short_unless_a_digit_follows() {
-        let mut out = String::new();
-        push_escaped(&mut out, b"a\0b\x007\xff\"??/\n");
-        assert_eq!(out, r"a\0b\0007\377\42\77\77/\12");
-    }
 }

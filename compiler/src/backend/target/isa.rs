@@ -13,6 +13,11 @@ use crate::backend::code::{Binary, Builder, Compare, Expr, Unary};
 pub trait Isa: Sync {
     fn requirements(&self) -> Requirements;
 
+    /// The [helpers](Requirements::helpers) in Rust, where the prefix is dropped, if the target is printed in it.
+    fn rust_helpers(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+
     /// How many elements of this type a vector holds.
     fn lanes(&self, element: Scalar) -> usize;
 

@@ -1,5 +1,6 @@
 //! The vocabulary in AVX2 and AVX-512 intrinsics.
 
+mod helpers;
 mod memory;
 mod registers;
 mod shortcuts;
@@ -27,51 +28,6 @@ pub const AVX512_VNNI: X86 = X86 {
     vnni: true,
     features: &["avx2", "fma", "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vnni"],
 };
-
-/// A helper in which one instruction adds to a sum in place. With the intrinsics, GCC copies every sum to
-/// another register and back around each dot product.
-macro_rules! in_place {
-    ($name:literal, $bits:literal, $constraint:literal, $mnemonic:literal) => {
-        (
-            concat!("$_", $name, "_", $bits),
-            concat!(
-                "__m",
-                $bits,
-                "i $_",
-                $name,
-                "_",
-                $bits,
-                "(__m",
-                $bits,
-                "i sum, __m",
-                $bits,
-                "i a, __m",
-                $bits,
-                "i b) {\n",
-                "  __asm__(\"",
-                $mnemonic,
-                " {%2, %1, %0|%0, %1, %2}\" : ",
-                "\"+",
-                $constraint,
-                "\"(sum) : \"",
-                $constraint,
-                "\"(a), \"",
-                $constraint,
-                "\"(b));\n",
-                "  return sum;\n}"
-            ),
-        )
-    };
-}
-
-const HELPERS: &[(&str, &str)] = &[
-    shared::PIN,
-    in_place!("dot_bytes", 512, "v", "vpdpbusd"),
-    in_place!("dot_words", 512, "v", "vpdpwssd"),
-    in_place!("dot_bytes", 256, "x", "%{vex%} vpdpbusd"),
-    in_place!("dot_words", 256, "x", "%{vex%} vpdpwssd"),
-    in_place!("add", 256, "x", "vpaddd"),
-];
 
 #[cfg(target_arch = "x86_64")]
 pub fn detected(feature: &str) -> bool {
@@ -114,9 +70,13 @@ impl Isa for X86 {
         Requirements {
             header: Some("immintrin.h"),
             features: self.features,
-            helpers: HELPERS,
+            helpers: helpers::IN_C,
             gcc_options: &[],
         }
+    }
+
+    fn rust_helpers(&self) -> &'static [(&'static str, &'static str)] {
+        helpers::IN_RUST
     }
 
     fn lanes(&self, element: Scalar) -> usize {

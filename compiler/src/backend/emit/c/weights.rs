@@ -4,27 +4,13 @@ use sha2::{Digest, Sha256};
 use tosaka_ir::Tensor;
 
 use super::{data, put};
+use crate::backend::emit::alignment;
 use crate::backend::link::Linked;
-use crate::backend::memory::ALIGNMENT;
-use crate::backend::target::Family;
-use crate::backend::{Options, Status, Target};
+use crate::backend::{Options, Status, Weights};
 
 const MAGIC: &[u8] = b"TSKW";
 /// The magic and then a hash. A file ends with its stamp too, which shows that it was written to its end.
 const STAMP_BYTES: usize = 16;
-
-/// Where a model's constants go: weights, biases, multipliers and tables.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Weights {
-    /// In `NAME.c`, among the program's other read-only data.
-    #[default]
-    InSource,
-    /// In `NAME.c`, in this linker section, such as `.weights` or for Mach-O `__TEXT,__weights`.
-    InSection(String),
-    /// In `NAME_weights.bin`. The entry points take a pointer to its bytes after the arena.
-    InFile,
-}
 
 /// The constants in their places.
 pub struct Placed<'a> {
@@ -105,14 +91,6 @@ pub enum Constant {
     Array(String),
     /// At this offset.
     InFile(usize),
-}
-
-/// A cache line where there are caches, and otherwise the widest element, since flash is scarce.
-fn alignment(target: Target) -> usize {
-    match target.family() {
-        Family::X86 | Family::Aarch64 => ALIGNMENT,
-        Family::Any | Family::CortexM => size_of::<i64>(),
-    }
 }
 
 impl File {

@@ -1,7 +1,13 @@
 //! From a program to the files that implement it.
 
+mod cargo;
+
 use std::sync::Arc;
 
+pub use cargo::{CargoOptions, CargoOutput, compile_for_cargo};
+
+use crate::backend::Family;
+pub use crate::backend::Language;
 use crate::signature::Signature;
 use crate::source::Source;
 use crate::{Error, ErrorKind, Goal, OptimizeOptions, Program, Result, Target, Weights, backend};
@@ -25,6 +31,8 @@ pub struct CompileOptions {
     pub name: String,
     /// The instructions to use. The default is the best that this machine has.
     pub target: Target,
+    /// The default is C. Rust has no Arm targets, so where an Arm machine's own is asked for it gets `portable`.
+    pub language: Language,
     /// As [`OptimizeOptions::lowering_only`].
     pub lowering_only: bool,
     /// Adds an entry point that splits large kernels into up to this many tasks, from 1 to 256, and a thread
@@ -47,6 +55,7 @@ impl Default for CompileOptions {
         Self {
             name: "model".into(),
             target: Target::native(),
+            language: Language::C,
             lowering_only: false,
             threads: None,
             min_task_cycles: MIN_TASK_CYCLES,
@@ -68,8 +77,28 @@ impl CompileOptions {
             let message = format!("cannot compile for {threads} threads: expected 1 to {MOST_THREADS}");
             return Err(Error::new(ErrorKind::Options, message));
         }
-        let (target, lowering_only) = (Some(self.target), self.lowering_only);
+        if self.language == Language::Rust {
+            self.check_for_rust()?;
+        }
+        let (target, lowering_only) = (Some(self.actual_target()), self.lowering_only);
         Ok(OptimizeOptions { target, lowering_only, ..Default::default() })
+    }
+
+    fn check_for_rust(&self) -> Result<()> {
+        let target = self.actual_target();
+        let message = if !matches!(target.family(), Family::Any | Family::X86) {
+            format!("Rust is emitted for the portable and x86 targets, and not for {target}")
+        } else if self.weights == Weights::InFile {
+            "emitted Rust holds its own weights, since a safe function could not trust a file's".into()
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(ErrorKind::Options, message))
+    }
+
+    fn actual_target(&self) -> Target {
+        let is_native_arm = self.target.family() == Family::Aarch64 && self.target == Target::native();
+        if self.language == Language::Rust && is_native_arm { Target::Portable } else { self.target }
     }
 
     /// Whether inputs and outputs have places in the arena.
@@ -83,7 +112,7 @@ impl CompileOptions {
 #[non_exhaustive]
 pub struct Compiled {
     /// `NAME.c` and `NAME.h`, and with threads `NAME_pool.c` and `NAME_pool.h`. They belong in one folder.
-    /// With [`Weights::InFile`], `NAME_weights.bin` comes last.
+    /// With [`Weights::InFile`], `NAME_weights.bin` comes last. In Rust there is only `NAME.rs`.
     pub files: Vec<SourceFile>,
     /// The working memory that the caller provides.
     pub arena_bytes: usize,
@@ -99,7 +128,14 @@ pub struct Compiled {
     pub(crate) source: Arc<Source>,
     pub(crate) kernels: Vec<backend::KernelInfo>,
     pub(crate) arena: backend::ArenaMap,
-    pub(crate) timed_entry: String,
+    pub(crate) harness: backend::Harness,
+}
+
+impl Compiled {
+    /// The target that the code is for.
+    pub fn target(&self) -> Target {
+        self.options.target
+    }
 }
 
 /// One generated file.
@@ -126,32 +162,31 @@ impl Program {
 
     /// The program must have been optimised as [`CompileOptions::for_optimizing`] says.
     pub(crate) fn compile_as_is(&self, options: &CompileOptions) -> Result<Compiled> {
-        let CompileOptions { name, target, threads, min_task_cycles, goal, max_ram, weights, .. } =
+        let CompileOptions { name, language, threads, min_task_cycles, goal, max_ram, weights, .. } =
             options.clone();
+        let target = options.actual_target();
         let max_ram = options.saves_ram().then_some(max_ram.unwrap_or(usize::MAX));
         let output = backend::compile(
             &self.ir,
-            &backend::Options { name, target, threads, min_task_cycles, goal, max_ram, weights },
+            &backend::Options { name, target, language, threads, min_task_cycles, goal, max_ram, weights },
         )
         .map_err(|diagnostics| self.source.error(diagnostics))?;
-        let sources = output.files.into_iter().map(|(name, text)| SourceFile::new(name, text));
-        let weights_file = (output.weights_file)
-            .map(|contents| SourceFile { name: format!("{}_weights.bin", options.name), contents });
+        let backend::Printed { files, weight_bytes, harness } = output.printed;
         let signature = Signature::of(&self.ir);
         let ports = signature.inputs.iter().chain(&signature.outputs);
         Ok(Compiled {
-            files: sources.chain(weights_file).collect(),
+            files: files.into_iter().map(|(name, contents)| SourceFile { name, contents }).collect(),
             outside_bytes: if options.saves_ram() { 0 } else { ports.map(|ty| ty.bytes()).sum() },
             arena_bytes: output.arena_bytes,
-            weight_bytes: output.weight_bytes,
+            weight_bytes,
             macs: output.kernels.iter().fold(0, |macs, kernel| kernel.macs.saturating_add(macs)),
-            options: options.clone(),
+            options: CompileOptions { target, ..options.clone() },
             signature,
             stateful: output.stateful,
             source: self.source.clone(),
             kernels: output.kernels,
             arena: output.arena,
-            timed_entry: output.timed_entry,
+            harness,
         })
     }
 }

@@ -1,16 +1,16 @@
 //! The header: the only part of the output that users' code depends on.
 
-use tosaka_ir::{Number, Port, Program, Scalar, TensorType};
+use tosaka_ir::{Number, Program, Scalar};
 
 use super::expr::literal;
-use super::{Placed, Weights, banner, push_escaped, put, scalar_name};
+use super::{Placed, banner, push_escaped, put, scalar_name};
+use crate::backend::emit::{Edge, edges};
 use crate::backend::link::Linked;
-use crate::backend::memory::{ALIGNMENT, Source};
-use crate::backend::usage::Owner;
-use crate::backend::{Options, Status};
+use crate::backend::memory::ALIGNMENT;
+use crate::backend::{Options, Status, Weights};
 
 pub fn header(program: &Program, linked: &Linked, weights: &Placed, options: &Options) -> String {
-    let (name, upper, graph) = (&options.name, options.name.to_uppercase(), &program.graph);
+    let (name, upper) = (&options.name, options.name.to_uppercase());
     let mut out = banner(options.target);
     put!(out, "#ifndef {name}_H_INCLUDED\n#define {name}_H_INCLUDED\n\n#include <stdint.h>\n");
     put!(out, "#ifdef {upper}_ARENA_BYTES\n#error \"Two models' names differ only in case.\"\n#endif\n");
@@ -21,15 +21,11 @@ pub fn header(program: &Program, linked: &Linked, weights: &Placed, options: &Op
         linked.arena.bytes
     );
     weights.declare(&mut out);
-    for (side, values, ports, source) in [
-        ("INPUT", graph.inputs(), &program.inputs, Source::Input as fn(_) -> _),
-        ("OUTPUT", &graph.outputs, &program.outputs, Source::Output),
-    ] {
-        put!(out, "#define {upper}_{side}_COUNT {}\n", values.len());
-        for (index, (&value, port)) in values.iter().zip(ports).enumerate() {
-            let offset = linked.arena.offsets.get(&Owner::Data(source(index))).copied();
-            describe_port(&mut out, &format!("{upper}_{side}_{index}"), graph.ty(value), port, offset);
-        }
+    let edges = edges(program, linked);
+    let (inputs, outputs) = edges.split_at(program.inputs.len());
+    for (side, edges) in [("INPUT", inputs), ("OUTPUT", outputs)] {
+        put!(out, "#define {upper}_{side}_COUNT {}\n", edges.len());
+        edges.iter().for_each(|edge| describe(&mut out, &upper, edge));
     }
     for status in Status::ALL {
         put!(out, "#define {upper}_{} {} /* {status} */", status.name(), status as i32);
@@ -98,10 +94,10 @@ pub fn buffers(program: &Program, options: &Options) -> Vec<(String, String)> {
     buffers
 }
 
-fn describe_port(out: &mut String, name: &str, ty: &TensorType, port: &Port, offset: Option<usize>) {
+fn describe(out: &mut String, prefix: &str, edge: &Edge) {
+    let (name, Edge { ty, port, offset, .. }) = (format!("{prefix}_{}", edge.name.to_uppercase()), edge);
     put!(out, "/* {ty} */");
-    for (key, text) in [("NAME", &port.name), ("SIGNATURE_NAME", &port.signature_name)] {
-        let Some(text) = text else { continue };
+    for (key, text) in edge.labels() {
         let mut escaped = String::new();
         push_escaped(&mut escaped, text.as_bytes());
         put!(out, "#define {name}_{key} \"{escaped}\"");

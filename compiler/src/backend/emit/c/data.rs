@@ -1,15 +1,14 @@
-//! Constant arrays. Large ones are string literals, which compilers read many times faster than numbers.
+//! Constant arrays.
 
 use tosaka_ir::{Scalar, Tensor, TensorType};
 
 use super::expr::literal;
 use super::{push_escaped, put, scalar_name};
+use crate::backend::emit::READABLE_COUNT;
 use crate::backend::memory::ALIGNMENT;
 
 const BYTES_PER_LINE: usize = 256;
 const NUMBERS_PER_LINE: usize = 12;
-/// Up to this many elements, an array is worth keeping readable.
-const READABLE_COUNT: usize = 64;
 
 /// The definition of an array that is aligned for any target, and its address.
 pub fn byte_array(name: &str, bytes: &[u8]) -> (String, String) {

@@ -5,6 +5,7 @@ use tosaka_ir::Program;
 use super::header::{buffers, parallel_parameters, reset_signature, run_signature};
 use super::weights::{Constant, Placed};
 use super::{put, scalar_name};
+use crate::backend::emit::{Laps, can_fail, caption, split_calls};
 use crate::backend::link::{Address, Call, Calls, Linked, Motion, Region, Turns};
 use crate::backend::plan::Stage;
 use crate::backend::{Options, Status};
@@ -17,13 +18,6 @@ pub struct Entries<'a> {
     pub constants: Vec<Constant>,
     /// The condition that the CPU lacks the target's instructions, if it can.
     pub unsupported: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Laps {
-    Without,
-    /// Each kernel is followed by a call that notes the time.
-    With,
 }
 
 impl Entries<'_> {
@@ -73,7 +67,7 @@ impl Entries<'_> {
         if let Some(unsupported) = &self.unsupported {
             put!(out, "  if ({unsupported}) return {upper}_{};", Status::UnsupportedCpu.name());
         }
-        if !self.split_calls().is_empty() {
+        if !split_calls(self.linked).is_empty() {
             put!(out, "  struct {name}_work work = {{{}, {{0}}}};", self.buffer_names());
             put!(out, "  if (!parallel_for) parallel_for = {name}_in_order;");
         } else if self.options.threads.is_some() {
@@ -85,7 +79,7 @@ impl Entries<'_> {
 
     /// A task finds everything in one structure that only a failure changes, so it stays in every core's cache.
     fn tasks(&self, out: &mut String) {
-        let (name, calls) = (&self.options.name, self.split_calls());
+        let (name, calls) = (&self.options.name, split_calls(self.linked));
         if calls.is_empty() {
             return;
         }
@@ -98,7 +92,7 @@ impl Entries<'_> {
             put!(out, "\nstatic void {name}_task_{}(void *shared, int task) {{", call.kernel);
             put!(out, "  struct {name}_work *work = shared;");
             let text = self.call(call, "work->");
-            if self.can_fail(call) {
+            if can_fail(self.linked, call) {
                 put!(out, "  int status = {text};\n  if (status) work->status[task] = status;\n}}");
             } else {
                 put!(out, "  {text};\n}}");
@@ -160,15 +154,13 @@ impl Entries<'_> {
 
     fn statements(&self, call: &Call, laps: Laps) -> Vec<String> {
         let (name, Call { kernel, tasks, .. }) = (&self.options.name, call);
-        let ops: Vec<&str> = call.ops.iter().map(|kind| kind.name()).collect();
-        let ops = if ops.is_empty() { "copy".into() } else { ops.join(", ") };
-        let mut lines = vec![format!("/* {}: {ops} */", call.sizes)];
-        lines.push(match (tasks, self.can_fail(call)) {
+        let mut lines = vec![format!("/* {} */", caption(call))];
+        lines.push(match (tasks, can_fail(self.linked, call)) {
             (1, false) => format!("{};", self.call(call, "")),
             (1, true) => format!("{{ int status = {}; if (status) return status; }}", self.call(call, "")),
             _ => format!("parallel_for(context, {name}_task_{kernel}, &work, {tasks});"),
         });
-        if *tasks > 1 && self.can_fail(call) {
+        if *tasks > 1 && can_fail(self.linked, call) {
             // The first task's failure is the one that a single thread would have met.
             lines.push(format!(
                 "for (int i = 0; i < {tasks}; i++) if (work.status[i]) return work.status[i];"
@@ -207,15 +199,6 @@ impl Entries<'_> {
             (offset, Motion::Slot(slot)) => format!("{offset} + turn[{}]", 1 + slot),
         };
         format!("({qualifier}void *)(({qualifier}char *){base} + {offset})")
-    }
-
-    fn can_fail(&self, call: &Call) -> bool {
-        self.linked.functions.get_index(call.function).expect("a linked function").0.can_fail()
-    }
-
-    fn split_calls(&self) -> Vec<&Call> {
-        let calls = self.linked.run.iter().flat_map(Stage::jobs).flat_map(|round| &round.calls);
-        calls.filter(|call| call.tasks > 1).collect()
     }
 
     fn buffer_names(&self) -> String {

@@ -7,7 +7,8 @@ use tosaka_ir::{Program, Scalar};
 use super::entry::Entries;
 use super::expr::{Helper, Printer};
 use super::{Placed, banner, cpu, put, scalar_name, target_names};
-use crate::backend::code::{Built, Expr, Function, Kind, Type};
+use crate::backend::code::{Built, Expr, Function, Type};
+use crate::backend::emit::is_specific;
 use crate::backend::link::Linked;
 use crate::backend::memory::Argument;
 use crate::backend::target::Requirements;
@@ -64,12 +65,12 @@ fn kernels(
     target: Target,
     functions: &[(&Function, &str)],
 ) -> Kernels {
-    let uses = |test: fn(&Expr) -> bool| functions.iter().any(|(function, _)| function.contains(test));
-    let has_floats = uses(|expr| {
+    let is_float = |expr: &Expr| {
         matches!(expr.ty(), Type::Scalar(_) | Type::Vector(_) | Type::Pointer { .. })
             && expr.element().is_float()
-    });
-    let is_specific = uses(|expr| matches!(expr.kind(), Kind::Intrinsic(..)));
+    };
+    let has_floats = functions.iter().any(|(function, _)| function.contains(is_float));
+    let is_specific = is_specific(functions.iter().map(|(function, _)| *function));
     let target = if is_specific { target } else { Target::Portable };
 
     let (mut printer, mut text) = (Printer { prefix: name, helpers: BTreeSet::new() }, String::new());

@@ -1,0 +1,90 @@
+//! Prints a linked model as C.
+
+mod cpu;
+mod data;
+mod entry;
+mod expr;
+mod function;
+mod header;
+mod source;
+mod weights;
+
+pub use data::byte_array;
+pub use source::selector;
+use tosaka_ir::{Program, Scalar};
+pub use weights::Placed;
+
+use super::{File, Harness, Printed, banner, put};
+use crate::backend::Options;
+use crate::backend::code::machine_type;
+use crate::backend::link::Linked;
+
+pub fn print(program: &Program, linked: &Linked, options: &Options) -> Printed {
+    let (name, weights) = (&options.name, Placed::new(linked, options));
+    let (source, timed_entry) = source::source(program, linked, &weights, options);
+    let mut files = vec![(format!("{name}.c"), source.into())];
+    files.extend(companions(program, linked, &weights, options));
+    let weight_bytes = weights.bytes();
+    files.extend(weights.file.map(|file| (format!("{name}_weights.bin"), file.bytes)));
+    Printed { files, weight_bytes, harness: Harness { files: Vec::new(), timed_entry } }
+}
+
+/// The header, and with threads the default pool, in whose text `$` and `@` stand for the model's prefixes.
+pub fn companions(program: &Program, linked: &Linked, weights: &Placed, options: &Options) -> Vec<File> {
+    let Options { name, target, threads, .. } = options;
+    let header = (format!("{name}.h"), header::header(program, linked, weights, options).into());
+    let pool = [("c", include_str!("pool.c")), ("h", include_str!("pool.h"))].map(|(extension, text)| {
+        let text = text.replace('$', name).replace('@', &name.to_uppercase());
+        (format!("{name}_pool.{extension}"), (banner(*target) + &text).into())
+    });
+    [header].into_iter().chain(pool.into_iter().filter(|_| threads.is_some())).collect()
+}
+
+/// Spells out the `$` in a target's own names. With a word of their own, they cannot be those of a model whose
+/// name is longer, as `a_add_dot` would be of both `a` and `a_add`.
+fn target_names(text: &str, name: &str) -> String {
+    text.replace('$', &format!("{name}_isa"))
+}
+
+fn scalar_name(scalar: Scalar) -> &'static str {
+    match machine_type(scalar) {
+        Scalar::I8 => "int8_t",
+        Scalar::I16 => "int16_t",
+        Scalar::I32 => "int32_t",
+        Scalar::U8 => "uint8_t",
+        Scalar::U16 => "uint16_t",
+        Scalar::F32 => "float",
+        Scalar::F64 => "double",
+        _ => "int64_t",
+    }
+}
+
+/// The body of a string literal that holds `bytes`, whatever they are.
+fn push_escaped(out: &mut String, bytes: &[u8]) {
+    for (index, &byte) in bytes.iter().enumerate() {
+        // A question mark could start a trigraph.
+        if matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'?') {
+            out.push(byte.into());
+            continue;
+        }
+        let digit_follows = bytes.get(index + 1).is_some_and(|next| matches!(next, b'0'..=b'7'));
+        out.push('\\');
+        for shift in [6, 3, 0] {
+            if byte >> shift != 0 || shift == 0 || digit_follows {
+                out.push((b'0' + (byte >> shift & 7)).into());
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_are_short_unless_a_digit_follows() {
+        let mut out = String::new();
+        push_escaped(&mut out, b"a\0b\x007\xff\"??/\n");
+        assert_eq!(out, r"a\0b\0007\377\42\77\77/\12");
+    }
+}

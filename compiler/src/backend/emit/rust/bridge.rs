@@ -1,0 +1,60 @@
+//! Gives a module the interface of the emitted C, so that one runner serves both languages.
+
+use super::entry::{Entries, pointer_type};
+use super::{module, put};
+use crate::backend::emit::{Edge, Laps};
+
+const PARALLEL_TYPES: &str = "\
+type Task = unsafe extern \"C\" fn(*mut u8, i32);
+type ParallelFor = unsafe extern \"C\" fn(*mut u8, Task, *mut u8, i32);
+
+unsafe extern \"C\" fn run_task(work: *mut u8, index: i32) {
+    (*work.cast::<&(dyn Fn(usize) + Sync)>())(index as usize)
+}
+";
+
+pub fn crate_root(model: &Entries) -> String {
+    let name = &model.options.name;
+    let mut out = format!("include!(\"{name}.rs\");\n\n");
+    if model.stateful {
+        put!(out, "#[no_mangle]\nunsafe extern \"C\" fn {name}_reset(arena: *mut u8) {{");
+        put!(out, "    _ = kernels::reset(arena);\n}}\n");
+    }
+    if model.options.threads.is_some() {
+        out += PARALLEL_TYPES;
+    }
+    export(&mut out, model, model.options.threads.map_or("run", |_| "run_parallel"), "kernels");
+    out
+}
+
+pub fn timed_entry(model: &Entries) -> String {
+    let mut body = String::from("use super::{interface::Error, kernels::*};\n\n");
+    put!(body, "extern \"C\" {{\n    fn {}_lap(kernel: i32);\n}}\n", model.options.name);
+    model.run(&mut body, Laps::With);
+    let mut out = String::new();
+    module(&mut out, "timed", &body);
+    export(&mut out, model, "run_timed", "timed");
+    out
+}
+
+/// Prints `NAME_SUFFIX`, which calls the `run` of `module`.
+fn export(out: &mut String, model: &Entries, suffix: &str, module: &str) {
+    let list = |item: &dyn Fn(&Edge) -> String| model.edges.iter().map(item).collect::<String>();
+    let parameters = list(&|edge| format!(", {}: {}", edge.name, pointer_type(edge)));
+    let fields = list(&|edge| format!(", {}", edge.name));
+    let (more_parameters, more_arguments) = match model.options.threads {
+        Some(_) => (
+            ", parallel_for: ParallelFor, context: *mut u8",
+            ", &mut |count, mut task| parallel_for(context, run_task, (&raw mut task).cast(), count as i32)",
+        ),
+        None => ("", ""),
+    };
+    put!(
+        out,
+        "#[no_mangle]
+unsafe extern \"C\" fn {}_{suffix}(arena: *mut u8{parameters}{more_parameters}) -> i32 {{
+    {module}::run(&kernels::Buffers {{ arena{fields} }}{more_arguments}).map_or_else(|error| error as i32, |()| 0)
+}}",
+        model.options.name
+    );
+}

@@ -1,0 +1,150 @@
+//! The unsafe entry points, which call the kernels in order, and the tasks that they hand to a parallel-for.
+
+use super::{ERRORS, element_name, put};
+use crate::backend::Options;
+use crate::backend::emit::{Edge, Laps, can_fail, caption, split_calls};
+use crate::backend::link::{Address, Call, Calls, Linked, Motion, Region, Turns};
+use crate::backend::plan::Stage;
+
+pub struct Entries<'a> {
+    pub linked: &'a Linked,
+    pub options: &'a Options,
+    pub edges: &'a [Edge<'a>],
+    pub functions: Vec<String>,
+    pub stateful: bool,
+}
+
+impl Entries<'_> {
+    /// Prints `Buffers`, `run`, and with state `reset`.
+    pub fn raw(&self, out: &mut String) {
+        put!(out, "pub struct Buffers {{\n    pub arena: *mut u8,");
+        self.edges.iter().for_each(|edge| put!(out, "    pub {}: {},", edge.name, pointer_type(edge)));
+        put!(out, "}}\n");
+        if self.stateful {
+            put!(out, "pub unsafe fn reset(arena: *mut u8) -> Result<(), Error> {{\n    check_cpu()?;");
+            self.stages(out, &self.linked.reset, 1, Laps::Without);
+            put!(out, "    Ok(())\n}}\n");
+        }
+        self.run(out, Laps::Without);
+        if self.options.threads.is_some() {
+            self.tasks(out);
+        }
+    }
+
+    pub fn run(&self, out: &mut String, laps: Laps) {
+        let parallel_for = self.options.threads.map_or("", |_| ", parallel_for: &mut ParallelFor<'_>");
+        put!(out, "pub unsafe fn run(at: &Buffers{parallel_for}) -> Result<(), Error> {{");
+        put!(out, "    check_cpu()?;\n    let arena = at.arena;");
+        self.stages(out, &self.linked.run, 1, laps);
+        put!(out, "    Ok(())\n}}\n");
+    }
+
+    fn tasks(&self, out: &mut String) {
+        put!(out, "// Tasks write to different bytes.\nunsafe impl Sync for Buffers {{}}\n");
+        for call in split_calls(self.linked) {
+            put!(
+                out,
+                "pub unsafe fn task_{}(at: &Buffers, task: usize) -> Result<(), Error> {{",
+                call.kernel
+            );
+            let result = if can_fail(self.linked, call) { "" } else { ";\n    Ok(())" };
+            put!(out, "    let arena = at.arena;\n    {}{result}\n}}\n", self.call(call));
+        }
+        let errors = ERRORS.map(|status| format!("Error::{status:?}"));
+        put!(out, "const ERRORS: [Error; {}] = [{}];\n", errors.len(), errors.join(", "));
+        put!(out, "{}", include_str!("runtime/tasks.rs"));
+    }
+
+    fn stages(&self, out: &mut String, stages: &[Stage<Calls, Address>], depth: usize, laps: Laps) {
+        let indent = "    ".repeat(depth);
+        let flag = |condition: &Address| format!("*{}.cast::<u8>()", self.address(condition));
+        for stage in stages {
+            match stage {
+                Stage::Run(Calls { calls, turns }) => {
+                    let lines = match turns {
+                        Some(turns) => self.turns(calls, turns, laps),
+                        None => self.statements(&calls[0], laps),
+                    };
+                    lines.iter().for_each(|line| put!(out, "{indent}{line}"));
+                }
+                Stage::If { condition, then, otherwise } => {
+                    put!(out, "{indent}if {} != 0 {{", flag(condition));
+                    self.stages(out, then, depth + 1, laps);
+                    if !otherwise.is_empty() {
+                        put!(out, "{indent}}} else {{");
+                        self.stages(out, otherwise, depth + 1, laps);
+                    }
+                    put!(out, "{indent}}}");
+                }
+                Stage::While { test, condition, body } => {
+                    put!(out, "{indent}loop {{");
+                    self.stages(out, test, depth + 1, laps);
+                    put!(out, "{indent}    if {} == 0 {{ break; }}", flag(condition));
+                    self.stages(out, body, depth + 1, laps);
+                    put!(out, "{indent}}}");
+                }
+            }
+        }
+    }
+
+    /// A loop through the table that says which kernel takes which band next.
+    fn turns(&self, calls: &[Call], Turns { table, ty }: &Turns, laps: Laps) -> Vec<String> {
+        let mut lines = vec![
+            format!("let mut turn = {}.cast::<{}>();", self.address(table), element_name(ty.element)),
+            format!("let end = turn.add({});", ty.count()),
+            "while turn < end {".into(),
+            "    match *turn {".into(),
+        ];
+        for (index, call) in calls.iter().enumerate() {
+            let pattern = if index + 1 < calls.len() { index.to_string() } else { "_".into() };
+            let body = self
+                .statements(call, laps)
+                .into_iter()
+                .chain([format!("turn = turn.add({});", 1 + call.slots)]);
+            lines.push(format!("        {pattern} => {{"));
+            lines.extend(body.map(|line| format!("            {line}")));
+            lines.push("        }".into());
+        }
+        lines.extend(["    }".into(), "}".into()]);
+        lines
+    }
+
+    fn statements(&self, call: &Call, laps: Laps) -> Vec<String> {
+        let Call { kernel, tasks, .. } = call;
+        let statement = match tasks {
+            1 => format!("{}{};", self.call(call), if can_fail(self.linked, call) { "?" } else { "" }),
+            _ => format!("split::<{tasks}>(parallel_for, &|task| task_{kernel}(at, task))?;"),
+        };
+        let lap = (laps == Laps::With).then(|| format!("{}_lap({kernel});", self.options.name));
+        [format!("// {}", caption(call)), statement].into_iter().chain(lap).collect()
+    }
+
+    fn call(&self, call: &Call) -> String {
+        let addresses = call.arguments.iter().map(|argument| format!("{}.cast()", self.address(argument)));
+        let arguments: Vec<String> =
+            addresses.chain((call.tasks > 1).then(|| "task as isize".into())).collect();
+        format!("{}({})", self.functions[call.function], arguments.join(", "))
+    }
+
+    /// A pointer of any type.
+    fn address(&self, address: &Address) -> String {
+        let base = match address.region {
+            Region::Input(index) => format!("at.input_{index}"),
+            Region::Output(index) => format!("at.output_{index}"),
+            Region::Constant(index) => format!("(&raw const DATA_{index})"),
+            Region::Arena => "arena".into(),
+        };
+        let motion = match address.motion {
+            Motion::Nothing => None,
+            Motion::PerTask(pitch) => Some(format!(".byte_add(task * {pitch})")),
+            Motion::Slot(slot) => Some(format!(".wrapping_byte_offset(*turn.add({}) as isize)", 1 + slot)),
+        };
+        let start =
+            (address.byte_offset != 0).then(|| format!(".wrapping_byte_add({})", address.byte_offset));
+        [base].into_iter().chain(start).chain(motion).collect()
+    }
+}
+
+pub fn pointer_type(edge: &Edge) -> String {
+    format!("*{} {}", if edge.is_input { "const" } else { "mut" }, element_name(edge.ty.element))
+}

@@ -1,0 +1,85 @@
+//! Compiles a model into a crate, from the crate's build script.
+
+use std::path::{Path, PathBuf};
+use std::{env, fmt, fs};
+
+use crate::backend::Family;
+use crate::{CompileOptions, Diagnostic, Error, ErrorKind, Language, Model, ProgramOptions};
+use crate::{Result, Severity, Target};
+
+/// What [`compile_for_cargo`] makes of a model.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CargoOptions {
+    /// The function and its shapes.
+    pub program: ProgramOptions,
+    /// The language is always Rust. An x86 target becomes `portable` in a build for a machine without its registers.
+    pub compile: CompileOptions,
+}
+
+/// What a build script has made. It displays as the lines to print for Cargo: the model's warnings, and that the
+/// script need run again only if the model changes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CargoOutput {
+    /// `NAME.rs` in Cargo's `OUT_DIR`.
+    pub module: PathBuf,
+    /// The target that it is for.
+    pub target: Target,
+    model: PathBuf,
+    warnings: Vec<Diagnostic>,
+}
+
+/// Compiles the file `model` to a Rust module in Cargo's `OUT_DIR`. It needs no C compiler.
+///
+/// ```no_run
+/// // In build.rs:
+/// print!("{}", tosaka::compile_for_cargo("digits.tflite", &Default::default())?);
+/// # Ok::<(), tosaka::Error>(())
+/// ```
+///
+/// The crate then has `mod digits { include!(concat!(env!("OUT_DIR"), "/model.rs")); }`.
+pub fn compile_for_cargo(model: impl AsRef<Path>, options: &CargoOptions) -> Result<CargoOutput> {
+    let model = model.as_ref();
+    let folder = env::var_os("OUT_DIR").ok_or_else(|| {
+        Error::new(ErrorKind::System, "OUT_DIR is not set, as Cargo sets it for a build script")
+    })?;
+    let failed = |action: &str, path: &Path, cause| {
+        Error::new(ErrorKind::System, format!("cannot {action} {}: {cause}", path.display()))
+    };
+    let contents = fs::read(model).map_err(|cause| failed("read", model, cause))?;
+    let program = Model::load(model.to_string_lossy(), contents)?.program(&options.program)?;
+
+    let mut compile = CompileOptions { language: Language::Rust, ..options.compile.clone() };
+    if compile.target.family() == Family::X86 && !builds_for_x86_vectors() {
+        compile.target = Target::Portable;
+    }
+    let compiled = program.compile(&compile)?;
+    let module = Path::new(&folder).join(&compiled.files[0].name);
+    fs::write(&module, &compiled.files[0].contents).map_err(|cause| failed("write", &module, cause))?;
+    Ok(CargoOutput {
+        module,
+        target: compiled.target(),
+        model: model.into(),
+        warnings: program.warnings().into(),
+    })
+}
+
+/// A kernel's x86-64 target, for one, has no vector registers.
+fn builds_for_x86_vectors() -> bool {
+    let has = |key, wanted| env::var(key).is_ok_and(|list| list.split(',').any(|value| value == wanted));
+    has("CARGO_CFG_TARGET_ARCH", "x86_64") && has("CARGO_CFG_TARGET_FEATURE", "sse2")
+}
+
+impl fmt::Display for CargoOutput {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // A path that is not one line cannot be named. Cargo then watches the whole package.
+        if let Some(path) = self.model.to_str().filter(|path| !path.contains(char::is_control)) {
+            writeln!(f, "cargo::rerun-if-changed={path}")?;
+        }
+        for warning in self.warnings.iter().filter(|found| found.severity == Severity::Warning) {
+            warning.to_string().lines().try_for_each(|line| writeln!(f, "cargo::warning={line}"))?;
+        }
+        Ok(())
+    }
+}
