@@ -5,13 +5,14 @@ use std::fmt;
 use tosaka_ir::{self as ir, Op, OpKind};
 use tosaka_passes::{CostModel, Operand};
 
-use crate::TensorType;
 use crate::optimize::short_name;
 use crate::signature::storage_type;
+use crate::{Attributes, TensorType};
 
 /// Says which ops are legal and what they cost. Any `Fn(&OpInfo) -> Option<u64>` will do.
 ///
 /// It is not asked about constants, ops that are computed at compile time, control flow or variables.
+/// It is called on a thread of the library's, while the caller's waits.
 pub trait Costs: Send + Sync {
     /// The price in any one unit, or `None` if the op is illegal. Equal ops must get equal answers.
     fn cost(&self, op: &OpInfo) -> Option<u64>;
@@ -29,8 +30,7 @@ impl fmt::Debug for dyn Costs {
     }
 }
 
-/// An op that the optimiser might use.
-#[derive(Debug)]
+/// An op that the optimiser might use. One that it has used is a [`Node`](crate::Node).
 pub struct OpInfo<'a> {
     op: &'a Op,
     operands: &'a [Operand<'a>],
@@ -44,6 +44,8 @@ pub struct OpInfo<'a> {
 pub struct OperandInfo {
     /// Its shape, and how its elements are stored.
     pub ty: TensorType,
+    /// As [`ValueInfo::bits`](crate::ValueInfo::bits).
+    pub bits: u32,
     /// Whether its elements are known at compile time.
     pub is_constant: bool,
 }
@@ -54,10 +56,11 @@ impl OpInfo<'_> {
         short_name(self.op.kind())
     }
 
-    /// In TOSA's order, without the parameters that it writes as operands: zero points, shapes and the like.
+    /// In TOSA's order, without those that are [`attributes`](Self::attributes) here.
     pub fn operands(&self) -> Vec<OperandInfo> {
         let info = |operand: &Operand| OperandInfo {
             ty: storage_type(operand.ty),
+            bits: operand.ty.element.bits(),
             is_constant: operand.is_constant,
         };
         self.operands.iter().map(info).collect()
@@ -66,6 +69,11 @@ impl OpInfo<'_> {
     /// The type of the result.
     pub fn result(&self) -> TensorType {
         storage_type(self.result)
+    }
+
+    /// All of the op's parameters. They are gathered anew at each call.
+    pub fn attributes(&self) -> Attributes {
+        Attributes::of(self.op, self.operands.iter().map(|operand| operand.ty), [self.result])
     }
 
     /// The stride of a convolution or a pool along each spatial axis. It is empty for other ops.
@@ -90,6 +98,16 @@ impl OpInfo<'_> {
     /// tosaka's own answer for [`OptimizeOptions::target`](crate::OptimizeOptions::target), in estimated cycles.
     pub fn default_cost(&self) -> Option<u64> {
         self.default_cost
+    }
+}
+
+impl fmt::Debug for OpInfo<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct(self.name())
+            .field("operands", &self.operands())
+            .field("attributes", &self.attributes())
+            .field("result", &self.result())
+            .finish()
     }
 }
 

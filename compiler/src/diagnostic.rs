@@ -36,7 +36,9 @@ pub enum Severity {
     Note,
 }
 
-/// A place in a model's file. It displays as `model.mlir:3:5`, or as `model.tflite: operator 2 (ADD, "sum")`.
+/// A place in a model's file, or the call in Rust that gave an op to a [`Builder`](crate::Builder).
+///
+/// It displays as `model.mlir:3:5`, as `model.tflite: operator 2 (ADD, "sum")`, or as `src/main.rs:8:15`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Location {
     pub(crate) file: String,
@@ -47,6 +49,7 @@ pub struct Location {
 pub(crate) enum Place {
     Line(Line),
     Operator { graph: usize, index: usize, name: String, output: String },
+    Call { line: usize, column: usize },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,14 +63,19 @@ pub(crate) struct Line {
 }
 
 impl Location {
-    /// The name that the model was loaded under.
+    /// The name that the model was loaded under, or the Rust file that built it.
     pub fn file(&self) -> &str {
         &self.file
     }
 
-    /// The line and the column in characters, both from 1, if the model is text.
+    /// The line and the column in characters, both from 1, unless the model is binary.
     pub fn line_and_column(&self) -> Option<(usize, usize)> {
-        self.line().map(|line| (line.number, line.column))
+        match self.place {
+            Place::Line(Line { number: line, column, .. }) | Place::Call { line, column } => {
+                Some((line, column))
+            }
+            Place::Operator { .. } => None,
+        }
     }
 
     /// The index of the subgraph and of the operator in it, both from 0, if the model is binary.
@@ -82,6 +90,11 @@ impl Location {
         Some(name)
     }
 
+    pub(crate) fn of_call(call: &std::panic::Location) -> Self {
+        let place = Place::Call { line: call.line() as usize, column: call.column() as usize };
+        Self { file: call.file().into(), place }
+    }
+
     fn line(&self) -> Option<&Line> {
         let Place::Line(line) = &self.place else { return None };
         Some(line)
@@ -91,7 +104,9 @@ impl Location {
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&printable(&match &self.place {
-            Place::Line(line) => format!("{}:{}:{}", self.file, line.number, line.column),
+            Place::Line(Line { number: line, column, .. }) | Place::Call { line, column } => {
+                format!("{}:{line}:{column}", self.file)
+            }
             Place::Operator { graph, index, name, output } => {
                 let graph = if *graph == 0 { String::new() } else { format!("subgraph {graph}, ") };
                 let output = if output.is_empty() { String::new() } else { format!(", {output:?}") };

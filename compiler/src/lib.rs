@@ -19,7 +19,9 @@
 
 #![warn(missing_docs)]
 
+mod attributes;
 mod backend;
+mod builder;
 mod compile;
 mod convert;
 mod costs;
@@ -27,6 +29,7 @@ mod diagnostic;
 mod dot;
 mod error;
 mod explanation;
+mod graph;
 mod legalize;
 mod lit;
 mod model;
@@ -38,18 +41,24 @@ mod port;
 mod program;
 mod quantize;
 mod real;
+mod recursion;
 mod report;
 mod runner;
 mod signature;
 mod source;
 mod tensor;
 
+pub use attributes::{Attribute, Attributes};
 pub use backend::{Arithmetic, Goal, Target, Weights};
+pub use builder::{Builder, Op, Value};
 pub use compile::*;
 pub use costs::{Costs, OpInfo, OperandInfo};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use error::{Error, ErrorKind, Result};
 pub use explanation::{Decision, Explanation, Form, Outcome, SourceOp, Stop};
+pub use graph::{Graph, Node, ValueInfo, Variable};
+// These serve the command's `lit` tests, and are no part of the library's interface.
+#[doc(hidden)]
 pub use lit::{Chunk, Unexpected};
 pub use model::{Model, ProgramOptions, Rounding, Syntax};
 pub use optimize::OptimizeOptions;
@@ -66,9 +75,12 @@ pub use signature::Run;
 pub use tensor::{Element, ElementType, Tensor, TensorType};
 
 const _: () = {
-    const fn shared_between_threads<T: Send + Sync>() {}
-    shared_between_threads::<(Model, Program, Tensor, Error)>();
-    shared_between_threads::<(Compiled, Executable, OptimizeOptions)>();
+    const fn shared_between_threads<T: Send + Sync + std::fmt::Debug>() {}
+    shared_between_threads::<(Model, Program, Tensor, Error, Pass, Explanation, Quantized, Stack)>();
+    shared_between_threads::<(Builder, Op, Value, Graph, Node, ValueInfo, Attributes, OpInfo)>();
+    shared_between_threads::<(Compiled, Executable, Run, Profile)>();
+    shared_between_threads::<(ProgramOptions, OptimizeOptions, QuantizeOptions, CompileOptions, BuildOptions)>(
+    );
 };
 
 #[cfg(doctest)]

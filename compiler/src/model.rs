@@ -1,16 +1,21 @@
 //! A model as it was written, and the choices that make a program of it.
 
 use std::borrow::Cow;
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 use std::sync::Arc;
 
 use tosaka_ir::{self as ir, module::Module};
 use tosaka_passes::tfl;
 
+use crate::recursion::on_large_stack;
 use crate::source::Source;
-use crate::{Diagnostic, Pass, Port, Program, Result, Tensor, legalize};
+use crate::{Diagnostic, Error, ErrorKind, Pass, Port, Program, Result, Tensor, legalize};
 
 /// A parsed file. It may hold several functions, unknown shapes and ops that tosaka cannot run.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Model {
     pub(crate) source: Arc<Source>,
     pub(crate) module: Module,
@@ -70,13 +75,23 @@ impl Model {
     /// The size of the largest file that [`load`](Self::load) takes.
     pub const MAX_BYTES: usize = 1 << 30;
 
-    /// Reads MLIR text or a binary model, whichever the contents are. Diagnostics call the file `name`.
+    /// Reads MLIR text, a `.tflite` file or a `.tosa` file, whichever the contents are. Diagnostics call it `name`.
     pub fn load(name: impl Into<String>, contents: impl Into<Vec<u8>>) -> Result<Self> {
         Self::parse(Arc::new(Source::decode(name.into(), contents.into())?))
     }
 
+    /// [Loads](Self::load) the file at `path`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let (name, mut contents) = (path.as_ref().display().to_string(), Vec::new());
+        // One byte too many is enough to be refused, and the file may have no end.
+        File::open(path)
+            .and_then(|file| file.take(Self::MAX_BYTES as u64 + 1).read_to_end(&mut contents))
+            .map_err(|cause| Error::new(ErrorKind::System, format!("cannot read {name}: {cause}")))?;
+        Self::load(name, contents)
+    }
+
     pub(crate) fn parse(source: Arc<Source>) -> Result<Self> {
-        let module = source.parse()?;
+        let module = on_large_stack(|| source.parse())?;
         Ok(Self { source, module })
     }
 
@@ -87,14 +102,17 @@ impl Model {
 
     /// Verifies every function, and returns the warnings if there is no error.
     ///
-    /// TFLite's operators must be supported too. If `options` name a function or give shapes, that program must be sound and supported too.
+    /// TFLite's operators must be supported too, and so must the program that `options` mean, if they name a
+    /// function or give shapes.
     pub fn check(&self, options: &ProgramOptions) -> Result<Vec<Diagnostic>> {
         if options.function.is_some() || options.gives_shapes() {
             return Ok(self.program(options)?.warnings().to_vec());
         }
-        let (module, mut found) = self.verified(&[], options)?;
-        found.extend(legalize::check_tfl(&module, options.rounding.runtime()));
-        Ok(self.source.locate(self.warnings_only(found)?))
+        on_large_stack(|| {
+            let (module, mut found) = self.verified(&[], options)?;
+            found.extend(legalize::check_tfl(&module, options.rounding.runtime()));
+            Ok(self.source.locate(self.warnings_only(found)?))
+        })
     }
 
     /// Runs passes on the whole model, in order, and verifies the outcome. Returns the warnings.
@@ -102,6 +120,12 @@ impl Model {
     /// Any shapes that `options` give are first written into the entry function's signature.
     /// After an error the model is as it was.
     pub fn apply_passes(&mut self, passes: &[Pass], options: &ProgramOptions) -> Result<Vec<Diagnostic>> {
+        let (changed, warnings) = on_large_stack(|| self.after_passes(passes, options))?;
+        *self = changed;
+        Ok(self.source.locate(warnings))
+    }
+
+    fn after_passes(&self, passes: &[Pass], options: &ProgramOptions) -> Result<(Self, Vec<ir::Diagnostic>)> {
         let mut changed = self.clone();
         if options.gives_shapes() {
             ir::specialize(&mut changed.module, &options.for_import())
@@ -112,16 +136,17 @@ impl Model {
             warnings.extend(self.warnings_only(pass.run(&mut changed.module))?);
         }
         warnings.extend(changed.verified(&[], options)?.1);
-        *self = changed;
-        Ok(self.source.locate(warnings))
+        Ok((changed, warnings))
     }
 
     /// Verifies the model, and settles the shape of every tensor in its entry function.
     ///
     /// Arithmetic on quantized types gets its rescales here, so a program has one meaning wherever it runs.
     pub fn program(&self, options: &ProgramOptions) -> Result<Program> {
-        let (program, warnings) = self.imported(options, |module, import| {
-            legalize::program(&module, import, options.rounding.runtime())
+        let (program, warnings) = on_large_stack(|| {
+            self.imported(options, |module, import| {
+                legalize::program(&module, import, options.rounding.runtime())
+            })
         })?;
         Ok(Program::new(self.source.clone(), program, warnings))
     }
@@ -171,11 +196,6 @@ impl Model {
         options
     }
 
-    /// The name that the model gives each input of the entry function. It is empty if there is no such function.
-    pub fn input_names(&self, options: &ProgramOptions) -> Vec<Option<String>> {
-        self.input_ports(options).into_iter().map(|port| port.name).collect()
-    }
-
     /// As [`Program::input_ports`], before any shape is chosen. It is empty if there is no such function.
     pub fn input_ports(&self, options: &ProgramOptions) -> Vec<Port> {
         let ports = ir::entry_input_ports(&self.module, options.function.as_deref()).unwrap_or_default();
@@ -206,6 +226,12 @@ impl Model {
             return Err(self.source.error(found));
         }
         Ok(found)
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model").field("source", &self.source).finish_non_exhaustive()
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use tosaka_ir::OpKind;
+use tosaka_ir::{self as ir, OpKind};
 use tosaka_passes::{CostModel, CostTable, Options, Report};
 
 use crate::backend::TargetCosts;
 use crate::costs::UserCosts;
+use crate::recursion::on_large_stack;
 use crate::{Costs, Error, ErrorKind, Explanation, Program, Result, Target};
 
 /// What an optimised program may hold, and what counts as cheap.
@@ -26,17 +27,19 @@ pub struct OptimizeOptions {
 impl Program {
     /// The cheapest program found that has the same results and only legal ops.
     pub fn optimize(&self, options: &OptimizeOptions) -> Result<Self> {
-        Ok(self.rewrite(options, false)?.0)
+        Ok(on_large_stack(|| self.rewrite(options, false))?.0)
     }
 
     /// The same program as [`optimize`](Self::optimize) gives, and the reasons for it.
     pub fn explain(&self, options: &OptimizeOptions) -> Result<(Self, Explanation)> {
-        let (optimized, report) = self.rewrite(options, true)?;
+        let (optimized, report) = on_large_stack(|| self.rewrite(options, true))?;
         Ok((optimized, Explanation::new(&self.source, report, options.lowering_only)))
     }
 
     fn rewrite(&self, options: &OptimizeOptions, explain: bool) -> Result<(Self, Report)> {
-        let without = options.without.iter().map(|name| op_named(name)).collect::<Result<Vec<_>>>()?;
+        let without = options.without.iter().map(|name| op_named(name)).collect::<Result<Vec<_>, _>>();
+        let without =
+            without.map_err(|unknown| Error::of(ErrorKind::Options, self.source.locate(vec![unknown])))?;
         let how = Options { lowering_only: options.lowering_only, explain };
         let defaults = |without: Vec<OpKind>| -> Box<dyn CostModel> {
             match options.target {
@@ -56,9 +59,17 @@ impl Program {
     }
 }
 
-fn op_named(name: &str) -> Result<OpKind> {
+/// The op that is called `name`, with or without `tosa.`.
+pub(crate) fn op_named(name: &str) -> Result<OpKind, ir::Diagnostic> {
     let kind = OpKind::from_name(&format!("tosa.{name}")).or_else(|| OpKind::from_name(name));
-    kind.ok_or_else(|| Error::new(ErrorKind::Options, format!("there is no TOSA op named `{name}`")))
+    kind.ok_or_else(|| {
+        let known = OpKind::ALL.iter().filter_map(|kind| kind.name().strip_prefix("tosa."));
+        let near = ir::nearest(name.trim_start_matches("tosa."), known);
+        ir::Diagnostic {
+            help: near.map(|near| format!("did you mean `{near}`?")),
+            ..ir::Diagnostic::error(ir::Location::Unknown, format!("there is no TOSA op named `{name}`"))
+        }
+    })
 }
 
 /// The name by which the library calls an op.

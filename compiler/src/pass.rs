@@ -1,5 +1,6 @@
 //! The passes that can be asked for by name.
 
+use std::fmt;
 use std::str::FromStr;
 
 use tosaka_ir::{self as ir, module::Module};
@@ -9,7 +10,7 @@ use crate::{Diagnostic, Error, ErrorKind, Severity};
 
 /// A change to a whole model, for [`Model::apply_passes`](crate::Model::apply_passes).
 /// It is parsed from its name, as in `"tosa-infer-shapes".parse()`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Pass(&'static ModulePass);
 
 impl Pass {
@@ -30,6 +31,26 @@ impl Pass {
 
     pub(crate) fn run(self, module: &mut Module) -> Vec<ir::Diagnostic> {
         (self.0.run)(module)
+    }
+}
+
+impl PartialEq for Pass {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Pass {}
+
+impl fmt::Debug for Pass {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Pass").field(&self.name()).finish()
+    }
+}
+
+impl fmt::Display for Pass {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }
 

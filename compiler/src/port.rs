@@ -7,7 +7,7 @@ use tosaka_ir as ir;
 use crate::Location;
 
 /// The names of an input or output, and what its integers stand for.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Port {
     /// The tensor's name.
@@ -46,7 +46,8 @@ impl Port {
     }
 
     /// The names as they follow "input 0" in a message, quoted and escaped: ` ("image", tensor "x:0")`.
-    /// It is empty if there are none.
+    /// It is empty if there are none. It serves the command, and is no part of the library's interface.
+    #[doc(hidden)]
     pub fn names(&self) -> String {
         match (&self.signature_name, &self.name) {
             (Some(signature), Some(tensor)) if signature != tensor => {
@@ -55,6 +56,18 @@ impl Port {
             (Some(name), _) | (_, Some(name)) => format!(" ({name:?})"),
             (None, None) => String::new(),
         }
+    }
+}
+
+impl Quantization {
+    /// One scale and zero point for the whole tensor.
+    pub fn per_tensor(scale: f64, zero_point: i64) -> Self {
+        Self { scales: vec![scale], zero_points: vec![zero_point], axis: None }
+    }
+
+    /// A scale and a zero point for each index of `axis`.
+    pub fn per_axis(axis: usize, scales: &[f64], zero_points: &[i64]) -> Self {
+        Self { scales: scales.to_vec(), zero_points: zero_points.to_vec(), axis: Some(axis) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! A verified function with static shapes.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,10 +10,12 @@ use tosaka_ir as ir;
 
 use crate::signature::{Call, Signature, storage_type};
 use crate::source::Source;
-use crate::{Diagnostic, Error, ErrorKind, Port, Result, Run, Syntax, Tensor, TensorType};
+use crate::{Diagnostic, Error, ErrorKind, Model, Port, Result, Run, Syntax, Tensor, TensorType};
 
-/// One function of a [`Model`](crate::Model) as TOSA 1.0, verified and with every shape known.
-#[derive(Clone, Debug)]
+/// One function as TOSA 1.0, verified and with every shape known.
+///
+/// It comes from [`Model::program`] or from a [`Builder`](crate::Builder).
+#[derive(Clone)]
 pub struct Program {
     pub(crate) source: Arc<Source>,
     pub(crate) ir: ir::Program,
@@ -70,6 +73,11 @@ impl Program {
         syntax.print(&ir::export(&self.ir))
     }
 
+    /// A model with this program as its only function, as for [`Model::quantize`].
+    pub fn to_model(&self) -> Model {
+        Model { source: self.source.clone(), module: ir::export(&self.ir) }
+    }
+
     /// Computes the outputs op by op, exactly as the TOSA specification says. It is slow.
     ///
     /// Inputs whose first extent is 1 may be given stacked along that axis. The model is then called once
@@ -98,5 +106,15 @@ impl Program {
             outputs.iter_mut().zip(results).for_each(|(bytes, result)| bytes.extend(result.to_bytes()));
         }
         Ok((outputs, times))
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Program")
+            .field("source", &self.source)
+            .field("inputs", &self.inputs())
+            .field("outputs", &self.outputs())
+            .finish_non_exhaustive()
     }
 }

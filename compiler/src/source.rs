@@ -1,6 +1,7 @@
 //! A model's file, and the way from places in it to lines and columns, or to operators.
 
-use std::fmt;
+use std::sync::OnceLock;
+use std::{fmt, panic};
 
 use tosaka_ir::{self as ir, module::Module};
 use tosaka_parser::{Binary, OperatorLabel};
@@ -17,13 +18,18 @@ const EXCERPT_LEAD: usize = 40;
 const NAME_WIDTH: usize = 400;
 const ELLIPSIS: &str = "...";
 
+#[derive(Default)]
 pub(crate) struct Source {
     name: String,
     /// Empty for a binary file.
     text: String,
     /// How many lines of the file come before the text.
     lines_before: usize,
+    /// The offset of each line in the text, once a place has been asked for.
+    line_starts: OnceLock<Vec<usize>>,
     binary: Option<Binary>,
+    /// For a program that was built in code, the call that made each operator.
+    calls: Vec<&'static panic::Location<'static>>,
 }
 
 impl Source {
@@ -34,12 +40,16 @@ impl Source {
         }
         if let Some(read) = tosaka_parser::read_binary(&bytes) {
             let binary = read.map_err(|why| Error::new(ErrorKind::Model, format!("{name} {why}")))?;
-            return Ok(Self { name, text: String::new(), lines_before: 0, binary: Some(binary) });
+            return Ok(Self { name, binary: Some(binary), ..Self::default() });
         }
         if let Some(format) = other_format(&bytes) {
             return Err(Error::new(ErrorKind::Model, format!("{name} is {format}")));
         }
-        Ok(Self { name, text: decode_text(bytes), lines_before: 0, binary: None })
+        Ok(Self { name, text: decode_text(bytes), ..Self::default() })
+    }
+
+    pub fn built(calls: Vec<&'static panic::Location<'static>>) -> Self {
+        Self { name: "built in code".into(), calls, ..Self::default() }
     }
 
     pub fn parse(&self) -> Result<Module> {
@@ -59,7 +69,7 @@ impl Source {
             name: self.name.clone(),
             text: text.into(),
             lines_before: self.lines_before + lines_before,
-            binary: None,
+            ..Self::default()
         }
     }
 
@@ -75,10 +85,8 @@ impl Source {
         Error::of(ErrorKind::Model, self.locate(diagnostics))
     }
 
-    /// Finds any number of places, with one pass over the text.
     pub fn locator(&self) -> impl Fn(ir::Location) -> Option<Location> {
-        let lines = Lines::new(self);
-        move |location| lines.location(location)
+        |location| Lines::new(self).location(location)
     }
 
     pub fn locate(&self, diagnostics: Vec<ir::Diagnostic>) -> Vec<Diagnostic> {
@@ -98,7 +106,7 @@ impl Source {
 
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?} ({} bytes)", self.name, self.text.len())
+        self.name.fmt(f)
     }
 }
 
@@ -126,7 +134,7 @@ fn other_format(bytes: &[u8]) -> Option<&'static str> {
             "MLIR bytecode, not text; pass --text to tosa-converter-for-tflite, or print it with mlir-opt",
         ),
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => {
-            Some("a NumPy array, not MLIR text; pass it with --input")
+            Some("a NumPy array, not a model; to the command, pass it with --input")
         }
         [0x1F, 0x8B, ..] | [b'P', b'K', 3, 4, ..] => Some("an archive, not MLIR text; unpack it first"),
         // The offset that starts a FlatBuffer is small.
@@ -139,13 +147,16 @@ fn other_format(bytes: &[u8]) -> Option<&'static str> {
 
 struct Lines<'a> {
     source: &'a Source,
-    starts: Vec<usize>,
+    starts: &'a [usize],
 }
 
 impl<'a> Lines<'a> {
     fn new(source: &'a Source) -> Self {
-        let later = source.text.match_indices('\n').map(|(newline, _)| newline + 1);
-        Self { source, starts: std::iter::once(0).chain(later).collect() }
+        let starts = source.line_starts.get_or_init(|| {
+            let later = source.text.match_indices('\n').map(|(newline, _)| newline + 1);
+            std::iter::once(0).chain(later).collect()
+        });
+        Self { source, starts }
     }
 
     fn diagnostic(&self, found: ir::Diagnostic) -> Diagnostic {
@@ -169,7 +180,10 @@ impl<'a> Lines<'a> {
         let place = match location {
             ir::Location::Text(span) => Place::Line(self.line(span)),
             ir::Location::Operator(index) => {
-                let label = self.source.binary.as_ref()?.operators.get(index as usize)?;
+                let Some(binary) = &self.source.binary else {
+                    return self.source.calls.get(index as usize).map(|call| Location::of_call(call));
+                };
+                let label = binary.operators.get(index as usize)?;
                 let OperatorLabel { graph, index, name, output } = label;
                 let [name, output] = [name, output].map(|text| first_characters(text, NAME_WIDTH).into());
                 Place::Operator { graph: *graph, index: *index, name, output }

@@ -115,7 +115,7 @@ impl TensorType {
     }
 
     /// The size of a tensor of this type, unless that overflows.
-    pub(crate) fn bytes(&self) -> Option<usize> {
+    pub fn bytes(&self) -> Option<usize> {
         self.shape.iter().try_fold(self.element.bytes(), |bytes, &extent| bytes.checked_mul(extent))
     }
 }
@@ -158,9 +158,22 @@ impl Tensor {
         Err(Error::new(ErrorKind::Data, message))
     }
 
+    /// A tensor of zeros. It is an error if there is not the memory for it.
+    pub fn zeros(ty: &TensorType) -> Result<Self> {
+        let mut bytes = Vec::new();
+        let length = ty.bytes().filter(|&length| bytes.try_reserve_exact(length).is_ok());
+        bytes.resize(length.ok_or_else(|| Error::new(ErrorKind::Data, format!("{ty} is too large")))?, 0);
+        Ok(Self { ty: ty.clone(), bytes })
+    }
+
     /// The element type and the shape.
     pub fn ty(&self) -> &TensorType {
         &self.ty
+    }
+
+    /// The extent of each axis, outermost first.
+    pub fn shape(&self) -> &[usize] {
+        &self.ty.shape
     }
 
     /// The elements as they are stored.
@@ -178,7 +191,8 @@ impl Tensor {
         self.elements().map(|bytes| self.ty.element.to_f64(bytes)).collect()
     }
 
-    pub(crate) fn into_bytes(self) -> Vec<u8> {
+    /// The elements as they are stored, without a copy.
+    pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
     }
 
@@ -197,22 +211,21 @@ impl fmt::Debug for Tensor {
     }
 }
 
-/// A Rust type that the elements of a [`Tensor`] can have.
-pub trait Element: sealed::Stored {}
+/// A Rust type that the elements of a [`Tensor`] can have. No other crate can implement it.
+#[expect(private_bounds, reason = "the private trait seals this one, and its items stay out of reach")]
+pub trait Element: Copy + Stored {}
 
-mod sealed {
-    pub trait Stored: Copy {
-        const TYPE: super::ElementType;
-        fn to_bytes(self) -> impl IntoIterator<Item = u8>;
-        fn from_bytes(bytes: &[u8]) -> Self;
-    }
+pub(crate) trait Stored {
+    const TYPE: ElementType;
+    fn to_bytes(self) -> impl IntoIterator<Item = u8>;
+    fn from_bytes(bytes: &[u8]) -> Self;
 }
 
 macro_rules! elements {
     ($($rust:ty => $variant:ident),*) => {$(
         impl Element for $rust {}
 
-        impl sealed::Stored for $rust {
+        impl Stored for $rust {
             const TYPE: ElementType = ElementType::$variant;
 
             fn to_bytes(self) -> impl IntoIterator<Item = u8> {
@@ -231,7 +244,7 @@ elements!(f32 => F32, f64 => F64);
 
 impl Element for bool {}
 
-impl sealed::Stored for bool {
+impl Stored for bool {
     const TYPE: ElementType = ElementType::Bool;
 
     fn to_bytes(self) -> impl IntoIterator<Item = u8> {

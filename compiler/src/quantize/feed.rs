@@ -77,7 +77,7 @@ impl<'a> Feed<'a> {
             .unwrap_or(1);
         let passes =
             options.methods().passes() + usize::from(options.last_step == QuantizeStep::InsertRescales);
-        let progress = Progress { done: 0, total: passes * (count / batch) };
+        let progress = Progress { done: 0, total: passes.saturating_mul(count / batch) };
         let mut feed = Self { samples, signature, source, batch, calls: count / batch, progress, options };
         feed.sample(0)?;
         if feed.calls == 0 {

@@ -10,6 +10,7 @@ mod stack;
 use tosaka_ir::{self as ir, Scalar};
 use tosaka_passes::ptq::{self, Edges, Plan};
 
+use crate::recursion::on_large_stack;
 use crate::{Diagnostic, Error, ErrorKind, Model, ProgramOptions, Result, Severity};
 use engine::Engine;
 use feed::Feed;
@@ -55,6 +56,15 @@ impl Model {
     pub fn quantize(
         &self,
         which: &ProgramOptions,
+        samples: Option<&mut dyn Samples>,
+        options: &QuantizeOptions,
+    ) -> Result<Quantized> {
+        on_large_stack(|| self.quantized(which, samples, options))
+    }
+
+    fn quantized(
+        &self,
+        which: &ProgramOptions,
         mut samples: Option<&mut dyn Samples>,
         options: &QuantizeOptions,
     ) -> Result<Quantized> {
@@ -65,7 +75,7 @@ impl Model {
             if float.graph.ranges.is_empty() && options.last_step != QuantizeStep::Prepare {
                 let error =
                     Diagnostic::new(Severity::Error, "there are no samples, and the model states no ranges");
-                let help = Some("give samples with --calibration".into());
+                let help = Some("give samples; the command takes them with --calibration".into());
                 return Err(Error::of(ErrorKind::Data, vec![Diagnostic { help, ..error }]));
             }
             ptq::infer_ranges(&mut float.graph);

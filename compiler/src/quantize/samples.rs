@@ -2,10 +2,12 @@
 
 use crate::{Tensor, TensorType};
 
-/// Inputs like those that the model will meet. They are read several times over, in order, and only a few are held at once.
+/// Inputs like those that the model will meet.
+///
+/// They are read several times over, in order, on a thread of the library's, and only a few are held at once.
 ///
 /// A `Vec<Tensor>` is such a source, if it has for each input the samples stacked along the first axis.
-pub trait Samples {
+pub trait Samples: Send {
     /// How many there are.
     fn count(&self) -> usize;
 

@@ -94,9 +94,13 @@ impl Stack {
         }
         let (rows, width) = (header.ty.shape.remove(0), header.ty.element.bytes());
         let mut bytes = vec![0; header.ty.bytes().unwrap_or(0)];
+        if bytes.is_empty() {
+            // The file's size does not bound the number of such rows.
+            return header.tensor(bytes);
+        }
         if header.fortran_order {
             if !self.gathered.0.contains(&index) {
-                let wanted = index..rows.min(index + (GATHERED_BYTES / bytes.len().max(1)).max(1));
+                let wanted = index..rows.min(index + (GATHERED_BYTES / bytes.len()).max(1));
                 self.gathered =
                     (wanted.clone(), self.gather(wanted, rows, bytes.len() / width).map_err(unreadable)?);
             }

@@ -1,0 +1,19 @@
+//! The library as a Rust program uses it: building, walking, small stacks and odd arguments.
+
+mod building;
+mod odd;
+mod stack;
+mod walking;
+
+use tosaka::{Error, Model, Program, ProgramOptions, Result};
+
+fn program(text: &str) -> Program {
+    Model::load("model.mlir", text).unwrap().program(&ProgramOptions::default()).unwrap()
+}
+
+#[track_caller]
+fn refused<T>(outcome: Result<T>, phrase: &str) -> Error {
+    let Err(error) = outcome else { panic!("accepted, where the error was to be: {phrase}") };
+    assert!(error.to_string().contains(phrase), "{error}");
+    error
+}
