@@ -1,5 +1,6 @@
 //! What the optimiser did, as data and as text.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use tosaka_passes as passes;
@@ -18,6 +19,8 @@ pub struct Explanation {
     pub cost: u64,
     /// Why no more rules were applied.
     pub stop: Stop,
+    /// How many equalities each rule found, whether or not they were used.
+    pub(crate) found: BTreeMap<&'static str, usize>,
 }
 
 /// What became of one op, and of those that were merged into it.
@@ -115,20 +118,27 @@ impl Explanation {
             passes::Stop::IterationBudget => Stop::IterationBudget,
             passes::Stop::SizeBudget => Stop::SizeBudget,
         };
-        Self { decisions: report.decisions.into_iter().map(decision).collect(), cost: report.cost, stop }
+        let decisions = report.decisions.into_iter().map(decision).collect();
+        Self { decisions, cost: report.cost, stop, found: report.applied }
+    }
+}
+
+impl Stop {
+    /// What follows "stopped because".
+    pub(crate) fn reason(self) -> &'static str {
+        match self {
+            Self::Saturated => "no rule had anything left to add",
+            Self::IterationBudget => "it reached its limit of rounds",
+            Self::SizeBudget => "the e-graph reached its limit of size",
+            Self::LoweringOnly => "only lowering was asked for",
+        }
     }
 }
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.decisions.iter().try_for_each(|decision| writeln!(f, "{decision}\n"))?;
-        let why = match self.stop {
-            Stop::Saturated => "no rule had anything left to add",
-            Stop::IterationBudget => "it reached its limit of rounds",
-            Stop::SizeBudget => "the e-graph reached its limit of size",
-            Stop::LoweringOnly => "only lowering was asked for",
-        };
-        write!(f, "total cost {}; saturation stopped because {why}", self.cost)
+        write!(f, "total cost {}; saturation stopped because {}", self.cost, self.stop.reason())
     }
 }
 

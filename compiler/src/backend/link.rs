@@ -1,5 +1,7 @@
 //! Shares equal code and data between a model's calls, and gives every argument its address.
 
+use std::rc::Rc;
+
 use indexmap::{IndexMap, IndexSet};
 use tosaka_ir::{OpKind, Scalar, Tensor, TensorType};
 
@@ -19,6 +21,8 @@ pub struct Linked {
     pub reset: Vec<Stage<Calls, Address>>,
     pub arena: Arena,
     pub kernels: Vec<KernelInfo>,
+    /// What each of `kernels` was linked from.
+    pub routines: Vec<Rc<Routine>>,
 }
 
 /// A [`Round`].
@@ -73,6 +77,8 @@ pub enum Motion {
 }
 
 pub fn link(run: &[Stage<Round>], reset: &[Stage<Round>], arena: Arena) -> Linked {
+    let rounds = run.iter().flat_map(Stage::jobs);
+    let routines = rounds.flat_map(|round| round.routines.iter().cloned()).collect();
     let (functions, constants, kernels) = Default::default();
     let mut linker = Linker { arena: &arena, functions, constants, kernels, rounds: 0 };
     let run = linker.stages(run);
@@ -80,7 +86,7 @@ pub fn link(run: &[Stage<Round>], reset: &[Stage<Round>], arena: Arena) -> Linke
     let reset = linker.stages(reset);
     let Linker { functions, constants, mut kernels, .. } = linker;
     kernels.truncate(count);
-    Linked { functions, constants, run, reset, arena, kernels }
+    Linked { functions, constants, run, reset, arena, kernels, routines }
 }
 
 struct Linker<'a> {
@@ -135,7 +141,7 @@ impl Linker<'_> {
     }
 
     fn call(&mut self, routine: &Routine) -> Call {
-        let Routine { built, info, sizes, slots } = routine;
+        let Routine { built, info, sizes, slots, .. } = routine;
         let entry = self.functions.entry(built.function.clone());
         let function = entry.index();
         entry.or_insert(info.kind);

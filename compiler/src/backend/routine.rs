@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::code::{Built, Room};
 use super::kernels::{self, Chain, Core};
-use super::memory::{Argument, Source};
+use super::memory::{Argument, Source, Traffic};
 use super::plan::{Stage, Task};
 use super::{Arithmetic, KernelInfo, Options, TargetCosts};
 
@@ -24,6 +24,8 @@ pub struct Routine {
     pub sizes: String,
     /// The buffer behind each [`Source::Slot`].
     pub slots: Vec<Source>,
+    /// Of the whole task, however many calls it takes.
+    pub traffic: Traffic,
 }
 
 /// One call of a whole kernel, or several kernels that take turns band by band.
@@ -111,6 +113,16 @@ impl<'a> Workshop<'a> {
             tasks: built.tasks,
             bands: 1,
         };
-        Routine { built, info, sizes: whole.sizes(), slots: Vec::new() }
+        Routine { built, info, sizes: whole.sizes(), slots: Vec::new(), traffic: traffic(&task.chain) }
     }
+}
+
+/// What passes between a chain's own kernels is left out.
+fn traffic(Chain { kernels, private, .. }: &Chain) -> Traffic {
+    let earlier = |index: usize| kernels[..index].iter().map(|kernel| &kernel.output.source);
+    let reads = kernels.iter().enumerate().flat_map(|(index, kernel)| {
+        kernel.reads().filter(move |view| earlier(index).all(|source| *source != view.source))
+    });
+    let writes = kernels.iter().zip(private).filter(|(_, private)| !**private);
+    Traffic::of(reads, writes.map(|(kernel, _)| &kernel.output))
 }

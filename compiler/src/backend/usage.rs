@@ -30,6 +30,10 @@ pub struct Arena {
     /// The variables lie in so many bytes at the start, and nothing else does.
     pub state_bytes: usize,
     pub bytes: usize,
+    /// Of all but the variables, with steps that count from 1.
+    pub lifetimes: Vec<(Owner, Lifetime)>,
+    /// The kernel that each step calls. The first and the last call none, nor does the test of a condition.
+    pub steps: Vec<Option<usize>>,
 }
 
 impl Buffers<'_> {
@@ -57,17 +61,25 @@ impl Buffers<'_> {
         usage.whole(self.inputs());
         stages.iter().for_each(|stage| usage.stage(stage));
         usage.whole(self.outputs());
-        let layout = place(&usage.lifetimes());
+        let lifetimes = usage.lifetimes();
+        let layout = place(&lifetimes);
 
         let (mut offsets, mut state_bytes) = (IndexMap::new(), 0);
         for (index, variable) in self.program.variables.iter().enumerate() {
             offsets.insert(Owner::Data(Source::State(index)), state_bytes);
             state_bytes += variable.ty.bytes().next_multiple_of(ALIGNMENT);
         }
-        offsets
-            .extend(usage.touches.into_keys().zip(layout.offsets.iter().map(|offset| state_bytes + offset)));
+        let owners = || usage.touches.keys().cloned();
+        offsets.extend(owners().zip(layout.offsets.iter().map(|offset| state_bytes + offset)));
         // C has no empty arrays, and `aligned_alloc` takes only multiples of the alignment.
-        Arena { offsets, state_bytes, bytes: (state_bytes + layout.bytes).max(1).next_multiple_of(ALIGNMENT) }
+        let bytes = (state_bytes + layout.bytes).max(1).next_multiple_of(ALIGNMENT);
+        Arena {
+            offsets,
+            state_bytes,
+            bytes,
+            lifetimes: owners().zip(lifetimes).collect(),
+            steps: usage.steps,
+        }
     }
 }
 
@@ -75,13 +87,15 @@ impl Buffers<'_> {
 pub struct Usage<'a> {
     buffers: &'a Buffers<'a>,
     touches: IndexMap<Owner, Vec<Touch>>,
-    step: usize,
+    /// As [`Arena::steps`].
+    steps: Vec<Option<usize>>,
     rounds: usize,
+    kernels: usize,
 }
 
 impl<'a> Usage<'a> {
     pub fn new(buffers: &'a Buffers) -> Self {
-        Self { buffers, touches: IndexMap::new(), step: 0, rounds: 0 }
+        Self { buffers, touches: IndexMap::new(), steps: Vec::new(), rounds: 0, kernels: 0 }
     }
 
     pub fn lifetimes(&self) -> Vec<Lifetime> {
@@ -90,7 +104,7 @@ impl<'a> Usage<'a> {
 
     /// A step at which all of these buffers are needed.
     pub fn whole(&mut self, sources: impl IntoIterator<Item = Source>) {
-        self.step += 1;
+        self.steps.push(None);
         sources.into_iter().for_each(|source| self.touch_data(&source, None));
     }
 
@@ -102,7 +116,7 @@ impl<'a> Usage<'a> {
                 then.iter().chain(otherwise).for_each(|stage| self.stage(stage));
             }
             Stage::While { test, condition, body } => {
-                let start = self.step;
+                let start = self.steps.len();
                 test.iter().for_each(|stage| self.stage(stage));
                 self.whole([condition.source.clone()]);
                 body.iter().for_each(|stage| self.stage(stage));
@@ -112,7 +126,7 @@ impl<'a> Usage<'a> {
                         && first.step <= start
                         && last.step > start
                     {
-                        touches.push(Touch { step: self.step, ..last.clone() });
+                        touches.push(Touch { step: self.steps.len(), ..last.clone() });
                     }
                 }
             }
@@ -122,7 +136,7 @@ impl<'a> Usage<'a> {
     fn round(&mut self, Round { routines, turns }: &Round) {
         for turn in turns {
             let routine = &routines[turn.routine];
-            self.step += 1;
+            self.steps.push(Some(self.kernels + turn.routine));
             routine.sources().for_each(|source| self.touch_data(source, None));
             for (source, span) in routine.slots.iter().zip(&turn.spans) {
                 self.touch_data(source, Some(span.clone()));
@@ -130,6 +144,7 @@ impl<'a> Usage<'a> {
             self.touch(Owner::Scratch(self.rounds), 0..routine.scratch_pitch() * routine.built.tasks);
         }
         self.rounds += 1;
+        self.kernels += routines.len();
     }
 
     fn touch_data(&mut self, source: &Source, span: Option<Range<usize>>) {
@@ -139,6 +154,6 @@ impl<'a> Usage<'a> {
     }
 
     fn touch(&mut self, owner: Owner, span: Range<usize>) {
-        self.touches.entry(owner).or_default().push(Touch { span, step: self.step });
+        self.touches.entry(owner).or_default().push(Touch { span, step: self.steps.len() });
     }
 }

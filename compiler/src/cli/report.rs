@@ -2,9 +2,12 @@
 
 use std::path::PathBuf;
 
+use tosaka::{BenchOptions, BuildOptions, ReportOptions};
+
 use crate::arguments::ModelArguments;
-use crate::compile::CodeArguments;
-use crate::{Failure, files};
+use crate::code::CodeArguments;
+use crate::inputs::InputArguments;
+use crate::{Failure, files, progress};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -13,11 +16,24 @@ pub struct Arguments {
     /// The HTML file to write, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// Build and run the model, and add each kernel's time or emulated instructions
+    #[arg(long)]
+    measure: bool,
+    #[command(flatten)]
+    inputs: InputArguments,
     #[command(flatten)]
     code: CodeArguments,
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let report = arguments.model.program()?.report(&arguments.code.options())?;
+    let (inputs, program) = arguments.inputs.read(&arguments.model, &arguments.model.options())?;
+    let mut bench = BenchOptions::default();
+    bench.inputs = Some(inputs.tensors.clone()).filter(|inputs| !inputs.is_empty());
+    let mut options = ReportOptions::default();
+    options.compile = arguments.code.options();
+    options.measure = arguments.measure.then_some(bench);
+    options.build = BuildOptions::from_env();
+    let report = progress::during("compiling and describing the model", || program.report(&options));
+    let report = report.map_err(|error| inputs.blame(error))?;
     files::write(&[(&arguments.output, report.html)])
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::ALIGNMENT;
-pub use super::lifetime::{Lifetime, Touch};
+pub use super::lifetime::{Lifetime, Piece, Touch, live_bytes};
 pub use super::tight::place_tightly;
 
 pub struct Layout {

@@ -15,15 +15,28 @@ pub struct Lifetime {
     pub bytes: usize,
     pub first: usize,
     pub last: usize,
-    pieces: Vec<Piece>,
+    pub pieces: Vec<Piece>,
 }
 
 /// Bytes that are all first used at one step, and all last used at one.
 #[derive(Clone, Debug)]
-struct Piece {
-    span: Range<usize>,
-    first: usize,
-    last: usize,
+pub struct Piece {
+    pub span: Range<usize>,
+    pub first: usize,
+    pub last: usize,
+}
+
+/// How many bytes are needed at each of so many `steps`.
+pub fn live_bytes<'a>(pieces: impl Iterator<Item = &'a Piece>, steps: usize) -> impl Iterator<Item = usize> {
+    let mut changes = vec![0_isize; steps + 1];
+    for piece in pieces {
+        changes[piece.first] += piece.span.len() as isize;
+        changes[piece.last + 1] -= piece.span.len() as isize;
+    }
+    changes.into_iter().take(steps).scan(0, |live, change| {
+        *live += change;
+        Some(*live as usize)
+    })
 }
 
 impl Lifetime {
@@ -61,15 +74,7 @@ impl Lifetime {
 
     /// The most bytes that are needed at one step, which no layout can go below.
     pub fn peak(buffers: &[Self]) -> usize {
-        let mut changes = vec![0_isize; buffers.iter().map(|buffer| buffer.last + 2).max().unwrap_or(0)];
-        for piece in buffers.iter().flat_map(|buffer| &buffer.pieces) {
-            changes[piece.first] += piece.span.len() as isize;
-            changes[piece.last + 1] -= piece.span.len() as isize;
-        }
-        let totals = changes.iter().scan(0, |live, change| {
-            *live += change;
-            Some(*live as usize)
-        });
-        totals.max().unwrap_or(0)
+        let steps = buffers.iter().map(|buffer| buffer.last + 1).max().unwrap_or(0);
+        live_bytes(buffers.iter().flat_map(|buffer| &buffer.pieces), steps).max().unwrap_or(0)
     }
 }

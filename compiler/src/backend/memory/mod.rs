@@ -4,9 +4,11 @@ mod access;
 pub mod arena;
 mod lifetime;
 mod tight;
+mod traffic;
 
 pub use access::{Access, Digit};
 use tosaka_ir::{Number, Scalar, Tensor, TensorType};
+pub use traffic::Traffic;
 
 /// Of the arena and of every buffer in it: a cache line, and the widest vector.
 pub const ALIGNMENT: usize = 64;
