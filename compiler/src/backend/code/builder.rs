@@ -156,6 +156,11 @@ impl Builder {
         if offset == 0 { variable } else { variable + Expr::index(offset) }
     }
 
+    /// As [`Builder::bind`], for an index whose terms are far greater than their sum, and could overflow if scaled apart.
+    pub fn bind_whole(&mut self, name: &'static str, value: Expr) -> Expr {
+        if value.as_int().is_some() { value } else { self.declare(name, value, false) }
+    }
+
     pub fn mutable(&mut self, name: &'static str, value: Expr) -> Expr {
         self.declare(name, value, true)
     }

@@ -14,7 +14,7 @@ use super::staging::Encoding;
 use super::weights::Weights;
 use super::window::Window;
 use super::winograd::Winograd;
-use super::{Core, Kernel};
+use super::{Core, Kernel, direct};
 use crate::backend::code::Builder;
 use crate::backend::target::Isa;
 
@@ -25,6 +25,9 @@ const LEAST_GAIN: f64 = 1.12;
 
 pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, conv: &Conv) {
     let window = Window::of_conv(core, conv, &core.operands[1].ty.shape[1..3]);
+    if window.is_mostly_padding() {
+        return direct::build(f, kernel, core, conv);
+    }
     let weights = Weights::of(core).expect("the weights are constant");
     with_constant_weights(f, isa, kernel, core, &window, &weights, conv.input_zp);
 }

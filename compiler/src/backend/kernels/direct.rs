@@ -1,5 +1,5 @@
 //! Any convolution as its definition's loops, for those that the tiled kernels do not take: three
-//! dimensions, or weights that are only known at run time.
+//! dimensions, weights that are only known at run time, or windows that are mostly padding.
 
 use tosaka_ir::op::Conv;
 use tosaka_ir::{Op, Tensor, TensorType};
@@ -50,7 +50,7 @@ pub fn build(f: &mut Builder, kernel: &Kernel, core: &Core, conv: &Conv) {
                 dilation: conv.dilation[index],
                 pad: conv.pad[2 * index],
                 pitch: input_pitches[index + 1],
-                is_clipped: false,
+                is_clipped: index == 0 && core.edges.is_some(),
             },
             output: f.bind("o", coordinate(index + 1)),
             weight_pitch: weight_pitches[first_tap_axis + index],
@@ -88,7 +88,7 @@ fn for_each_tap(
         return body(f, [x, w]);
     };
     f.repeat("tap", axis.taps, |f, tap| {
-        let at = f.bind("i", output * axis.stride + &tap * axis.dilation - axis.pad);
+        let at = f.bind_whole("i", axis.position(f, output * axis.stride + &tap * axis.dilation));
         f.when(axis.contains(f, &at), |f| {
             let pointers = [
                 f.bind("x", x + at * Expr::index(axis.pitch)),

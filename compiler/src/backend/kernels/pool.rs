@@ -23,7 +23,7 @@ const MOST_SUMS_TRIED: i64 = 1 << 16;
 
 pub fn average(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, core: &Core, pool: &AvgPool) {
     let window = Window::new(core, &pool.kernel, &pool.stride, &[1, 1], &pool.pad);
-    let (element, taps) = (core.result.element, window.rows.taps * window.columns.taps);
+    let (element, taps) = (core.result.element, window.rows.most_inputs() * window.columns.most_inputs());
     let lane = lane_type(element);
     let isa = if lane.is_float() || taps << element.bits() < 1 << VECTOR_SPLIT { isa } else { &OneLane };
     let pooling = Pooling::new(f, isa, kernel, window, Reducer::sum(lane));

@@ -32,7 +32,8 @@ impl<'a> Pooling<'a> {
             && rows.taps * columns.taps >= TAPS_FOR_TWO_PASSES
             && rows.taps.min(columns.taps).min(columns.output) > 2;
         let by_rows = (is_thin || is_large)
-            && columns.pitch == channels as i64
+            && !window.is_mostly_padding()
+&& columns.pitch == channels as i64
             && columns.output * channels >= isa.width()
             // Windows side by side must have the same number of inputs to be averaged together.
             && (reducer.is_idempotent() || !columns.is_padded())
@@ -88,6 +89,7 @@ impl<'a> Pooling<'a> {
         let inside = Expr::from(end.min(columns.output).saturating_sub(start));
         let inside = match inside.as_int() {
             Some(0) => inside,
+            _ if rows.taps > rows.input => 0.into(),
             _ => f.bind("inside", height.compare(Compare::Equal, rows.taps).select(inside, 0.into())),
         };
         f.range("x", start, &inside + start, 1, |f, x| {

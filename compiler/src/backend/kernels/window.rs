@@ -6,6 +6,10 @@ use tosaka_ir::op::Conv;
 use super::Core;
 use crate::backend::code::{Builder, Expr};
 
+/// Padding is worth staging for up to this many times the pixels of the input and the output, or in a small image.
+const MOST_PADDING: usize = 16;
+const SMALL_IMAGE: usize = 1 << 16;
+
 /// How outputs along one axis relate to inputs: output `o`, tap `k` reads `o * stride + k * dilation - pad`.
 #[derive(Clone, Copy, Debug)]
 pub struct Axis {
@@ -59,6 +63,11 @@ impl Axis {
     /// Whether `position` is an input and not padding.
     pub fn contains(&self, f: &Builder, position: &Expr) -> Expr {
         if self.is_padded() { position.is_below(&self.edges(f)[1]) } else { Expr::of(Scalar::Bool, 1) }
+    }
+
+    /// The most inputs that one window covers.
+    pub fn most_inputs(&self) -> usize {
+        self.taps.min(self.input)
     }
 
     /// The same axis, with the inputs that a single strided tap skips left out.
@@ -153,6 +162,13 @@ impl Window {
 
     fn folds_rows(&self) -> bool {
         self.columns.output == 1 && self.columns.taps == 1
+    }
+
+    /// Whether a padded copy of an image would dwarf it, as when windows reach far past both of its ends.
+    pub fn is_mostly_padding(&self) -> bool {
+        let Self { rows, columns, .. } = self;
+        let pixels = rows.input * columns.input + rows.output * columns.output;
+        rows.reach(rows.output).saturating_mul(self.padded_width()) > SMALL_IMAGE.max(MOST_PADDING * pixels)
     }
 
     /// The pixels in one row of input, padding included.
