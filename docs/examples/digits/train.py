@@ -1,4 +1,4 @@
-"""Trains the digit classifier, and writes model.mlir, samples.npy and labels.npy beside this file."""
+"""Trains the digit classifier, and writes its models and samples beside this file."""
 
 import subprocess
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ HERE = Path(__file__).parent
 SEED = 0
 IMAGE_SHAPE = (8, 8, 1)
 DIGITS = 10
+CALIBRATION_IMAGES = 64
 
 Images = NDArray[np.float32]
 Labels = NDArray[np.int32]
@@ -34,7 +35,8 @@ def main() -> None:
         random_state=SEED,
     )
 
-    tflite = quantize(train(train_images, train_labels), train_images)
+    model = train(train_images, train_labels)
+    tflite = with_argmax(model, train_images)
     converter = ["tosa-converter-for-tflite", "--text", "-o", str(HERE / "model.mlir")]
     subprocess.run(converter, input=tflite, check=True)
 
@@ -44,6 +46,13 @@ def main() -> None:
     _, first_of_each_digit = np.unique(test_labels, return_index=True)
     np.save(HERE / "samples.npy", inputs[first_of_each_digit])
     np.save(HERE / "labels.npy", test_labels[first_of_each_digit])
+    seven = np.rint(255 * test_images[first_of_each_digit[7]]).astype(np.uint8)
+    (HERE / "seven.png").write_bytes(tf.io.encode_png(seven).numpy())
+
+    calibration = train_images[:CALIBRATION_IMAGES]
+    np.save(HERE / "calibration.npy", calibration.astype(np.float16))
+    (HERE / "int8.tflite").write_bytes(to_int8_tflite(model, calibration))
+    (HERE / "float.tflite").write_bytes(tf.lite.TFLiteConverter.from_keras_model(model).convert())
 
 
 def network() -> keras.Model:
@@ -65,7 +74,16 @@ def train(images: Images, labels: Labels) -> keras.Model:
     return model
 
 
-def quantize(model: keras.Model, images: Images) -> bytes:
+def to_int8_tflite(model: keras.Model, samples: NDArray[np.float32]) -> bytes:
+    converter = tf.lite.TFLiteConverter.from_keras_model(model)
+    converter.optimizations = [tf.lite.Optimize.DEFAULT]
+    converter.representative_dataset = lambda: ([sample[np.newaxis]] for sample in samples)
+    converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
+    converter.inference_input_type = converter.inference_output_type = tf.int8
+    return bytes(converter.convert())
+
+
+def with_argmax(model: keras.Model, images: Images) -> bytes:
     """An int8 TFLite model that takes one image and gives the digit with the best score."""
 
     def calibration() -> Iterator[list[Images]]:
