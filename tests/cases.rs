@@ -6,11 +6,14 @@
 //! So are the emulated targets whose turn it is not; `TOSAKA_CROSS=all` runs every case on them all.
 //! A line such as `// without: conv2d` keeps that op out of the optimised text.
 //! The ops and the networks also run on several threads, with every kernel split that can be.
+//! They run as emitted Rust too, under clippy, on targets that take turns as the emulated ones do.
 //!
 //! Random networks are executed in the same way. `TOSAKA_NETWORKS=100..400` chooses other seeds.
 
 #[path = "support/cross/mod.rs"]
 pub mod cross;
+#[path = "support/rust.rs"]
+mod rust;
 mod support;
 
 use std::collections::HashSet;
@@ -21,7 +24,8 @@ use std::process::ExitCode;
 use libtest_mimic::{Arguments, Failed, Trial};
 use support::{check_same, input_sets, network, network_seeds};
 use tosaka::{
-    CompileOptions, ErrorKind, Model, OptimizeOptions, Program, ProgramOptions, Run, Syntax, Target, Tensor,
+    CompileOptions, ErrorKind, Language, Model, OptimizeOptions, Program, ProgramOptions, Run, Syntax,
+    Target, Tensor,
 };
 use tosaka_ir::OpKind;
 
@@ -96,6 +100,7 @@ impl Case {
             .chain(compiled)
             .chain(threaded)
             .chain(self.portable_trials())
+            .chain(self.rust_trials())
             .collect()
     }
 
@@ -123,6 +128,19 @@ impl Case {
             trials.push(no_floats.with_ignored_flag(!cross::can_run(Target::CortexM4)));
         }
         trials
+    }
+
+    fn rust_trials(&self) -> Vec<Trial> {
+        let has_rust = |target: &Target| *target == Target::Portable || target.name().starts_with("x86");
+        let targets =
+            Vec::from_iter(Target::ALL.iter().copied().filter(has_rust).filter(|it| it.runs_here()));
+        let trial = |(turn, &target): (usize, &Target)| {
+            let trial = self.trial(&format!("rust-{target}"), move |case| case.check_rust(target));
+            trial.with_ignored_flag(
+                !self.is_about_kernels() || !cross::has_turn(&self.name, turn, targets.len()),
+            )
+        };
+        targets.iter().enumerate().map(trial).collect()
     }
 
     fn trial(&self, what: &str, check: impl FnOnce(&Self) -> Result<(), Failed> + Send + 'static) -> Trial {
@@ -154,6 +172,15 @@ impl Case {
         options.threads = threads;
         options.min_task_cycles = 1;
         let executable = self.program()?.compile(&options)?.build(&cross::strict_build())?;
+        self.check_results(|inputs| executable.run(inputs))
+    }
+
+    /// Overflow checks are on, as in a user's debug build.
+    fn check_rust(&self, target: Target) -> Result<(), Failed> {
+        let (mut options, mut build) = (CompileOptions::default(), cross::strict_build());
+        (options.language, options.target) = (Language::Rust, target);
+        build.rustc = Some(rust::strict_rustc().join(" ") + " -Copt-level=1 -Cdebug-assertions");
+        let executable = self.program()?.compile(&options)?.build(&build)?;
         self.check_results(|inputs| executable.run(inputs))
     }
 

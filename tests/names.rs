@@ -1,11 +1,15 @@
-//! Names from a model, and its file's name, are only ever text: in C, DOT, JSON, MLIR, file names and on a terminal.
+//! Names from a model, and its file's name, are only ever text: in C, Rust, HTML, DOT, JSON, MLIR, file names and on a terminal.
 
 #![cfg(feature = "cli")]
 
+#[path = "support/browser.rs"]
+mod browser;
 #[path = "support/c.rs"]
 mod c;
 #[path = "cli/desk.rs"]
 mod desk;
+#[path = "support/rust.rs"]
+mod rust;
 #[path = "../parser/tests/tflite/writer.rs"]
 #[allow(dead_code)]
 mod writer;
@@ -18,7 +22,7 @@ use serde_json::Value;
 use writer::Field::{Number, Tables};
 use writer::{ADD, INT32, Table, bytes, code, file, model, operator, subgraph, tensor};
 
-const NAMES: [&str; 24] = [
+const NAMES: [&str; 27] = [
     "\"quoted\" and 'single'",
     "ends in \\",
     "*/ #error in a comment /*",
@@ -35,6 +39,9 @@ const NAMES: [&str; 24] = [
     "int",
     "return",
     "digraph",
+    "fn",
+    "<img src=x onerror=document.body.remove()>",
+    "--></title></style>",
     "null",
     "MODEL_ARENA_BYTES",
     "../../outside",
@@ -164,6 +171,44 @@ fn c_gives_back_every_name_and_the_right_sums() {
             found["outputs"].as_array().unwrap().iter().all(|output| output["values"][0] == 42),
             "{found}"
         );
+    }
+}
+
+#[test]
+fn rust_gives_back_every_name() {
+    for desk in desks() {
+        // A keyword is a fine name for a file.
+        succeeds(&mut tosaka(&desk, "compile -o . --emit rust --name fn"));
+        let print = |index| format!("print!(\"{{}}\\0\", r#fn::INPUT_{index}_NAME);\n");
+        desk.write(
+            "main.rs",
+            format!("mod r#fn;\nfn main() {{\n{}}}\n", String::from_iter((0..NAMES.len()).map(print))),
+        );
+        let [rustc, flag] = rust::strict_rustc();
+        succeeds(desk.command(rustc).args([flag, "--edition=2024", "main.rs"]));
+        assert_eq!(succeeds(&mut Command::new(desk.path("main"))), NAMES.join("\0") + "\0");
+        assert!(desk.read("fn.rs").is_ascii());
+    }
+}
+
+#[test]
+fn a_report_shows_every_name_and_obeys_none() {
+    let question = r##"
+        all(".node, #kernel-table tbody tr, .buffer").forEach(click);
+        return [texts("#port-table tbody .name"), ["script", "style", "img"].map((tag) => all(tag).length)];
+    "##;
+    for desk in desks() {
+        let page = succeeds(&mut tosaka(&desk, "report -o - --optimize memory"));
+        assert!(!page.contains("<img") && !page.contains(['\x1b', '\u{202e}']));
+        assert_eq!(page.matches("</script").count(), 1);
+        let Some(found) = browser::ask(&page, question) else { continue };
+        assert_eq!(found[1], serde_json::json!([1, 1, 0]));
+        for (index, name) in
+            NAMES.iter().enumerate().filter(|(_, name)| name.bytes().all(|b| matches!(b, b' '..=b'~')))
+        {
+            assert_eq!(found[0][index], *name);
+        }
+        assert_eq!(found[0][5], r"two\nlines\r\n\tand a tab");
     }
 }
 

@@ -1,8 +1,18 @@
 //! A compiler from quantized neural networks to fast, bit-exact, self-contained kernels.
 //!
-//! A [`Model`] is MLIR as it was written. Choosing its function and input shapes gives a [`Program`],
-//! which can be interpreted, optimised, printed, or compiled to source files in memory. The library never
-//! prints or exits, and only building, running and profiling compiled code touch files or start processes.
+//! A [`Model`] is a `.tflite`, `.tosa` or MLIR file as it was written. Choosing its function and input shapes gives a
+//! [`Program`], and so does a [`Builder`]. The library never prints or exits, and its errors are [values](Error).
+//!
+//! | To | Call |
+//! | --- | --- |
+//! | Read a program's ops | [`Program::graph`] |
+//! | Rewrite it into the ops of your hardware | [`Program::optimize`], with your [`Costs`] |
+//! | Get the specification's answers | [`Program::interpret`] |
+//! | Get C or Rust, in memory | [`Program::compile`] |
+//! | Run that many times in this process | [`Compiled::load`] |
+//! | Compile a model into a crate, from `build.rs` | [`compile_for_cargo`] |
+//! | Make an integer model of a float one | [`Model::quantize`] |
+//! | Describe a compilation as a page | [`Program::report`] |
 //!
 //! ```
 //! use tosaka::{Model, ProgramOptions, Tensor};
@@ -49,9 +59,9 @@ mod source;
 mod tensor;
 
 pub use attributes::{Attribute, Attributes};
-pub use backend::{Arithmetic, Goal, Target, Weights};
+pub use backend::{Arithmetic, Goal, Language, Target, Weights};
 pub use builder::{Builder, Op, Value};
-pub use compile::*;
+pub use compile::{CargoOptions, CargoOutput, CompileOptions, Compiled, SourceFile, compile_for_cargo};
 pub use costs::{Costs, OpInfo, OperandInfo};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use error::{Error, ErrorKind, Result};
@@ -69,8 +79,8 @@ pub use quantize::{
     Accuracy, Activations, Io, LayerAccuracy, OutputAccuracy, Progress, QuantizeOptions, QuantizeStep,
     Quantized, Refinement, Samples, Stack,
 };
-pub use report::*;
-pub use runner::*;
+pub use report::{Report, ReportOptions};
+pub use runner::{BenchOptions, BuildOptions, Count, Executable, Instance, Layer, Profile, Timing};
 pub use signature::Run;
 pub use tensor::{Element, ElementType, Tensor, TensorType};
 
@@ -78,9 +88,9 @@ const _: () = {
     const fn shared_between_threads<T: Send + Sync + std::fmt::Debug>() {}
     shared_between_threads::<(Model, Program, Tensor, Error, Pass, Explanation, Quantized, Stack)>();
     shared_between_threads::<(Builder, Op, Value, Graph, Node, ValueInfo, Attributes, OpInfo)>();
-    shared_between_threads::<(Compiled, Executable, Run, Profile)>();
-    shared_between_threads::<(ProgramOptions, OptimizeOptions, QuantizeOptions, CompileOptions, BuildOptions)>(
-    );
+    shared_between_threads::<(Compiled, Executable, Instance, Run, Profile, Report)>();
+    shared_between_threads::<(ProgramOptions, OptimizeOptions, QuantizeOptions, CompileOptions)>();
+    shared_between_threads::<(BuildOptions, BenchOptions, ReportOptions, CargoOptions)>();
 };
 
 #[cfg(doctest)]

@@ -1,6 +1,7 @@
-//! The library as a Rust program uses it: building, walking, small stacks and odd arguments.
+//! The library as a Rust program uses it: building, walking, running in process, small stacks and odd arguments.
 
 mod building;
+mod instances;
 mod odd;
 mod stack;
 mod walking;

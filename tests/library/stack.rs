@@ -8,6 +8,7 @@ use tosaka::{
 };
 
 const STACK_BYTES: usize = 256 << 10;
+const LENGTH: usize = 3000;
 
 fn on_small_stack(test: impl FnOnce() -> Result<()> + Send + 'static) {
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(test).unwrap().join().unwrap().unwrap();
@@ -41,14 +42,10 @@ fn chain(element: ElementType, length: usize, link: impl Fn(usize, Value, Value)
     Ok(builder.finish())
 }
 
-fn length() -> usize {
-    std::env::var("LEN").map_or(3000, |s| s.parse().unwrap())
-}
-
 #[test]
 fn one_long_expression() {
     let link = |step: usize, x, y| Op::new(["bitwise_xor", "maximum", "sub"][step % 3], &[y, x]);
-    on_small_stack(move || every_step(&chain(ElementType::I32, length(), link)?));
+    on_small_stack(move || every_step(&chain(ElementType::I32, LENGTH, link)?));
 }
 
 #[test]
@@ -57,13 +54,13 @@ fn a_long_chain_of_views() {
         0 => Op::new("reverse", &[y]).with("axis", 1),
         _ => Op::new("transpose", &[y]).with("perms", [1, 0]),
     };
-    on_small_stack(move || every_step(&chain(ElementType::I8, length(), link)?));
+    on_small_stack(move || every_step(&chain(ElementType::I8, LENGTH, link)?));
 }
 
 #[test]
 fn a_long_chain_is_quantized() {
     on_small_stack(|| {
-        let float = chain(ElementType::F32, length(), |_, x, y| Op::new("maximum", &[y, x]))?.to_model();
+        let float = chain(ElementType::F32, LENGTH, |_, x, y| Op::new("maximum", &[y, x]))?.to_model();
         let mut options = QuantizeOptions::default();
         options.last_step = QuantizeStep::Prepare;
         let prepared = float.quantize(&ProgramOptions::default(), None, &options)?.model;

@@ -97,7 +97,7 @@ fn runnable_part(page: &Page, block: &Block) -> Result<(String, bool), String> {
         is_whole &= reason.is_none();
         match reason {
             // Unlike `eprintln`, this is seen when the test passes.
-            Some(reason) => writeln!(io::stderr(), "skipped {}: {reason}", page.place(number)).unwrap(),
+            Some(reason) => _ = writeln!(io::stderr(), "skipped {}: {reason}", page.place(number)),
             None => script += &(line + "\n"),
         }
     }

@@ -21,7 +21,7 @@ mod target;
 mod usage;
 mod work;
 
-pub use arena_map::*;
+pub use arena_map::{ArenaMap, Buffer, Footprint, Piece, Role, Within};
 pub use costs::TargetCosts;
 pub use emit::{Harness, Language, Printed, Weights, byte_array};
 pub use memory::ALIGNMENT;

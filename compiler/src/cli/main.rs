@@ -59,6 +59,7 @@ enum Command {
     #[command(after_help = examples(&[
         ("Write out/model.c and out/model.h for this machine", "compile model.tflite -o out"),
         ("Fit a microcontroller", "compile kws.tflite -o out --name kws --target cortex-m4 --max-ram 64K"),
+        ("Write the Rust module src/model.rs", "compile model.tflite -o src --emit rust"),
         ("Give the sizes, inputs and outputs to a script", "compile model.tflite -o out --json"),
     ]))]
     Compile(compile::Arguments),
@@ -130,7 +131,7 @@ fn execute(command: Command) -> Result<(), Failure> {
         Command::Run(arguments) => run::execute(&arguments),
         Command::Bench(arguments) => bench::execute(&arguments),
         Command::Quantize(arguments) => quantize::execute(&arguments),
-        Command::Report(arguments) => progress::during("making the report", || report::execute(&arguments)),
+        Command::Report(arguments) => report::execute(&arguments),
         Command::Completions(arguments) => completions::execute(&arguments),
     }
 }

@@ -33,7 +33,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     options.compile = arguments.code.options();
     options.measure = arguments.measure.then_some(bench);
     options.build = BuildOptions::from_env();
-    let report = progress::during("compiling and describing the model", || program.report(&options));
+    let report = progress::during("making the report", || program.report(&options));
     let report = report.map_err(|error| inputs.blame(error))?;
     files::write(&[(&arguments.output, report.html)])
 }

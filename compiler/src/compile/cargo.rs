@@ -44,11 +44,7 @@ pub fn compile_for_cargo(model: impl AsRef<Path>, options: &CargoOptions) -> Res
     let folder = env::var_os("OUT_DIR").ok_or_else(|| {
         Error::new(ErrorKind::System, "OUT_DIR is not set, as Cargo sets it for a build script")
     })?;
-    let failed = |action: &str, path: &Path, cause| {
-        Error::new(ErrorKind::System, format!("cannot {action} {}: {cause}", path.display()))
-    };
-    let contents = fs::read(model).map_err(|cause| failed("read", model, cause))?;
-    let program = Model::load(model.to_string_lossy(), contents)?.program(&options.program)?;
+    let program = Model::open(model)?.program(&options.program)?;
 
     let mut compile = CompileOptions { language: Language::Rust, ..options.compile.clone() };
     if compile.target.family() == Family::X86 && !builds_for_x86_vectors() {
@@ -56,7 +52,9 @@ pub fn compile_for_cargo(model: impl AsRef<Path>, options: &CargoOptions) -> Res
     }
     let compiled = program.compile(&compile)?;
     let module = Path::new(&folder).join(&compiled.files[0].name);
-    fs::write(&module, &compiled.files[0].contents).map_err(|cause| failed("write", &module, cause))?;
+    fs::write(&module, &compiled.files[0].contents).map_err(|cause| {
+        Error::new(ErrorKind::System, format!("cannot write {}: {cause}", module.display()))
+    })?;
     Ok(CargoOutput {
         module,
         target: compiled.target(),

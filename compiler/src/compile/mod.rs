@@ -7,10 +7,10 @@ use std::sync::Arc;
 pub use cargo::{CargoOptions, CargoOutput, compile_for_cargo};
 
 use crate::backend::Family;
-pub use crate::backend::Language;
+use crate::recursion::on_large_stack;
 use crate::signature::Signature;
 use crate::source::Source;
-use crate::{Error, ErrorKind, Goal, OptimizeOptions, Program, Result, Target, Weights, backend};
+use crate::{Error, ErrorKind, Goal, Language, OptimizeOptions, Program, Result, Target, Weights, backend};
 
 /// Short enough for a file name anywhere, and for C's limit on significant characters.
 const LONGEST_NAME: usize = 64;
@@ -166,11 +166,10 @@ impl Program {
             options.clone();
         let target = options.actual_target();
         let max_ram = options.saves_ram().then_some(max_ram.unwrap_or(usize::MAX));
-        let output = backend::compile(
-            &self.ir,
-            &backend::Options { name, target, language, threads, min_task_cycles, goal, max_ram, weights },
-        )
-        .map_err(|diagnostics| self.source.error(diagnostics))?;
+        let settled =
+            backend::Options { name, target, language, threads, min_task_cycles, goal, max_ram, weights };
+        let output = on_large_stack(|| backend::compile(&self.ir, &settled))
+            .map_err(|diagnostics| self.source.error(diagnostics))?;
         let backend::Printed { files, weight_bytes, harness } = output.printed;
         let signature = Signature::of(&self.ir);
         let ports = signature.inputs.iter().chain(&signature.outputs);

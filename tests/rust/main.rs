@@ -1,0 +1,121 @@
+//! Emitted Rust as a crate uses it. The cases check its results on every op.
+
+#[path = "../support/c.rs"]
+#[allow(dead_code)]
+mod c;
+#[path = "../support/rust.rs"]
+mod rust;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use c::output_of;
+use tosaka::{CompileOptions, Compiled, ErrorKind, Goal, Language, Model, ProgramOptions, Target, Weights};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const DIGITS: &str = "docs/examples/digits/model.mlir";
+const SCORES: &str = "docs/examples/digits/int8.tflite";
+const FLOAT: &str = "docs/examples/digits/float.tflite";
+const DELAY_LINE: &str = "tests/cases/ops/variables.mlir";
+const DIVIDE: &str = "tests/rust/divide.mlir";
+const SECTION: &str = if cfg!(target_vendor = "apple") { "__TEXT,__weights" } else { ".weights" };
+
+fn compile(path: &str, choose: impl FnOnce(&mut CompileOptions)) -> tosaka::Result<Compiled> {
+    let mut options = CompileOptions::default();
+    (options.language, options.min_task_cycles) = (Language::Rust, 1);
+    choose(&mut options);
+    Model::open(Path::new(ROOT).join(path))?.program(&ProgramOptions::default())?.compile(&options)
+}
+
+fn write(folder: &Path, name: &str, path: &str, choose: impl FnOnce(&mut CompileOptions)) {
+    let compiled = compile(path, |options| {
+        options.name = name.into();
+        choose(options);
+    });
+    let [file] = &compiled.unwrap().files[..] else { panic!("a module is one file") };
+    fs::write(folder.join(&file.name), &file.contents).unwrap();
+}
+
+#[track_caller]
+fn rustc(folder: &Path, arguments: &[&str]) {
+    let [program, flag] = rust::strict_rustc();
+    let mut command = Command::new(program);
+    output_of(command.arg(flag).args(arguments).current_dir(folder)).unwrap_or_else(|said| panic!("{said}"));
+}
+
+/// The build is a debug one, so any overflow or misaligned access in a kernel would panic.
+#[test]
+fn the_safe_interface_does_what_it_says() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path();
+    write(folder, "digits", DIGITS, |options| options.weights = Weights::InSection(SECTION.into()));
+    write(folder, "small", DIGITS, |options| {
+        (options.goal, options.target) = (Goal::Memory, Target::Portable)
+    });
+    write(folder, "split", DIGITS, |options| options.threads = Some(3));
+    write(folder, "scores", SCORES, |_| {});
+    write(folder, "delay", DELAY_LINE, |_| {});
+    write(folder, "divide", DIVIDE, |options| options.threads = Some(2));
+    fs::copy(Path::new(ROOT).join("docs/examples/digits/samples.npy"), folder.join("samples.npy")).unwrap();
+    fs::write(folder.join("user.rs"), include_str!("user.rs")).unwrap();
+    rustc(folder, &["--edition=2024", "--test", "user.rs"]);
+    let said = output_of(&mut Command::new(folder.join("user"))).unwrap();
+    assert!(said.contains("6 passed"), "{said}");
+}
+
+#[test]
+fn every_target_is_clean_in_a_strict_crate_without_std() {
+    let scratch = tempfile::tempdir().unwrap();
+    let mut root = String::from(
+        "//! Models.\n#![no_std]\n#![deny(missing_docs, missing_debug_implementations, unsafe_code)]\n",
+    );
+    for (index, &target) in targets().iter().enumerate() {
+        for (kind, path, threads) in [("integer", SCORES, Some(2)), ("float", FLOAT, None)] {
+            let name = format!("{kind}_{index}");
+            write(scratch.path(), &name, path, |options| {
+                (options.target, options.threads) = (target, threads)
+            });
+            root +=
+                &format!("/// A model.\npub mod {name};\nmod unused_{name} {{ include!(\"{name}.rs\"); }}\n");
+        }
+    }
+    fs::write(scratch.path().join("lib.rs"), root).unwrap();
+    for edition in ["--edition=2021", "--edition=2024"] {
+        rustc(scratch.path(), &[edition, "--crate-type=lib", "--emit=metadata", "lib.rs"]);
+    }
+}
+
+#[test]
+fn each_target_runs_or_returns_its_error() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (mut modules, mut calls, mut expected) = (String::new(), String::new(), String::new());
+    for (index, &target) in targets().iter().enumerate() {
+        let name = format!("model_{index}");
+        write(scratch.path(), &name, DIGITS, |options| options.target = target);
+        modules += &format!("mod {name};\n");
+        calls +=
+            &format!("println!(\"{{:?}}\", {name}::run(&mut Default::default(), &[0; 64], &mut [0]));\n");
+        expected += if target.runs_here() { "Ok(())\n" } else { "Err(UnsupportedCpu)\n" };
+    }
+    fs::write(scratch.path().join("main.rs"), format!("{modules}fn main() {{\n{calls}}}\n")).unwrap();
+    rustc(scratch.path(), &["--edition=2024", "main.rs"]);
+    assert_eq!(output_of(&mut Command::new(scratch.path().join("main"))), Ok(expected));
+}
+
+#[test]
+fn what_rust_lacks_is_refused() {
+    let refusal = |choose: fn(&mut CompileOptions)| {
+        let error = compile(DELAY_LINE, choose).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Options);
+        error.to_string()
+    };
+    assert!(refusal(|options| options.target = Target::CortexM4).contains("not for cortex-m4"));
+    assert!(refusal(|options| options.weights = Weights::InFile).contains("its own weights"));
+}
+
+/// Those whose code this machine's compiler takes.
+fn targets() -> Vec<Target> {
+    let is_x86 = |target: &&Target| cfg!(target_arch = "x86_64") && target.name().starts_with("x86");
+    Target::ALL.iter().filter(is_x86).copied().chain([Target::Portable]).collect()
+}
