@@ -57,7 +57,7 @@ impl Program {
     /// let node = program.graph().nodes().next().unwrap();
     /// assert_eq!((node.name(), node.attributes().int("max_val")), ("clamp", Some(6)));
     /// assert_eq!(node.operands(), program.graph().inputs());
-    /// assert_eq!(node.location().unwrap().to_string(), "relu6.mlir:2:10");
+    /// assert_eq!(node.location().unwrap().to_string(), "relu6.mlir:2:5");
     /// # Ok::<(), tosaka::Error>(())
     /// ```
     pub fn graph(&self) -> Graph<'_> {

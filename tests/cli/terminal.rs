@@ -8,7 +8,7 @@ use std::process::Child;
 use super::*;
 
 const CLEAR_LINE: &str = "\r\x1b[2K";
-const BUILDING: &str = "building with the C compiler";
+const BUILDING: &str = "building the generated code";
 /// A C compiler that waits for the file `go`, or for a minute.
 const SLOW_CC: &str = r#"case "$*" in *--version) ;; *)
   for _ in $(seq 600); do [ -e go ] || sleep 0.1; done
@@ -98,7 +98,8 @@ fn there_is_no_progress_in_a_log_on_a_dumb_terminal_or_over_typing() {
         on_terminal(&desks[index], &lines[index]).spawn().unwrap()
     });
     // The others started earlier, so they have had a second in which to show theirs.
-    wait_for(&mut clock, &format!("2s {BUILDING}"));
+    wait_for(&mut clock, BUILDING);
+    std::thread::sleep(std::time::Duration::from_secs(1));
     desks.iter().for_each(|desk| desk.write("go", ""));
     typed.stdin.as_mut().unwrap().write_all(b"module {}\n\x04").unwrap();
     let [logged, dumb, typed, _] = [logged, dumb, typed, clock].map(rest);

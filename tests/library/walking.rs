@@ -11,11 +11,14 @@ use tosaka_ir::OpKind;
 
 use crate::program;
 
-/// The ops that no case has.
+/// The ops that `tests/cases/ops` lacks.
 const OTHER_OPS: &str = r#"!t = tensor<2xf32>
-    func.func @main(%x: !t) -> !t {
+    !i = tensor<2xi8>
+    func.func @main(%x: !t, %i: !i) -> (!t, !i) {
       %0 = tosa.maximum %x, %x {nan_mode = IGNORE} : (!t, !t) -> !t
-      return %0 : !t
+      %1 = tosa.identity %0 : (!t) -> !t
+      %2 = tosa.bitwise_not %i : (!i) -> !i
+      return %1, %2 : !t, !i
     }"#;
 
 fn rebuild(program: &Program) -> Result<Program> {
@@ -23,7 +26,10 @@ fn rebuild(program: &Program) -> Result<Program> {
     for variable in program.variables() {
         builder.variable(&variable.name, &variable.initial.unwrap_or(Tensor::zeros(&variable.ty)?))?;
     }
-    let input = |input: &ValueInfo| builder.input("", input.ty().element, &input.ty().shape);
+    let input = |input: &ValueInfo| match input.bits() {
+        bits @ (4 | 48) => builder.narrow_input("", bits, &input.ty().shape),
+        _ => builder.input("", input.ty().element, &input.ty().shape),
+    };
     let inputs = graph.inputs().iter().map(input).collect::<Result<Vec<_>>>()?;
     for output in copy(&mut builder, graph, &inputs)? {
         builder.output("", output)?;
@@ -149,7 +155,7 @@ fn attributes_hold_constant_operands_as_true_values() {
         (Some(false), None, None)
     );
     assert_eq!((node.operands(), node.results()), (program.graph().inputs(), program.graph().outputs()));
-    assert_eq!(node.location().unwrap().line_and_column(), Some((5, 12)));
+    assert_eq!(node.location().unwrap().line_and_column(), Some((5, 7)));
 }
 
 #[test]

@@ -17,11 +17,13 @@ impl Builder {
     /// Adds the next input. Its name is any text, or empty for none.
     #[track_caller]
     pub fn input(&mut self, name: &str, element: ElementType, shape: &[usize]) -> Result<Value> {
-        self.expect_function("an input")?;
-        let ty = located(scalar(element).and_then(|scalar| checked_type(scalar, shape)))?;
-        self.inputs.push(name.into());
-        let input = self.block.graph.add_input(ty);
-        Ok(self.block.value(input))
+        self.add_input(name, located(scalar(element))?, shape)
+    }
+
+    /// Adds the next input, of integers of 4 or 48 `bits`. They are stored as `i8` and as `i64`.
+    #[track_caller]
+    pub fn narrow_input(&mut self, name: &str, bits: u32, shape: &[usize]) -> Result<Value> {
+        self.add_input(name, located(narrow_scalar(bits))?, shape)
     }
 
     /// Makes `value` the next output. Its name is any text, or empty for none.
@@ -44,15 +46,10 @@ impl Builder {
     /// of 4 `bits`, or the bias of 48 that a convolution of `i16` takes.
     #[track_caller]
     pub fn narrow_constant(&mut self, tensor: &Tensor, bits: u32) -> Result<Value> {
-        let scalar = match bits {
-            _ if tensor.ty().element.is_float() => {
-                return Err(mistake(format!("a narrow constant must be of integers, found {}", tensor.ty())));
-            }
-            4 => Scalar::I4,
-            48 => Scalar::I48,
-            _ => return Err(mistake(format!("a narrow constant has 4 or 48 bits, found {bits}"))),
-        };
-        self.add_constant(located(converted(tensor, scalar))?)
+        if tensor.ty().element.is_float() {
+            return Err(mistake(format!("a narrow constant must be of integers, found {}", tensor.ty())));
+        }
+        self.add_constant(located(narrow_scalar(bits).and_then(|scalar| converted(tensor, scalar)))?)
     }
 
     /// Says what the integers of an input or an output stand for, to its [`Port`](crate::Port) and to the
@@ -65,6 +62,14 @@ impl Builder {
         let Quantization { scales, zero_points, axis } = quantization;
         self.block.quantization.insert(value, ir::Quantization { scales, zero_points, axis });
         Ok(())
+    }
+
+    #[track_caller]
+    fn add_input(&mut self, name: &str, scalar: Scalar, shape: &[usize]) -> Result<Value> {
+        self.expect_function("an input")?;
+        let input = self.block.graph.add_input(located(checked_type(scalar, shape))?);
+        self.inputs.push(name.into());
+        Ok(self.block.value(input))
     }
 
     #[track_caller]
@@ -83,6 +88,14 @@ impl Builder {
 pub(super) fn scalar(element: ElementType) -> Result<Scalar, ir::Diagnostic> {
     let found = SCALARS.into_iter().find(|&scalar| storage_element(scalar) == element);
     found.ok_or_else(|| fault(format!("TOSA has no tensors of {element}")))
+}
+
+fn narrow_scalar(bits: u32) -> Result<Scalar, ir::Diagnostic> {
+    match bits {
+        4 => Ok(Scalar::I4),
+        48 => Ok(Scalar::I48),
+        _ => Err(fault(format!("a narrow integer has 4 or 48 bits, found {bits}"))),
+    }
 }
 
 pub(super) fn typed_tensor(tensor: &Tensor) -> Result<ir::Tensor, ir::Diagnostic> {

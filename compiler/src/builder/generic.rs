@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use tosaka_ir::module::{
-    self, Attributes, Block, Dense, FloatType, FunctionType, Module, Operation, Region, Signedness, Type,
-    ValueId, Values,
+    self, Attributes, Block, Dense, FloatType, FunctionType, Module, Operation, Region, Type, ValueId, Values,
 };
-use tosaka_ir::{self as ir, Number, OpKind, Scalar};
+use tosaka_ir::op::{element_type, tensor_type};
+use tosaka_ir::{self as ir, Number, OpKind};
 
 use super::fault;
 use super::parameters::{Parameters, Typed};
@@ -32,9 +32,8 @@ pub(super) fn import(
 /// A function that takes the op's operands and returns its result, whose shape is left open.
 fn write(kind: OpKind, parameters: &Parameters) -> Result<Module, ir::Diagnostic> {
     let (mut values, mut body) = (Values::default(), Block::default());
-    let inputs: Vec<_> =
-        parameters.operands.iter().map(|ty| tensor(&ty.shape, element(ty.element))).collect();
-    let result = Type::tensor(None, element(parameters.result));
+    let inputs: Vec<_> = parameters.operands.iter().map(|ty| tensor_type(ty)).collect();
+    let result = Type::tensor(None, element_type(parameters.result));
     body.arguments = inputs.iter().map(|ty| values.add(ty.clone())).collect();
 
     let mut op = operation(kind.name(), &body.arguments, Attributes::new());
@@ -68,11 +67,11 @@ fn attribute(typed: Typed) -> module::Attribute {
     use module::Attribute as Written;
     match typed {
         Typed::Elements(scalar, numbers) => match numbers[..] {
-            [Number::Int(value)] => Written::Integer(value.into(), element(scalar)),
-            [float] => Written::Float(float.to_f64(), element(scalar)),
-            _ => Written::Array(element(scalar), numbers),
+            [Number::Int(value)] => Written::Integer(value.into(), element_type(scalar)),
+            [float] => Written::Float(float.to_f64(), element_type(scalar)),
+            _ => Written::Array(element_type(scalar), numbers),
         },
-        Typed::Type(scalar) => Written::Type(element(scalar)),
+        Typed::Type(scalar) => Written::Type(element_type(scalar)),
         Typed::Plain(Attribute::Bool(value)) => Written::Bool(value),
         Typed::Plain(Attribute::Int(value)) => Written::Integer(value.into(), Type::signless(64)),
         Typed::Plain(Attribute::Float(value)) => Written::Float(value, Type::Float(FloatType::F64)),
@@ -87,9 +86,8 @@ fn attribute(typed: Typed) -> module::Attribute {
 fn constant(typed: Typed) -> (&'static str, Type, Dense) {
     let extents = match typed {
         Typed::Elements(scalar, numbers) => {
-            let shape = [numbers.len()];
-            let stored = ir::Tensor::from_numbers(ir::TensorType::new(&shape, scalar), numbers);
-            let ty = tensor(&shape, element(scalar));
+            let stored = ir::Tensor::from_numbers(ir::TensorType::new(&[numbers.len()], scalar), numbers);
+            let ty = tensor_type(stored.ty());
             return ("tosa.const", ty.clone(), Dense { ty, bytes: stored.stored_bytes().clone() });
         }
         Typed::Plain(Attribute::Ints(extents)) => extents,
@@ -99,7 +97,7 @@ fn constant(typed: Typed) -> (&'static str, Type, Dense) {
     (
         "tosa.const_shape",
         Type::Shape(extents.len()),
-        Dense { ty: tensor(&[extents.len()], Type::Index), bytes },
+        Dense { ty: Type::tensor(Some(vec![Some(extents.len())]), Type::Index), bytes },
     )
 }
 
@@ -109,18 +107,4 @@ fn operation(name: &str, operands: &[ValueId], attributes: Attributes) -> Operat
 
 fn around(block: Block, parent: Operation) -> Operation {
     Operation { regions: vec![Region { blocks: vec![block] }], ..parent }
-}
-
-fn tensor(shape: &[usize], element: Type) -> Type {
-    Type::tensor(Some(shape.iter().copied().map(Some).collect()), element)
-}
-
-fn element(scalar: Scalar) -> Type {
-    match scalar {
-        Scalar::F16 => Type::Float(FloatType::F16),
-        Scalar::F32 => Type::Float(FloatType::F32),
-        Scalar::F64 => Type::Float(FloatType::F64),
-        Scalar::U8 | Scalar::U16 => Type::Integer { bits: scalar.bits(), signedness: Signedness::Unsigned },
-        _ => Type::signless(scalar.bits()),
-    }
 }

@@ -65,7 +65,7 @@ pub(crate) fn partial_of(ty: &Type) -> Result<PartialType, Refusal> {
     Ok(partial)
 }
 
-pub(crate) fn element_type(scalar: Scalar) -> Type {
+pub fn element_type(scalar: Scalar) -> Type {
     match scalar {
         Scalar::F16 => Type::Float(FloatType::F16),
         Scalar::F32 => Type::Float(FloatType::F32),
@@ -75,7 +75,7 @@ pub(crate) fn element_type(scalar: Scalar) -> Type {
     }
 }
 
-pub(crate) fn tensor_type(ty: &TensorType) -> Type {
+pub fn tensor_type(ty: &TensorType) -> Type {
     Type::tensor(Some(ty.shape.iter().copied().map(Some).collect()), element_type(ty.element))
 }
 

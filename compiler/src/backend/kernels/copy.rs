@@ -4,7 +4,9 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::spans::{gcd, share_spans};
+use num_integer::gcd;
+
+use super::spans::share_spans;
 use crate::backend::code::{Builder, Expr};
 use crate::backend::memory::{Access, Digit};
 use crate::backend::target::Isa;

@@ -1,9 +1,11 @@
 //! Kernels without a core: fused elementwise chains, and copies.
 
+use num_integer::gcd;
+
 use super::Kernel;
 use super::copy::{copy, levels};
 use super::epilogue::Epilogue;
-use super::spans::{Span, Tile, gcd, share_spans};
+use super::spans::{Span, Tile, share_spans};
 use crate::backend::code::{Builder, machine_type};
 use crate::backend::formula::Step;
 use crate::backend::memory::Access;

@@ -1,6 +1,7 @@
 //! The loops of a matrix product whose left side is a window over images. Each output pixel is a row, whose
 //! inputs are read from the image itself or from a staged band of it; nothing is unrolled into columns.
 
+use num_integer::gcd;
 use tosaka_ir::{Number, Scalar};
 
 use super::contraction::start_sums;
@@ -9,7 +10,7 @@ use super::epilogue::Epilogue;
 use super::inner::inner_loop;
 use super::left::{Layout, Left, Scratch};
 use super::schedule::{Bands, Problem};
-use super::spans::{Span, Tile, gcd};
+use super::spans::{Span, Tile};
 use super::staging::Rows;
 use super::window::Window;
 use crate::backend::code::{Builder, Expr};

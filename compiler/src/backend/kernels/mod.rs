@@ -36,7 +36,6 @@ mod winograd;
 pub use chain::{Chain, LARGE_BAND_BYTES};
 pub use contraction::accumulator;
 pub use evaluator::suits_channels;
-pub use spans::gcd;
 use tosaka_ir::op::Category;
 use tosaka_ir::{Op, Scalar, TensorType};
 pub use walk::Extents;

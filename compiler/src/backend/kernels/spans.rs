@@ -2,6 +2,8 @@
 //!
 //! Elements are numbered as rows of channels. A vector holds neighbouring channels of one row.
 
+use num_integer::gcd;
+
 use crate::backend::code::{Builder, Expr};
 use crate::backend::memory::Access;
 
@@ -81,8 +83,4 @@ pub fn block_starts(channels: usize, block: usize) -> impl Iterator<Item = usize
 /// Which of the [`block_starts`] `channel` is.
 pub fn block_index(channel: &Expr, block: usize) -> Expr {
     (channel + (block - 1)) / block
-}
-
-pub fn gcd(a: usize, b: usize) -> usize {
-    if b == 0 { a } else { gcd(b, a % b) }
 }

@@ -5,6 +5,7 @@
 
 use std::array;
 
+use num_integer::gcd;
 use tosaka_ir::{Number, Scalar, Tensor};
 
 use super::dots::{Dots, Factors};
@@ -12,7 +13,7 @@ use super::epilogue::Epilogue;
 use super::inner::inner_loop;
 use super::lanes::combine;
 use super::schedule::Problem;
-use super::spans::{Span, Tile, gcd};
+use super::spans::{Span, Tile};
 use super::staging::{Encoding, Rows, stage_rows};
 use super::weights::Weights;
 use super::window::Window;

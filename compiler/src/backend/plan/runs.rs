@@ -1,10 +1,11 @@
 //! Lengthens the runs of an elementwise kernel whose rows are too short or too odd to fill its vectors, by
 //! repeating its per-channel operands over several rows.
 
+use num_integer::gcd;
 use tosaka_ir::Node;
 
 use super::Planner;
-use crate::backend::kernels::{Kernel, gcd};
+use crate::backend::kernels::Kernel;
 use crate::backend::memory::{Access, Digit, View};
 
 /// Repeated operands stay small beside the first-level cache.

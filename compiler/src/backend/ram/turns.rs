@@ -7,12 +7,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+use num_integer::gcd;
 use smallvec::SmallVec;
 use tosaka_ir::{Scalar, TensorType};
 
 use super::band::Banded;
 use crate::backend::code::Room;
-use crate::backend::kernels::gcd;
 use crate::backend::memory::{Source, View};
 use crate::backend::plan::Task;
 use crate::backend::routine::{Round, Routine, Turn, Workshop};

@@ -100,7 +100,8 @@ fn describe(out: &mut String, prefix: &str, edge: &Edge) {
     for (key, text) in edge.labels() {
         let mut escaped = String::new();
         push_escaped(&mut escaped, text.as_bytes());
-        put!(out, "#define {name}_{key} \"{escaped}\"");
+        // With no star, it stays text even where a user comments the line out.
+        put!(out, "#define {name}_{key} \"{}\"", escaped.replace('*', "\\052"));
     }
     put!(out, "#define {name}_RANK {}", ty.rank());
     // An initialiser cannot be empty, so a scalar's shape is given as that of its one element.

@@ -37,7 +37,8 @@ fn describe(out: &mut String, edge: &Edge) {
     let shape = format!("{name}_SHAPE: [usize; {}]", ty.rank());
     constant(out, "Its extents, outermost first.", &shape, format!("{:?}", &ty.shape[..]));
     for (key, text) in edge.labels() {
-        let text = format!("\"{}\"", text.escape_default());
+        // With no star, it stays text even where a user comments the line out.
+        let text = format!("\"{}\"", text.escape_default().to_string().replace('*', "\\x2a"));
         constant(out, "What the model calls it.", &format!("{name}_{key}: &str"), text);
     }
     let Some(quantization) = &port.quantization else { return };

@@ -30,7 +30,8 @@ const ERRORS: [Status; 3] = [Status::IndexOutOfRange, Status::DivisionByZero, St
 const KERNEL_LINTS: &str = "\
 #[allow(unsafe_code, unsafe_op_in_unsafe_fn, dead_code, unreachable_code, unreachable_pub)]
 #[allow(unused_assignments, unused_imports, unused_mut, unused_variables)]
-#[allow(clippy::too_many_arguments, clippy::approx_constant, clippy::pointers_in_nomem_asm_block)]";
+#[allow(clippy::too_many_arguments, clippy::approx_constant, clippy::pointers_in_nomem_asm_block)]
+#[allow(clippy::manual_range_contains)]";
 
 pub fn print(program: &Program, linked: &Linked, options: &Options) -> Printed {
     let edges = edges(program, linked);

@@ -6,12 +6,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use num_integer::gcd;
 use tosaka_ir::{Number, Tensor, TensorType};
 
 use crate::backend::code::{Builder, Expr};
 use crate::backend::kernels::contraction::start_sums;
 use crate::backend::kernels::epilogue::Epilogue;
-use crate::backend::kernels::spans::{Span, Tile, block_index, block_starts, even_span, gcd};
+use crate::backend::kernels::spans::{Span, Tile, block_index, block_starts, even_span};
 use crate::backend::kernels::staging::Encoding;
 use crate::backend::kernels::weights::Weights;
 use crate::backend::kernels::window::{Axis, Window};

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use num_integer::gcd;
 use tosaka_ir::{Number, Tensor, TensorType};
 
 use crate::backend::code::{Builder, Expr};
@@ -10,7 +11,7 @@ use crate::backend::kernels::contraction::start_sums;
 use crate::backend::kernels::epilogue::Epilogue;
 use crate::backend::kernels::folding::{folded, foldings};
 use crate::backend::kernels::schedule::Bands;
-use crate::backend::kernels::spans::{Span, Tile, block_index, block_starts, gcd};
+use crate::backend::kernels::spans::{Span, Tile, block_index, block_starts};
 use crate::backend::kernels::staging::Encoding;
 use crate::backend::kernels::weights::Weights;
 use crate::backend::kernels::window::Window;

@@ -43,9 +43,9 @@ impl X86 {
         let odd = f.bind("odd", self.shift(Binary::UnsignedShr, even.clone(), 8));
         let [even, odd] = [even, odd].map(|index| self.permute_among(f, &words, 256, &index));
         let blend = |mask, a, b| self.op(Scalar::I8, "mask_blend_epi8", [mask, a, b]);
-        let odd_bytes = Expr::of(Scalar::I64, 0xAAAA_AAAA_AAAA_AAAA_u64 as i64);
-        let positive = blend(odd_bytes.clone(), even.clone(), self.shift(Binary::Shl, odd.clone(), 8));
-        let negative = blend(odd_bytes, self.shift(Binary::UnsignedShr, even, 8), odd);
+        let even_bytes = Expr::of(Scalar::I64, 0x5555_5555_5555_5555);
+        let positive = blend(even_bytes.clone(), self.shift(Binary::Shl, odd.clone(), 8), even.clone());
+        let negative = blend(even_bytes, odd, self.shift(Binary::UnsignedShr, even, 8));
         blend(Expr::intrinsic(Type::Opaque("__mmask64"), "_mm512_movepi8_mask", [bytes]), positive, negative)
     }
 

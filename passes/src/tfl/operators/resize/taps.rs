@@ -1,5 +1,7 @@
 //! Where each row or column of a resized image lies in the input.
 
+use num_integer::gcd;
+
 /// The fraction bits of a position in the kernel for `i8` and `i16`.
 pub const BITS: i64 = 10;
 pub const ONE: i64 = 1 << BITS;
@@ -108,8 +110,4 @@ impl Tap {
     pub fn weights(self) -> [f64; 2] {
         [1.0 - self.weight, self.weight]
     }
-}
-
-fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
