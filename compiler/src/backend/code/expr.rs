@@ -146,6 +146,7 @@ impl Expr {
             _ if self.ty() == ty => self.clone(),
             (Some(value), Type::Index) => Self::index(value),
             (Some(value), Type::Scalar(scalar)) if !scalar.is_float() => Self::of(scalar, scalar.wrap(value)),
+            (Some(value), Type::Scalar(scalar)) if i32::try_from(value).is_ok() => Self::of(scalar, value),
             _ => Self::new(ty, Kind::Convert(self.clone())),
         }
     }
@@ -180,6 +181,7 @@ impl Expr {
         match self.as_int() {
             Some(0) => otherwise,
             Some(_) => then,
+            None if then == otherwise => then,
             None => Self::new(then.ty(), Kind::Select(self.clone(), then, otherwise)),
         }
     }

@@ -35,6 +35,7 @@ impl Printer {
             }
             Kind::Unary(op, a) => self.math(function_name(*op), &[a]),
             Kind::Binary(op, a, b) => self.binary(*op, a, b),
+            Kind::Compare(Compare::Equal, a, b) if a == b => format!("!{}.is_nan()", self.receiver(a)),
             Kind::Compare(how, a, b) => {
                 let symbol = match how {
                     Compare::Equal => "==",
@@ -67,6 +68,17 @@ impl Printer {
                 format!("{}({})", own.unwrap_or(name), arguments.join(", "))
             }
         }
+    }
+
+    pub fn assignment(&mut self, variable: &Expr, value: &Expr) -> String {
+        if let Kind::Binary(op, a, b) = value.kind()
+            && let Notation::Infix(symbol) = notation(*op, a.ty())
+            && a == variable
+            && symbol != "&&"
+        {
+            return format!("{} {symbol}= {}", self.expr(variable), self.expr(b));
+        }
+        format!("{} = {}", self.expr(variable), self.expr(value))
     }
 
     /// Any integer but zero holds.
@@ -112,6 +124,8 @@ impl Printer {
 
     fn binary(&mut self, op: Binary, a: &Expr, b: &Expr) -> String {
         let symbol = match (notation(op, a.ty()), op) {
+            (Notation::Infix(_), Binary::Mul) if is_minus_one(b) => return format!("-{}", self.receiver(a)),
+            (Notation::Infix(_), Binary::Mul) if is_minus_one(a) => return format!("-{}", self.receiver(b)),
             (Notation::Infix(symbol), _) => symbol,
             (Notation::Method(method), _) => {
                 return format!("{}.{method}({})", self.receiver(a), self.expr(b));
@@ -202,6 +216,10 @@ fn is_compound(expr: &Expr) -> bool {
         Kind::Compare(..) | Kind::Select(..) => true,
         _ => false,
     }
+}
+
+fn is_minus_one(expr: &Expr) -> bool {
+    matches!(expr.kind(), Kind::Constant(value) if value.to_f64() == -1.0)
 }
 
 /// What a pointer points at, and whether it may write there.

@@ -81,7 +81,7 @@ impl Printer {
                 let keyword = if *mutable { "let mut" } else { "let" };
                 format!("{keyword} {}{ty} = {}", self.expr(variable), self.expr(value))
             }
-            Stmt::Set { variable, value } => format!("{} = {}", self.expr(variable), self.expr(value)),
+            Stmt::Set { variable, value } => self.assignment(variable, value),
             // A vector may read elements that were never written, so they cannot be left uninitialised.
             Stmt::Array { pointer, count } => {
                 let (name, element) = (self.expr(pointer), element_name(pointer.element()));
