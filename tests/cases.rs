@@ -3,10 +3,10 @@
 //! A file in `errors/` is a snapshot of its diagnostics. Any other is a snapshot of its optimised text, and
 //! is executed: the interpreter's results on the file as written are the right answer for that text and
 //! for the compiled code of every target. A target that this machine cannot run is reported as ignored.
-//! So are the emulated targets whose turn it is not; `TOSAKA_CROSS=all` runs every case on them all.
+//! So are the targets whose turn it is not; `TOSAKA_CROSS=all` runs every case on them all.
 //! A line such as `// without: conv2d` keeps that op out of the optimised text.
 //! The ops and the networks also run on several threads, with every kernel split that can be.
-//! They run as emitted Rust too, under clippy, on targets that take turns as the emulated ones do.
+//! They run as emitted Rust too, under clippy, on one target each.
 //!
 //! Random networks are executed in the same way. `TOSAKA_NETWORKS=100..400` chooses other seeds.
 
@@ -104,19 +104,26 @@ impl Case {
             .collect()
     }
 
-    /// Cross builds are slow. A case about kernels has one AArch64 and one Cortex-M target, and any other has one.
+    /// Builds are slow, so the targets of a group take turns. A case about kernels has the most groups.
     fn has_turn_on(&self, target: Target) -> bool {
         use Target::*;
-        let groups: &[&[Target]] = if self.is_about_kernels() {
-            &[&[Aarch64Neon, Aarch64Dotprod, Aarch64I8mm], &[CortexM4, CortexM55]]
+        let (always, arm): (&[Target], &[&[Target]]) = if self.is_about_kernels() {
+            (
+                &[Target::native(), Portable],
+                &[&[Aarch64Neon, Aarch64Dotprod, Aarch64I8mm], &[CortexM4, CortexM55]],
+            )
         } else {
-            &[&[Aarch64Neon, Aarch64Dotprod, Aarch64I8mm, CortexM4, CortexM55]]
+            (&[Target::native()], &[])
         };
+        let is_grouped =
+            |target: &Target| always.contains(target) || arm.iter().any(|group| group.contains(target));
+        let rest =
+            Vec::from_iter(Target::ALL.iter().copied().filter(|it| !is_grouped(it) && cross::can_run(*it)));
         let has_turn = |group: &&[Target]| {
             let turn = group.iter().position(|&other| other == target);
             turn.is_some_and(|turn| cross::has_turn(&self.name, turn, group.len()))
         };
-        !target.is_emulated() || groups.iter().any(has_turn)
+        always.contains(&target) || arm.iter().chain([&&rest[..]]).any(has_turn)
     }
 
     fn portable_trials(&self) -> Vec<Trial> {

@@ -89,23 +89,30 @@ impl Entries<'_> {
 
     /// A loop through the table that says which kernel takes which band next.
     fn turns(&self, calls: &[Call], Turns { table, ty }: &Turns, laps: Laps) -> Vec<String> {
+        let body = |call: &Call, indent: &str| {
+            let next = format!("turn = turn.add({});", 1 + call.slots);
+            Vec::from_iter(
+                self.statements(call, laps).iter().chain([&next]).map(|line| format!("{indent}{line}")),
+            )
+        };
         let mut lines = vec![
             format!("let mut turn = {}.cast::<{}>();", self.address(table), element_name(ty.element)),
             format!("let end = turn.add({});", ty.count()),
             "while turn < end {".into(),
-            "    match *turn {".into(),
         ];
-        for (index, call) in calls.iter().enumerate() {
-            let pattern = if index + 1 < calls.len() { index.to_string() } else { "_".into() };
-            let body = self
-                .statements(call, laps)
-                .into_iter()
-                .chain([format!("turn = turn.add({});", 1 + call.slots)]);
-            lines.push(format!("        {pattern} => {{"));
-            lines.extend(body.map(|line| format!("            {line}")));
-            lines.push("        }".into());
+        if let [call] = calls {
+            lines.extend(body(call, "    "));
+        } else {
+            lines.push("    match *turn {".into());
+            for (index, call) in calls.iter().enumerate() {
+                let pattern = if index + 1 < calls.len() { index.to_string() } else { "_".into() };
+                lines.push(format!("        {pattern} => {{"));
+                lines.extend(body(call, "            "));
+                lines.push("        }".into());
+            }
+            lines.push("    }".into());
         }
-        lines.extend(["    }".into(), "}".into()]);
+        lines.push("}".into());
         lines
     }
 
