@@ -82,18 +82,12 @@ impl Case {
         }
         let compiled = Target::ALL.iter().map(|&target| {
             self.trial(target.name(), move |case| case.check_compiled(target, None))
-                .with_ignored_flag(!cross::can_run(target) || !self.has_turn_on(target))
+                .with_ignored_flag(!self.has_turn_on(target))
         });
-        // Builds are slow, so only the cases that are about kernels run on threads.
-        let counts: &[usize] = match self.name.split('/').next() {
-            Some("network") => &[2, 3],
-            Some("ops") => &[3],
-            _ => &[],
-        };
-        let threaded = counts.iter().map(|&threads| {
-            self.trial(&format!("{threads}-threads"), move |case| {
-                case.check_compiled(Target::native(), Some(threads))
-            })
+        let threaded = [2, 3].into_iter().enumerate().map(|(turn, threads)| {
+            let check = move |case: &Self| case.check_compiled(Target::native(), Some(threads));
+            self.trial(&format!("{threads}-threads"), check)
+                .with_ignored_flag(!self.is_about_kernels() || !cross::has_turn(&self.name, turn, 2))
         });
         [self.trial("optimized", Self::check_optimized)]
             .into_iter()
@@ -104,30 +98,23 @@ impl Case {
             .collect()
     }
 
-    /// Builds are slow, so the targets of a group take turns. A case about kernels has the most groups.
+    /// Builds are slow, so the targets of a group take turns. A case about kernels has four groups, and any other one.
     fn has_turn_on(&self, target: Target) -> bool {
-        use Target::*;
-        let (always, arm): (&[Target], &[&[Target]]) = if self.is_about_kernels() {
-            (
-                &[Target::native(), Portable],
-                &[&[Aarch64Neon, Aarch64Dotprod, Aarch64I8mm], &[CortexM4, CortexM55]],
-            )
-        } else {
-            (&[Target::native()], &[])
+        let group = |target: Target| match target {
+            _ if !self.is_about_kernels() => 0,
+            Target::Portable => 1,
+            Target::CortexM4 | Target::CortexM55 => 2,
+            _ if target == Target::native() => 3,
+            _ => 4,
         };
-        let is_grouped =
-            |target: &Target| always.contains(target) || arm.iter().any(|group| group.contains(target));
-        let rest =
-            Vec::from_iter(Target::ALL.iter().copied().filter(|it| !is_grouped(it) && cross::can_run(*it)));
-        let has_turn = |group: &&[Target]| {
-            let turn = group.iter().position(|&other| other == target);
-            turn.is_some_and(|turn| cross::has_turn(&self.name, turn, group.len()))
-        };
-        always.contains(&target) || arm.iter().chain([&&rest[..]]).any(has_turn)
+        let is_peer = |other: &&Target| group(**other) == group(target) && cross::can_run(**other);
+        let peers = Vec::from_iter(Target::ALL.iter().filter(is_peer));
+        let turn = peers.iter().position(|&&peer| peer == target);
+        turn.is_some_and(|turn| cross::has_turn(&self.name, turn, peers.len()))
     }
 
     fn portable_trials(&self) -> Vec<Trial> {
-        let has_turn = cross::has_turn(&self.name, 0, if self.name.starts_with("ops/") { 1 } else { 8 });
+        let has_turn = cross::has_turn(&self.name, 0, if self.name.starts_with("ops/") { 2 } else { 8 });
         let big_endian = self.trial("big-endian", Self::check_big_endian);
         let mut trials = vec![big_endian.with_ignored_flag(!cross::has_big_endian_tools() || !has_turn)];
         if !cross::has_floats(&String::from_utf8_lossy(&self.text)) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tosaka_ir as ir;
 
 use super::Executable;
-use super::driver::{Mode, Repetition, Sample};
+use super::driver::{Repetition, Sample};
 use super::machine::Machine;
 use crate::signature::storage_type;
 use crate::{Error, ErrorKind, Result, Tensor};
@@ -91,15 +91,23 @@ impl Executable {
         let estimate =
             trial.iter().map(|sample| sample.time).min().unwrap_or_default().max(Duration::from_nanos(10));
         let repeats = SHORTEST_SAMPLE.div_duration_f64(estimate).ceil() as u32;
-        // A profile makes every run twice, with and without a clock between the kernels.
-        let passes = if self.mode == Mode::Plain { 1 } else { 2 };
-        let samples = options.duration.div_duration_f64(estimate * repeats * passes) as u32;
+        let cost = |sample: &Sample| {
+            (estimate + time_of_laps(sample)) * repeats + sample.peaks.iter().sum::<Duration>()
+        };
+        let samples =
+            options.duration.div_duration_f64(trial.iter().map(cost).min().unwrap_or(estimate)) as u32;
         let samples = samples.clamp(FEWEST_SAMPLES, MOST_SAMPLES);
 
         let warm_up = samples / 10;
         let mut taken = self.execute(call, Repetition { samples: warm_up + samples, repeats })?.samples;
         Ok((taken.split_off(warm_up as usize), repeats))
     }
+}
+
+/// A profile makes every run again with a clock between the kernels, which can take far longer than they do.
+fn time_of_laps(sample: &Sample) -> Duration {
+    let clock = sample.laps.last().map_or(0, |empty| empty.elapsed);
+    Duration::from_nanos(sample.laps.iter().map(|lap| lap.elapsed + lap.count * clock).sum())
 }
 
 /// Wide integers are mostly indices, counts or divisors, for which 1 is the safest value.
