@@ -6,6 +6,15 @@ use std::process::Command;
 use tempfile::TempDir;
 use tosaka::{CompileOptions, Model, ProgramOptions, Target};
 
+/// Large enough for every target to use all of its extensions.
+const MODEL: &str = r#"func.func @main(%x: tensor<1x32x256xi8>) -> tensor<1x32x32xi32> {
+  %w = "tosa.const"() {values = dense<3> : tensor<1x256x32xi8>} : () -> tensor<1x256x32xi8>
+  %zero = "tosa.const"() {values = dense<0> : tensor<1xi8>} : () -> tensor<1xi8>
+  %y = tosa.matmul %x, %w, %zero, %zero
+    : (tensor<1x32x256xi8>, tensor<1x256x32xi8>, tensor<1xi8>, tensor<1xi8>) -> tensor<1x32x32xi32>
+  return %y : tensor<1x32x32xi32>
+}"#;
+
 const MAIN: &str = r#"#include "model.h"
 static _Alignas(MODEL_ARENA_ALIGNMENT) char arena[MODEL_ARENA_BYTES];
 static int8_t input[MODEL_INPUT_0_BYTES];
@@ -44,7 +53,7 @@ fn each_aarch64_target_runs_or_returns_its_error() {
 
 /// A folder with the program `main`, which exits with the model's status.
 fn build(target: Target, cc: &[&str]) -> TempDir {
-    let model = Model::load("digits", include_str!("../docs/examples/digits/model.mlir")).unwrap();
+    let model = Model::load("model", MODEL).unwrap();
     let (folder, mut options) = (tempfile::tempdir().unwrap(), CompileOptions::default());
     options.target = target;
     for file in model.program(&ProgramOptions::default()).unwrap().compile(&options).unwrap().files {

@@ -5,7 +5,7 @@ use std::fmt;
 use tosaka_ir::Scalar;
 
 use super::code::{Builder, Built, Expr, Room};
-use super::target::{Isa, OneLane, Piece};
+use super::target::{Isa, MATRICES_PER_SIDE, MATRIX_ROWS, MatrixBlock, MatrixUnit, OneLane, Piece, Strided};
 
 /// A kind of multiply-accumulate. Each has a peak rate of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +56,9 @@ const ROUNDS: usize = 256;
 ///
 /// Its operands are loaded, as a kernel's are, so that a C compiler cannot move the products out of the loop.
 pub(super) fn dot_products(isa: &dyn Isa, arithmetic: Arithmetic) -> (Built, u64) {
+    if let (Some(unit), Arithmetic::Int8) = (isa.matrix_unit(), arithmetic) {
+        return matrix_products(isa, unit);
+    }
     let operand = arithmetic.operand();
     let isa = if operand.is_float() && !isa.has_float_lanes() { &OneLane } else { isa };
     let product = isa.product(operand, operand, if operand.is_float() { operand } else { Scalar::I32 });
@@ -90,4 +93,18 @@ pub(super) fn dot_products(isa: &dyn Isa, arithmetic: Arithmetic) -> (Built, u64
         isa.store(&mut f, Piece { pointer: &output + index * width, count: width, value });
     }
     (f.finish(), (ROUNDS * STEPS * ROWS * vectors * length) as u64)
+}
+
+fn matrix_products(isa: &dyn Isa, unit: &dyn MatrixUnit) -> (Built, u64) {
+    let product = unit.product(isa.lanes(Scalar::I8));
+    let block = MatrixBlock { rows: MATRIX_ROWS, inputs: MATRICES_PER_SIDE, weights: MATRICES_PER_SIDE };
+    let mut f = Builder::new(1, Room::Ample);
+    let first = f.scratch("in", product.input, MATRIX_ROWS * product.depth);
+    let factors =
+        [(); MATRICES_PER_SIDE].map(|_| Strided { first: first.clone(), pitch: product.depth as i64 });
+    unit.configure(&mut f, product, block);
+    f.repeat("round", ROUNDS * ROWS, |f, _| unit.multiply(f, &factors, &factors));
+    unit.release(&mut f);
+    let per_round = block.inputs * block.rows * block.weights * isa.width() * product.depth;
+    (f.finish(), (ROUNDS * ROWS * per_round) as u64)
 }

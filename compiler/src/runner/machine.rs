@@ -55,7 +55,11 @@ impl Machine {
             Target::Aarch64I8mm => (&board::VIRT, Some("max,sve=off")),
             Target::CortexM4 => (&board::MPS2_AN386, None),
             Target::CortexM55 => (&board::MPS3_AN547, None),
-            Target::Portable | Target::X86Avx2 | Target::X86AvxVnni | Target::X86Avx512Vnni => {
+            Target::Portable
+            | Target::X86Avx2
+            | Target::X86AvxVnni
+            | Target::X86Avx512Vnni
+            | Target::X86Amx => {
                 let message = format!("instructions are counted only for Arm targets, and not for {target}");
                 return Err(Error::new(ErrorKind::Options, message));
             }

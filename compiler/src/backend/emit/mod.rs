@@ -6,10 +6,10 @@ mod rust;
 pub use c::{byte_array, selector};
 use tosaka_ir::{Port, Program, TensorType};
 
-use super::code::{Function, Kind};
+use super::code::{Expr, Function, Kind};
 use super::link::{Call, Linked};
 use super::memory::{ALIGNMENT, Source};
-use super::target::Family;
+use super::target::{Family, MATRIX_EFFECT};
 use super::usage::Owner;
 use super::{Options, Target};
 
@@ -137,9 +137,14 @@ fn split_calls(linked: &Linked) -> Vec<&Call> {
     calls.filter(|call| call.tasks > 1).collect()
 }
 
-/// Whether any kernel uses the target's own instructions.
-fn is_specific<'a>(mut functions: impl Iterator<Item = &'a Function>) -> bool {
-    functions.any(|function| function.contains(|expr| matches!(expr.kind(), Kind::Intrinsic(..))))
+/// The least that these kernels, which were made for `target`, need of the compiler and the CPU.
+fn needed_target<'a>(target: Target, functions: impl Iterator<Item = &'a Function> + Clone) -> Target {
+    let any = |test: fn(&Expr) -> bool| functions.clone().any(|function| function.contains(test));
+    match target {
+        _ if !any(|expr| matches!(expr.kind(), Kind::Intrinsic(..))) => Target::Portable,
+        Target::X86Amx if !any(|expr| expr.ty() == MATRIX_EFFECT) => Target::X86Avx512Vnni,
+        _ => target,
+    }
 }
 
 /// Of constants: a cache line where there are caches, and otherwise the widest element, since flash is scarce.

@@ -6,6 +6,7 @@
 use tosaka_ir::{Number, Scalar, Tensor, TensorType};
 
 use super::dots::{Dots, Factors};
+use super::epilogue::Epilogue;
 use super::inner::{InnerLoop, WeightAt};
 use super::lanes::combine;
 use super::schedule::{Problem, TileShape};
@@ -36,7 +37,7 @@ impl InnerLoop for Across {
         (TileShape { rows, channels }, instructions(&rows) as f64 * lines)
     }
 
-    fn keeps_to_lines(&self) -> bool {
+    fn keeps_to_lines(&self, _tile: TileShape, _line: usize) -> bool {
         true
     }
 
@@ -66,14 +67,15 @@ impl InnerLoop for Across {
         dots.tile.channels * dots.runs.count() * Run::new(dots.product, dots.run_length).weights()
     }
 
-    fn sums(
+    fn compute(
         &self,
         f: &mut Builder,
         dots: &Dots,
+        epilogue: &Epilogue,
         tile: &Tile,
         initial: Option<&Expr>,
         factors: &Factors,
-    ) -> Vec<Expr> {
+    ) {
         let (isa, run) = (dots.isa, Run::new(dots.product, dots.run_length));
         let target = isa.across_lanes().expect("the target gave this form");
         let (mut vectors, mut weights) = (vec![None; tile.rows.count], factors.weights.clone());
@@ -96,11 +98,15 @@ impl InnerLoop for Across {
                 }
             }
         }
-        let vectors = vectors.into_iter().flatten();
-        let Some(initial) = initial else { return vectors.collect() };
-        let start = isa.load(f, initial + &tile.channels.start, tile.channels.count, Scalar::I32);
-        let start = f.bind("start", start);
-        vectors.map(|sums| f.bind("sums", combine(isa, Binary::Add, sums, start.clone()))).collect()
+        let mut vectors: Vec<Expr> = vectors.into_iter().flatten().collect();
+        if let Some(initial) = initial {
+            let start = isa.load(f, initial + &tile.channels.start, tile.channels.count, Scalar::I32);
+            let start = f.bind("start", start);
+            for sums in &mut vectors {
+                *sums = f.bind("sums", combine(isa, Binary::Add, sums.clone(), start.clone()));
+            }
+        }
+        epilogue.store(f, tile, &vectors);
     }
 }
 

@@ -16,7 +16,7 @@ use super::window::Window;
 use super::winograd::Winograd;
 use super::{Core, Kernel, direct};
 use crate::backend::code::Builder;
-use crate::backend::target::Isa;
+use crate::backend::target::{Isa, Product};
 
 /// With fewer pixels than this, reading the weights takes longer than widening them.
 const PIXELS_FOR_WIDE_WEIGHTS: usize = 8;
@@ -53,18 +53,24 @@ pub fn with_constant_weights(
         false => isa.product(stored, weights.element(), lane),
     };
     let product = stack_weights(product, stored, weights);
-    let encoding = Encoding::nearest(stored, input_zp, product.input);
 
     let epilogue = Epilogue::cost(finishing, kernel);
-    let plan = |pixels: usize| {
+    let plan = |pixels: usize, product: Product| {
+        let encoding = Encoding::nearest(stored, input_zp, product.input);
         let left = Left { window: window.folded(pixels), stored, encoding };
         (pixels, Gemm::new(f, isa, product, left, pixels * channels, epilogue))
     };
     // A zero weight would turn a neighbour's infinity into NaN.
     let line = if stored.is_float() { 1 } else { window.folding_axis().output };
-    let (pixels, gemm) = (foldings(kernel, channels, line, finishing.width()).map(plan))
+    let foldings = || foldings(kernel, channels, line, finishing.width());
+    let is_of_bytes = (stored, weights.element(), lane) == (Scalar::I8, Scalar::I8, Scalar::I32);
+    let unit = isa.matrix_unit().filter(|_| is_of_bytes && finishing.width() > 1 && f.has_room());
+    let in_matrices = |pixels: usize| Some(plan(pixels, unit?.product(window.folded(pixels).staged_run())));
+    let (pixels, gemm) = (foldings().map(|pixels| plan(pixels, product)))
+        .chain(foldings().filter_map(in_matrices))
         .reduce(|best, other| if other.1.cycles * LEAST_GAIN < best.1.cycles { other } else { best })
         .expect("pixels can be taken one by one");
+    let (product, encoding) = (gemm.dots.product, gemm.encoding());
 
     if finishing.width() > 1
         && f.has_room()

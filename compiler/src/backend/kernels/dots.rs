@@ -31,6 +31,8 @@ pub struct Dots<'a> {
 pub struct Factors<'a> {
     /// The first input of each row.
     pub inputs: &'a [Expr],
+    /// Between those of neighbouring rows in one line of pixels.
+    pub input_step: i64,
     pub weights: &'a Expr,
     /// Between the weights of consecutive dot products.
     pub weight_step: usize,
@@ -91,7 +93,7 @@ impl Dots<'_> {
         first: Expr,
         count: usize,
     ) {
-        let (isa, product, &Factors { inputs, weights, weight_step }) = (self.isa, self.product, factors);
+        let (isa, product, &Factors { inputs, weights, weight_step, .. }) = (self.isa, self.product, factors);
         let (vector_length, vectors) =
             (isa.width() * product.depth, self.tile.channels.div_ceil(isa.width()));
         let copies: Vec<&[Expr]> = sums.chunks(inputs.len() * vectors).collect();
@@ -128,7 +130,7 @@ impl Dots<'_> {
                     f,
                     self,
                     &copies,
-                    &Factors { inputs: &inputs, weights, weight_step },
+                    &Factors { inputs: &inputs, weights, ..*factors },
                     steps,
                 );
             }

@@ -11,7 +11,7 @@ use super::inner::inner_loop;
 use super::left::{Layout, Left, Scratch};
 use super::schedule::{Bands, Problem};
 use super::spans::{Span, Tile};
-use super::staging::Rows;
+use super::staging::{Encoding, Rows};
 use super::window::Window;
 use crate::backend::code::{Builder, Expr};
 use crate::backend::memory::{Access, Digit};
@@ -104,15 +104,22 @@ impl<'a> Gemm<'a> {
         }
     }
 
+    pub fn encoding(&self) -> Encoding {
+        self.left.encoding
+    }
+
     pub fn scratch(&self, f: &mut Builder) -> Scratch {
         self.left.scratch(f, self.layout, self.dots.product, self.bands.greatest())
     }
 
     pub fn for_each_image(&self, f: &mut Builder, body: impl FnOnce(&mut Builder, Expr)) {
+        let inner = inner_loop(self.dots.product);
+        inner.begin(f, &self.dots);
         match self.split {
             Split::Images => f.share("n", self.left.window.images.output, body),
             _ => f.repeat("n", self.left.window.images.output, body),
         }
+        inner.end(f, &self.dots);
     }
 
     /// Computes one image. `panel` finds the weights of the block that starts at a channel; those of
@@ -133,10 +140,11 @@ impl<'a> Gemm<'a> {
             Digit::new(self.bands.greatest(), rows.stride as i64 * row_pitch),
             Digit::new(columns.output, pixel_pitch),
         ]);
+        let input_step = pixels.innermost().stride;
         let alignment = gcd(shape.rows, columns.output);
         // Two loops find a tile in fewer instructions than a division does.
         let by_lines = columns.output > 1
-            && (inner_loop(self.dots.product).keeps_to_lines()
+            && (inner_loop(self.dots.product).keeps_to_lines(shape, columns.output)
                 || (!f.has_room() && alignment == shape.rows && pixels.stride().is_none()));
         self.bands.for_each(f, |f, first, count| {
             let band = Rows {
@@ -159,7 +167,7 @@ impl<'a> Gemm<'a> {
                         epilogue,
                         &tile,
                         initial,
-                        &Factors { inputs: &inputs, weights: &weights, weight_step },
+                        &Factors { inputs: &inputs, input_step, weights: &weights, weight_step },
                     );
                 };
                 if !by_lines {
@@ -196,8 +204,7 @@ impl<'a> Gemm<'a> {
     ) {
         let Dots { isa, product, .. } = self.dots;
         let Some(initial) = initial.filter(|_| epilogue.evaluator.isa.width() < isa.width()) else {
-            let sums = inner_loop(product).sums(f, &self.dots, tile, initial, factors);
-            return epilogue.store(f, tile, &sums);
+            return inner_loop(product).compute(f, &self.dots, epilogue, tile, initial, factors);
         };
         // The epilogue takes one element at a time, from totals that may need 64 bits.
         let row_length = tile.channels.count.next_multiple_of(isa.width());

@@ -13,6 +13,7 @@ use tosaka_ir::{Scalar, Tensor, TensorType};
 
 use super::contraction::start_sums;
 use super::dots::{Dots, Factors};
+use super::epilogue::Epilogue;
 use super::inner::{InnerLoop, WeightAt};
 use super::schedule::{Problem, TileShape};
 use super::spans::{Tile, block_starts};
@@ -100,14 +101,15 @@ impl InnerLoop for InHalves {
         dots.steps() * step_bytes(dots.tile)
     }
 
-    fn sums(
+    fn compute(
         &self,
         f: &mut Builder,
         dots: &Dots,
+        epilogue: &Epilogue,
         tile: &Tile,
         initial: Option<&Expr>,
         factors: &Factors,
-    ) -> Vec<Expr> {
+    ) {
         let mut sums = start_sums(f, dots.isa, dots.product, tile, initial);
         let is_second = |&index: &usize| is_stacked(dots.product) && index % dots.tile.channels % 2 == 1;
         let seconds: Vec<usize> = (0..sums.len()).filter(is_second).collect();
@@ -118,7 +120,7 @@ impl InnerLoop for InHalves {
             let own = (&sums[second] - &sums[second - 1]).binary(Binary::Shr, Expr::i32(8));
             sums[second] = f.bind("sum", &starts[second] + own);
         }
-        sums
+        epilogue.store(f, tile, &sums);
     }
 }
 

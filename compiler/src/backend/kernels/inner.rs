@@ -5,7 +5,9 @@ use tosaka_ir::{Number, Scalar, Tensor};
 use super::across::Across;
 use super::contraction::start_sums;
 use super::dots::{Dots, Factors};
+use super::epilogue::Epilogue;
 use super::halves::InHalves;
+use super::matrices::InMatrices;
 use super::schedule::{Problem, TileShape, choose_tile};
 use super::spans::Tile;
 use super::tiles::WholeRegisters;
@@ -21,7 +23,7 @@ pub trait InnerLoop {
     fn choose_tile(&self, problem: &Problem, isa: &dyn Isa, product: Product) -> (TileShape, f64);
 
     /// Whether a tile's rows must be evenly spaced in memory, so that it cannot pass the end of a line of pixels.
-    fn keeps_to_lines(&self) -> bool {
+    fn keeps_to_lines(&self, _tile: TileShape, _line: usize) -> bool {
         false
     }
 
@@ -35,15 +37,21 @@ pub trait InnerLoop {
 
     fn panel_length(&self, dots: &Dots) -> usize;
 
-    /// The tile's vectors, row by row. `initial` has the value from which each channel's sums start.
-    fn sums(
+    /// Comes before a kernel's first tile, and [`InnerLoop::end`] after its last.
+    fn begin(&self, _f: &mut Builder, _dots: &Dots) {}
+
+    fn end(&self, _f: &mut Builder, _dots: &Dots) {}
+
+    /// Sums a tile and gives it to `epilogue`. `initial` has the value from which each channel's sums start.
+    fn compute(
         &self,
         f: &mut Builder,
         dots: &Dots,
+        epilogue: &Epilogue,
         tile: &Tile,
         initial: Option<&Expr>,
         factors: &Factors,
-    ) -> Vec<Expr>;
+    );
 }
 
 pub fn inner_loop(product: Product) -> &'static dyn InnerLoop {
@@ -52,6 +60,7 @@ pub fn inner_loop(product: Product) -> &'static dyn InnerLoop {
         Form::Elements | Form::Blocks => &WholeRegisters,
         Form::Lanes => &InLanes,
         Form::Halves { .. } => &InHalves,
+        Form::Matrices => &InMatrices,
     }
 }
 
@@ -70,16 +79,17 @@ impl InnerLoop for InLanes {
         dots.steps() * dots.step_length()
     }
 
-    fn sums(
+    fn compute(
         &self,
         f: &mut Builder,
         dots: &Dots,
+        epilogue: &Epilogue,
         tile: &Tile,
         initial: Option<&Expr>,
         factors: &Factors,
-    ) -> Vec<Expr> {
+    ) {
         let sums = start_sums(f, dots.isa, dots.product, tile, initial);
         dots.accumulate(f, &sums, factors);
-        sums
+        epilogue.store(f, tile, &sums);
     }
 }

@@ -19,6 +19,7 @@ mod inner;
 mod lanes;
 mod left;
 mod matmul;
+mod matrices;
 mod pool;
 mod pooling;
 mod reduce;

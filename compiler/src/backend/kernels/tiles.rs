@@ -5,6 +5,7 @@ use tosaka_ir::{Scalar, Tensor};
 
 use super::contraction::start_sums;
 use super::dots::{Dots, Factors};
+use super::epilogue::Epilogue;
 use super::inner::{InLanes, InnerLoop, WeightAt};
 use super::schedule::{Problem, StepCost, TileShape, choose_tile_by};
 use super::spans::Tile;
@@ -45,16 +46,17 @@ impl InnerLoop for WholeRegisters {
         InLanes.panel_length(dots)
     }
 
-    fn sums(
+    fn compute(
         &self,
         f: &mut Builder,
         dots: &Dots,
+        epilogue: &Epilogue,
         tile: &Tile,
         initial: Option<&Expr>,
         factors: &Factors,
-    ) -> Vec<Expr> {
+    ) {
         if dots.product.form == Form::Elements {
-            return InLanes.sums(f, dots, tile, initial, factors);
+            return InLanes.compute(f, dots, epilogue, tile, initial, factors);
         }
         // An odd row is paired with itself.
         let (tiles, rows) = (tiles(dots.isa), tile.rows.count);
@@ -74,7 +76,7 @@ impl InnerLoop for WholeRegisters {
             let first = 2 * (row / 2 * vectors + vector);
             tiles.zip_halves(&blocks[first], &blocks[first + 1])[row % 2].clone()
         };
-        (0..rows * vectors).map(sum).collect()
+        epilogue.store(f, tile, &Vec::from_iter((0..rows * vectors).map(sum)));
     }
 }
 

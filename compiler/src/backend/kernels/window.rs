@@ -176,6 +176,11 @@ impl Window {
         self.columns.reach(self.columns.output)
     }
 
+    /// How many of a window's inputs are contiguous, in a padded copy of an image.
+    pub fn staged_run(&self) -> usize {
+        self.channels * if self.columns.dilation == 1 { self.columns.taps } else { 1 }
+    }
+
     /// Of the [`Window::padded_width`], the pixels of padding before a row's inputs, and how many inputs follow.
     pub fn inside(&self) -> (usize, usize) {
         let before = self.columns.pad.min(self.padded_width());

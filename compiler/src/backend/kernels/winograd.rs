@@ -186,11 +186,13 @@ impl<'a> Winograd<'a> {
                     f.bind("x", points + &first * self.pitch()),
                     f.bind("to", products + first * self.block()),
                 );
-                let inputs: Vec<Expr> =
-                    (0..tile.rows).map(|row| &from + row * POINTS * self.pitch()).collect();
+                let step = POINTS * self.pitch();
+                let inputs: Vec<Expr> = (0..tile.rows).map(|row| &from + row * step).collect();
                 let sums: Vec<Expr> =
                     (0..tile.rows * vectors).map(|_| f.mutable("sum", isa.splat(Expr::i32(0)))).collect();
-                self.dots.accumulate(f, &sums, &Factors { inputs: &inputs, weights: &weights, weight_step });
+                let factors =
+                    Factors { inputs: &inputs, input_step: step as i64, weights: &weights, weight_step };
+                self.dots.accumulate(f, &sums, &factors);
                 for (index, value) in sums.into_iter().enumerate() {
                     let pointer =
                         &to + (index / vectors * POINTS * self.block() + index % vectors * isa.width());

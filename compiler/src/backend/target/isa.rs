@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use tosaka_ir::{Number, Scalar, Tensor};
 
-use super::{AcrossLanes, Shortcuts, Tiles, WordProducts};
+use super::{AcrossLanes, MatrixUnit, Shortcuts, Tiles, WordProducts};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Unary};
 
 /// A vector is one register. Operations that give an `Option` may be missing from a target, and are
@@ -57,6 +57,10 @@ pub trait Isa: Sync {
 
     /// Is there if [`Isa::dense_product`] gives [`Form::Across`].
     fn across_lanes(&self) -> Option<&dyn AcrossLanes> {
+        None
+    }
+
+    fn matrix_unit(&self) -> Option<&dyn MatrixUnit> {
         None
     }
 
@@ -187,6 +191,8 @@ pub enum Form {
     /// One sum takes the products of both halves of two words. See [`WordProducts`].
     /// If `stacked`, one weight is added to 256 times another, and their sums are taken apart afterwards.
     Halves { stacked: bool },
+    /// Many rows by many channels, in a [`MatrixUnit`].
+    Matrices,
 }
 
 /// What a schedule needs to know of the core. Times are in cycles.

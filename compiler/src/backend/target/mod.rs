@@ -5,6 +5,7 @@ mod across;
 mod dsp;
 mod helium;
 mod isa;
+mod matrices;
 mod registers;
 mod scalar;
 mod shortcuts;
@@ -16,9 +17,11 @@ use std::str::FromStr;
 
 pub use across::AcrossLanes;
 pub use isa::{Form, Isa, Narrowing, Piece, Product, Requirements, Timing};
+pub use matrices::{MATRICES_PER_SIDE, MATRIX_ROWS, MATRIX_WEIGHT_DEPTH, MatrixBlock, MatrixUnit, Strided};
 pub use scalar::OneLane;
 pub use shortcuts::{Shortcuts, WordProducts};
 pub use tiles::Tiles;
+pub use x86::MATRIX_EFFECT;
 
 use super::code::Room;
 
@@ -34,6 +37,8 @@ pub enum Target {
     X86AvxVnni,
     /// x86-64 with AVX-512 F, BW, DQ, VL and VNNI.
     X86Avx512Vnni,
+    /// x86-64 with all of those and AMX, under Linux.
+    X86Amx,
     /// AArch64 with Advanced SIMD alone.
     Aarch64Neon,
     /// AArch64 with the dot-product extension.
@@ -62,6 +67,7 @@ impl Target {
         Self::X86Avx2,
         Self::X86AvxVnni,
         Self::X86Avx512Vnni,
+        Self::X86Amx,
         Self::Aarch64Neon,
         Self::Aarch64Dotprod,
         Self::Aarch64I8mm,
@@ -81,6 +87,7 @@ impl Target {
             Self::X86Avx2 => "x86-avx2",
             Self::X86AvxVnni => "x86-avxvnni",
             Self::X86Avx512Vnni => "x86-avx512vnni",
+            Self::X86Amx => "x86-amx",
             Self::Aarch64Neon => "aarch64-neon",
             Self::Aarch64Dotprod => "aarch64-dotprod",
             Self::Aarch64I8mm => "aarch64-i8mm",
@@ -89,12 +96,15 @@ impl Target {
         }
     }
 
-    /// Whether this machine's CPU has the target's instructions.
+    /// Whether this machine's CPU has the target's instructions. For AMX, this asks the system for leave to use them.
     pub fn runs_here(self) -> bool {
         let features = self.isa().requirements().features;
         match self.family() {
             Family::Any => true,
-            Family::X86 => features.iter().all(|feature| x86::detected(feature)),
+            Family::X86 => {
+                features.iter().all(|feature| x86::detected(feature))
+                    && (self.isa().matrix_unit().is_none() || x86::may_use_matrices())
+            }
             Family::Aarch64 => aarch64::detected(features),
             Family::CortexM => false,
         }
@@ -103,7 +113,7 @@ impl Target {
     pub(crate) fn family(self) -> Family {
         match self {
             Self::Portable => Family::Any,
-            Self::X86Avx2 | Self::X86AvxVnni | Self::X86Avx512Vnni => Family::X86,
+            Self::X86Avx2 | Self::X86AvxVnni | Self::X86Avx512Vnni | Self::X86Amx => Family::X86,
             Self::Aarch64Neon | Self::Aarch64Dotprod | Self::Aarch64I8mm => Family::Aarch64,
             Self::CortexM4 | Self::CortexM55 => Family::CortexM,
         }
@@ -120,6 +130,7 @@ impl Target {
             Self::X86Avx2 => &x86::AVX2,
             Self::X86AvxVnni => &x86::AVX_VNNI,
             Self::X86Avx512Vnni => &x86::AVX512_VNNI,
+            Self::X86Amx => &x86::AMX,
             Self::Aarch64Neon => &aarch64::NEON,
             Self::Aarch64Dotprod => &aarch64::DOTPROD,
             Self::Aarch64I8mm => &aarch64::I8MM,

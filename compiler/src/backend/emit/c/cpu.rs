@@ -29,12 +29,29 @@ pub fn unsupported(out: &mut String, name: &str, target: Target) -> Option<Strin
         Family::Aarch64 => Some(format!("!{name}_isa_cpu_has({})", aarch64_feature(feature))),
         Family::Any | Family::CortexM => None,
     };
-    let tests: Vec<String> = features.iter().filter_map(test).collect();
+    let mut tests: Vec<String> = features.iter().filter_map(test).collect();
     if target.family() == Family::Aarch64 && !tests.is_empty() {
         out.push_str(&target_names(AARCH64_QUERY, name));
     }
+    if target.isa().matrix_unit().is_some() {
+        out.push_str(&target_names(MATRIX_PERMISSION, name));
+        tests.push(format!("!{name}_isa_may_use_matrices()"));
+    }
     (!tests.is_empty()).then(|| tests.join(" ||\n      "))
 }
+
+/// Strict C has no `syscall`. The answer is not kept, since the code has no mutable static data.
+const MATRIX_PERMISSION: &str = r#"/* Asks Linux to save the matrix registers for this process. It refuses if the CPU has none. */
+static int $_may_use_matrices(void) {
+  long status = -1;
+#ifdef __linux__
+  /* arch_prctl(ARCH_REQ_XCOMP_PERM, XFEATURE_XTILEDATA) */
+  __asm__ __volatile__("syscall" : "=a"(status) : "a"(158L), "D"(0x1023L), "S"(18L) : "rcx", "r11");
+#endif
+  return status == 0;
+}
+
+"#;
 
 const CORTEX_M_GUARD: &str = r#"
 #if !defined(__ARM_FEATURE_SIMD32) || defined(__ARM_BIG_ENDIAN)

@@ -8,7 +8,7 @@ use super::entry::Entries;
 use super::expr::{Helper, Printer};
 use super::{Placed, banner, cpu, put, scalar_name, target_names};
 use crate::backend::code::{Built, Expr, Function, Type};
-use crate::backend::emit::is_specific;
+use crate::backend::emit::needed_target;
 use crate::backend::link::Linked;
 use crate::backend::memory::Argument;
 use crate::backend::target::Requirements;
@@ -18,15 +18,15 @@ use crate::backend::{Options, Target};
 pub fn source(program: &Program, linked: &Linked, weights: &Placed, options: &Options) -> (String, String) {
     let (name, mut out) = (&options.name, banner(options.target));
     let functions: Vec<_> = linked.functions.iter().map(|(function, kind)| (function, *kind)).collect();
-    let Kernels { names, is_specific } =
+    let Kernels { names, needed } =
         kernels(&mut out, name, &format!("\"{name}.h\""), options.target, &functions);
-    let unsupported = is_specific.then(|| cpu::unsupported(&mut out, name, options.target)).flatten();
+    let unsupported = cpu::unsupported(&mut out, name, needed);
     let entries = Entries {
         program,
         linked,
         options,
         functions: names,
-        constants: weights.define(&mut out, is_specific),
+        constants: weights.define(&mut out, needed != Target::Portable),
         unsupported,
     };
     entries.public(&mut out);
@@ -37,8 +37,11 @@ pub fn source(program: &Program, linked: &Linked, weights: &Placed, options: &Op
 pub fn selector(name: &str, target: Target, choices: &[Built]) -> String {
     let functions: Vec<_> = choices.iter().map(|built| (&built.function, "choice")).collect();
     let mut out = banner(target);
-    let names = kernels(&mut out, name, "<stdint.h>", target, &functions).names;
+    let Kernels { names, needed } = kernels(&mut out, name, "<stdint.h>", target, &functions);
+    // A model that needs no matrix unit has not asked for it.
+    let unsupported = cpu::unsupported(&mut out, name, needed);
     put!(out, "void {name}(int which, void *memory) {{");
+    unsupported.iter().for_each(|unsupported| put!(out, "  if ({unsupported}) return;"));
     for (index, (built, function)) in choices.iter().zip(names).enumerate() {
         let address = |argument: &Argument| match argument {
             Argument::Scratch { offset } => format!("(void *)((char *)memory + {offset})"),
@@ -53,8 +56,8 @@ pub fn selector(name: &str, target: Target, choices: &[Built]) -> String {
 
 struct Kernels {
     names: Vec<String>,
-    /// Whether they use any of the target's own instructions, or are plain C.
-    is_specific: bool,
+    /// The target whose instructions they use, which may be less than was asked for.
+    needed: Target,
 }
 
 /// Prints the start of a file: `header`, then `functions`, each named after its kind, and all that they need.
@@ -70,8 +73,7 @@ fn kernels(
             && expr.element().is_float()
     };
     let has_floats = functions.iter().any(|(function, _)| function.contains(is_float));
-    let is_specific = is_specific(functions.iter().map(|(function, _)| *function));
-    let target = if is_specific { target } else { Target::Portable };
+    let target = needed_target(target, functions.iter().map(|(function, _)| *function));
 
     let (mut printer, mut text) = (Printer { prefix: name, helpers: BTreeSet::new() }, String::new());
     let mut names = Vec::new();
@@ -83,7 +85,7 @@ fn kernels(
     prelude(out, name, header, target, has_floats);
     helpers(out, &printer, target.isa().requirements());
     out.push_str(&text);
-    Kernels { names, is_specific }
+    Kernels { names, needed: target }
 }
 
 fn prelude(out: &mut String, name: &str, header: &str, target: Target, has_floats: bool) {

@@ -21,11 +21,16 @@ pub fn check(out: &mut String, target: Target) {
     let wanted: Vec<String> = features.iter().map(|name| format!("cpu::{}", name.to_uppercase())).collect();
     put!(out, "use core::arch::x86_64::*;\n\npub fn check_cpu() -> Result<(), Error> {{");
     put!(out, "    static ANSWER: cpu::Answer = cpu::Answer::unknown();");
+    let has_matrices = target.isa().matrix_unit().is_some();
+    let permitted = if has_matrices { " && permission::may_use_matrices()" } else { "" };
     put!(
         out,
-        "    if ANSWER.has(&[{}]) {{ Ok(()) }} else {{ Err(Error::UnsupportedCpu) }}\n}}\n",
+        "    if ANSWER.has(&[{}]){permitted} {{ Ok(()) }} else {{ Err(Error::UnsupportedCpu) }}\n}}\n",
         wanted.join(", ")
     );
     module(out, "cpu", include_str!("runtime/cpu.rs"));
+    if has_matrices {
+        module(out, "permission", include_str!("../../target/x86/permission.rs"));
+    }
     out.push('\n');
 }

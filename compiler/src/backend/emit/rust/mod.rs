@@ -17,10 +17,10 @@ use entry::Entries;
 use expr::Printer;
 use tosaka_ir::{Program, Scalar};
 
-use super::{Harness, Printed, banner, c, edges, is_specific, put};
+use super::{Harness, Printed, banner, c, edges, needed_target, put};
 use crate::backend::code::machine_type;
 use crate::backend::link::Linked;
-use crate::backend::{Options, Status, Target};
+use crate::backend::{Options, Status};
 
 /// A module has no weights to be passed.
 const ERRORS: [Status; 3] = [Status::IndexOutOfRange, Status::DivisionByZero, Status::UnsupportedCpu];
@@ -35,7 +35,7 @@ const KERNEL_LINTS: &str = "\
 
 pub fn print(program: &Program, linked: &Linked, options: &Options) -> Printed {
     let edges = edges(program, linked);
-    let target = if is_specific(linked.functions.keys()) { options.target } else { Target::Portable };
+    let target = needed_target(options.target, linked.functions.keys());
     let mut printer = Printer::new(target);
     let (kernels, functions) = printer.kernels(linked);
     let entries =

@@ -1,33 +1,44 @@
 //! The vocabulary in AVX2 and AVX-512 intrinsics.
 
+mod amx;
+mod amx_helpers;
 mod helpers;
 mod memory;
+#[allow(unsafe_code)]
+mod permission;
 mod registers;
 mod shortcuts;
 mod spelling;
 mod tables;
 
+pub use permission::may_use_matrices;
 use spelling::{call, cast, suffix};
 use tosaka_ir::{Scalar, Tensor};
 
 use super::registers as shared;
-use super::{Form, Isa, Narrowing, Piece, Product, Requirements, Shortcuts, Timing};
+use super::{Form, Isa, MatrixUnit, Narrowing, Piece, Product, Requirements, Shortcuts, Timing};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Type, Unary};
 
 pub struct X86 {
     /// Of a vector.
     bytes: usize,
     vnni: bool,
+    amx: bool,
     features: &'static [&'static str],
 }
 
-pub const AVX2: X86 = X86 { bytes: 32, vnni: false, features: &["avx2", "fma"] };
-pub const AVX_VNNI: X86 = X86 { bytes: 32, vnni: true, features: &["avx2", "fma", "avxvnni"] };
+pub const AVX2: X86 = X86 { bytes: 32, vnni: false, amx: false, features: &["avx2", "fma"] };
+pub const AVX_VNNI: X86 = X86 { bytes: 32, vnni: true, amx: false, features: &["avx2", "fma", "avxvnni"] };
 pub const AVX512_VNNI: X86 = X86 {
     bytes: 64,
     vnni: true,
+    amx: false,
     features: &["avx2", "fma", "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vnni"],
 };
+pub const AMX: X86 = X86 { amx: true, ..AVX512_VNNI };
+
+/// The type of the matrix unit's instructions, which have no value.
+pub const MATRIX_EFFECT: Type = Type::Opaque("void");
 
 #[cfg(target_arch = "x86_64")]
 pub fn detected(feature: &str) -> bool {
@@ -70,13 +81,13 @@ impl Isa for X86 {
         Requirements {
             header: Some("immintrin.h"),
             features: self.features,
-            helpers: helpers::IN_C,
+            helpers: if self.amx { &amx_helpers::IN_C } else { helpers::IN_C },
             gcc_options: &[],
         }
     }
 
     fn rust_helpers(&self) -> &'static [(&'static str, &'static str)] {
-        helpers::IN_RUST
+        if self.amx { &amx_helpers::IN_RUST } else { helpers::IN_RUST }
     }
 
     fn lanes(&self, element: Scalar) -> usize {
@@ -244,6 +255,10 @@ impl Isa for X86 {
         let arguments =
             if self.is_512() { [index, entries, Expr::i32(4)] } else { [entries, index, Expr::i32(4)] };
         self.op(Scalar::I32, "i32gather_epi32", arguments)
+    }
+
+    fn matrix_unit(&self) -> Option<&dyn MatrixUnit> {
+        self.amx.then_some(&amx::Amx)
     }
 
     fn shortcuts(&self) -> Option<&dyn Shortcuts> {
