@@ -5,6 +5,7 @@
 
 use tosaka_ir::{Number, Scalar, Tensor, TensorType};
 
+use super::contraction::load_starts;
 use super::dots::{Dots, Factors};
 use super::epilogue::Epilogue;
 use super::inner::{InnerLoop, WeightAt};
@@ -100,9 +101,8 @@ impl InnerLoop for Across {
         }
         let mut vectors: Vec<Expr> = vectors.into_iter().flatten().collect();
         if let Some(initial) = initial {
-            let start = isa.load(f, initial + &tile.channels.start, tile.channels.count, Scalar::I32);
-            let start = f.bind("start", start);
-            for sums in &mut vectors {
+            let starts = load_starts(f, isa, dots.product, tile, initial);
+            for (sums, start) in vectors.iter_mut().zip(starts.iter().cycle()) {
                 *sums = f.bind("sums", combine(isa, Binary::Add, sums.clone(), start.clone()));
             }
         }

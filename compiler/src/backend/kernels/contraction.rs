@@ -67,14 +67,25 @@ pub fn start_sums(
     tile: &Tile,
     initial: Option<&Expr>,
 ) -> Vec<Expr> {
-    let lane = product.accumulator;
-    let start = |(first, count): (usize, usize)| {
-        let value = match initial {
-            Some(initial) => isa.load(f, initial + (&tile.channels.start + first), count, lane),
-            None => isa.splat(Expr::of(lane, 0)),
-        };
-        f.bind("start", value)
+    let zero = |_| f.bind("start", isa.splat(Expr::of(product.accumulator, 0)));
+    let row = match initial {
+        None => tile.channels.vectors(isa.width()).map(zero).collect(),
+        Some(initial) => load_starts(f, isa, product, tile, initial),
     };
-    let row: Vec<Expr> = tile.channels.vectors(isa.width()).map(start).collect();
     (0..tile.rows.count).flat_map(|_| &row).map(|start| f.mutable("sum", start.clone())).collect()
+}
+
+/// The vectors of `initial` from which each row of a tile starts.
+pub fn load_starts(
+    f: &mut Builder,
+    isa: &dyn Isa,
+    product: Product,
+    tile: &Tile,
+    initial: &Expr,
+) -> Vec<Expr> {
+    let load = |(first, count): (usize, usize)| {
+        let start = isa.load(f, initial + (&tile.channels.start + first), count, product.accumulator);
+        f.bind("start", start)
+    };
+    tile.channels.vectors(isa.width()).map(load).collect()
 }

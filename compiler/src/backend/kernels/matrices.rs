@@ -3,6 +3,7 @@
 use num_integer::gcd;
 use tosaka_ir::{Number, Scalar, Tensor};
 
+use super::contraction::load_starts;
 use super::dots::{Dots, Factors};
 use super::epilogue::Epilogue;
 use super::inner::{InLanes, InnerLoop, WeightAt};
@@ -90,21 +91,19 @@ impl InnerLoop for InMatrices {
         accumulate(f, dots, factors);
         unit(isa).store_sums(f, block, &Strided { first: sums.clone(), pitch: pitch as i64 });
 
-        let start = |(first, count): (usize, usize)| {
-            let start = isa.load(f, initial? + (&tile.channels.start + first), count, Scalar::I32);
-            Some(f.bind("start", start))
-        };
-        let starts: Vec<Option<Expr>> = tile.channels.vectors(isa.width()).map(start).collect();
+        let starts = initial.map(|initial| load_starts(f, isa, dots.product, tile, initial));
         let count = (VECTORS_PER_TURN / block.weights).min(tile.rows.count);
         let alignment = gcd(tile.rows.alignment, gcd(count, tile.rows.count));
         f.cover("row", tile.rows.count, count, |f, row| {
             let first = f.bind("sums", &sums + &row * pitch);
-            let load = |(index, start): (usize, &Option<Expr>)| {
-                let sum = isa.load(f, &first + index * isa.width(), isa.width(), Scalar::I32);
-                let sum = start.iter().fold(sum, |sum, start| combine(isa, Binary::Add, sum, start.clone()));
+            let load = |index: usize| {
+                let mut sum = isa.load(f, &first + index * isa.width(), isa.width(), Scalar::I32);
+                if let Some(starts) = &starts {
+                    sum = combine(isa, Binary::Add, sum, starts[index % block.weights].clone());
+                }
                 f.bind("sum", sum)
             };
-            let vectors: Vec<Expr> = (0..count).flat_map(|_| &starts).enumerate().map(load).collect();
+            let vectors: Vec<Expr> = (0..count * block.weights).map(load).collect();
             let rows = Span { start: f.bind("pixel", &tile.rows.start + row), count, alignment };
             epilogue.store(f, &Tile { rows, channels: tile.channels.clone() }, &vectors);
         });
