@@ -16,11 +16,12 @@ macro_rules! in_place {
             ),
         )),*];
 
+        /// With `inout`, a sum that is also an operand would take two registers, and tiles would spill.
         pub const IN_RUST: &[(&str, &str)] = &[(PIN.0, RUST_PIN), $((
             concat!("$_", $name, "_", $bits),
             concat!(
                 "fn ", $name, "_", $bits, "(mut sum: __m", $bits, "i, a: __m", $bits, "i, b: __m", $bits, "i) -> __m", $bits, "i {\n",
-                "    core::arch::asm!(\"", $rust, " {}, {}, {}\", inout(", $class, ") sum, in(", $class, ") a, in(", $class, ") b,\n",
+                "    core::arch::asm!(\"", $rust, " {}, {}, {}\", inlateout(", $class, ") sum, in(", $class, ") a, in(", $class, ") b,\n",
                 "        options(pure, nomem, nostack, preserves_flags));\n",
                 "    sum\n}"
             ),
