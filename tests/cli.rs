@@ -4,6 +4,8 @@
 
 #[path = "cli/cache.rs"]
 mod cache;
+#[path = "cli/choices.rs"]
+mod choices;
 #[path = "cli/desk.rs"]
 mod desk;
 #[path = "cli/edges.rs"]
@@ -12,8 +14,14 @@ mod edges;
 mod help;
 #[path = "cli/json.rs"]
 mod json;
+#[path = "cli/killed.rs"]
+mod killed;
+#[path = "cli/memory.rs"]
+mod memory;
 #[path = "cli/models.rs"]
 mod models;
+#[path = "cli/overwriting.rs"]
+mod overwriting;
 #[path = "cli/quantize.rs"]
 mod quantize;
 #[path = "cli/running.rs"]

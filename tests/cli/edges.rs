@@ -20,6 +20,13 @@ fn desk() -> Desk {
     desk
 }
 
+/// The same, for an input whose range is that of pixels.
+fn pixel_desk() -> Desk {
+    let desk = desk();
+    desk.write("model.mlir", QUANTIZED.replace("0.5:-1", "1.0:-128"));
+    desk
+}
+
 fn values(desk: &Desk, name: &str) -> Vec<f64> {
     Tensor::from_npy(&fs::read(desk.path(name)).unwrap()).unwrap().to_f64_vec()
 }
@@ -45,16 +52,17 @@ fn floats_are_quantized_only_on_request() {
 
 #[test]
 fn pixels_fill_a_byte_unless_flags_give_real_values() {
-    let (desk, run) = (desk(), "run model.mlir -i x.png -o y.npy --interpret");
+    let (desk, run) = (pixel_desk(), "run model.mlir -i x.png -o y.npy --interpret");
     succeeds(&mut desk.tosaka(run));
     assert_eq!(values(&desk, "y.npy"), [-128.0, -118.0, 127.0, -128.0, -117.0, 127.0]);
+    desk.write("model.mlir", QUANTIZED);
     succeeds(&mut desk.tosaka(&format!("{run} --mean -1,10,250 --std 2")));
     assert_eq!(values(&desk, "y.npy"), [0.0, -1.0, 4.0, 0.0, 0.0, 4.0]);
 }
 
 #[test]
 fn a_jpeg_is_resized_and_must_be_whole() {
-    let (desk, run) = (desk(), "run model.mlir -i x.jpg --interpret");
+    let (desk, run) = (pixel_desk(), "run model.mlir -i x.jpg --interpret");
     RgbImage::new(16, 8).save(desk.path("x.jpg")).unwrap();
     says(&mut desk.tosaka(run), 0, &["x.jpg is resized from 16x8 to 2x1"]);
     let whole = fs::read(desk.path("x.jpg")).unwrap();
@@ -64,7 +72,7 @@ fn a_jpeg_is_resized_and_must_be_whole() {
 
 #[test]
 fn layers_are_dumped_under_safe_names() {
-    let desk = desk();
+    let desk = pixel_desk();
     succeeds(&mut desk.tosaka("run model.mlir -i x.png --dump d"));
     for name in ["d/_._up.npy", "d/_._up-2.npy", "d/line_5.npy"] {
         assert_eq!(values(&desk, name), [-128.0, -118.0, 127.0, -128.0, -117.0, 127.0]);
@@ -74,7 +82,7 @@ fn layers_are_dumped_under_safe_names() {
         index[0],
         json!({
             "file": "_._up.npy", "name": "../up", "operator": "tosa.identity", "line": 3, "operator_index": null,
-            "dtype": "int8", "shape": [1, 1, 2, 3], "scales": [0.5], "zero_points": [-1], "axis": null,
+            "dtype": "int8", "shape": [1, 1, 2, 3], "scales": [1.0], "zero_points": [-128], "axis": null,
         })
     );
 }

@@ -47,12 +47,12 @@ fn a_closed_standard_error_changes_no_status() {
 fn a_full_disk_is_an_error_that_leaves_the_old_files() {
     let desk = quantize::desk();
     let outputs = ["model.c", "int8.mlir"];
-    outputs.iter().for_each(|name| desk.write(name, "old"));
+    outputs.iter().for_each(|name| desk.write(name, EARLIER));
     for command in COMMANDS {
         let full = fs::File::options().write(true).open("/dev/full").unwrap();
         says(desk.tosaka(command).stdout(full), 1, &["cannot write standard output"]);
     }
-    assert_eq!(outputs.map(|name| desk.read(name)), ["old"; 2]);
+    assert_eq!(outputs.map(|name| desk.read(name)), [EARLIER; 2]);
 }
 
 #[test]

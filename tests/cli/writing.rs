@@ -6,21 +6,21 @@ use super::*;
 fn a_failed_command_leaves_its_outputs_as_they_were() {
     let desk = Desk::new();
     let outputs = ["model.c", "model.h", "out.mlir", "y.npy"];
-    outputs.iter().for_each(|name| desk.write(name, "old"));
+    outputs.iter().for_each(|name| desk.write(name, EARLIER));
     desk.write("model.mlir", SUBTRACT.replace("sub", "subtract"));
     for command in ["compile model.mlir -o .", "opt model.mlir -o out.mlir", RUN] {
         says(&mut desk.tosaka(command), 1, &["tosa.subtract"]);
     }
-    assert_eq!(outputs.map(|name| desk.read(name)), ["old"; 4]);
+    assert_eq!(outputs.map(|name| desk.read(name)), [EARLIER; 4]);
 }
 
 #[test]
 fn the_source_is_kept_if_the_header_cannot_be_written() {
     let desk = Desk::new();
     fs::create_dir_all(desk.path("out/net.h")).unwrap();
-    desk.write("out/net.c", "old");
+    desk.write("out/net.c", EARLIER);
     says(&mut desk.tosaka("compile model.mlir -o out --name net"), 1, &["cannot write", "net.h"]);
-    assert_eq!(desk.read("out/net.c"), "old");
+    assert_eq!(desk.read("out/net.c"), EARLIER);
     assert_eq!(fs::read_dir(desk.path("out")).unwrap().count(), 2);
 }
 

@@ -45,7 +45,10 @@ fn a_function_or_a_file_that_is_not_there() {
     options.function = Some(String::new());
     refused(model.program_for(&[], &options), "@main");
     assert!(model.input_ports(&options).is_empty() && model.input_shapes(&options).is_empty());
-    refused(Model::load("", "").and_then(|empty| empty.program(&options)), "the model has no function");
+    refused(
+        Model::load("", "module {}").and_then(|empty| empty.program(&options)),
+        "the model has no function",
+    );
     assert_eq!(refused(Model::open("no/such.mlir"), "cannot read no/such.mlir").kind(), ErrorKind::System);
 }
 

@@ -6,6 +6,7 @@ mod large;
 mod properties;
 mod tflite;
 mod variants;
+mod wrong_files;
 
 use tosaka::{Model, Program, ProgramOptions, Result};
 

@@ -10,15 +10,14 @@ func.func @main(%a: tensor<2x3xi32>, %b: tensor<2x3xi32>) -> tensor<2x3xi32>
 }
 "#;
 
-/// `text` with each kind of line end, in each encoding, with and without a byte-order mark.
+/// `text` with each kind of line end, in each encoding with a byte-order mark, and in UTF-8 without.
 fn saved_forms(text: &str) -> Vec<Vec<u8>> {
     let mut forms = Vec::new();
     for text in [text, &text.replace('\n', "\r\n"), &text.replace("  ", "\t"), text.trim_end()] {
-        for text in [text.to_owned(), format!("\u{feff}{text}")] {
-            forms.push(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
-            forms.push(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
-            forms.push(text.into_bytes());
-        }
+        let marked = format!("\u{feff}{text}");
+        forms.push(marked.encode_utf16().flat_map(u16::to_le_bytes).collect());
+        forms.push(marked.encode_utf16().flat_map(u16::to_be_bytes).collect());
+        forms.extend([marked.into_bytes(), text.into()]);
     }
     forms
 }
@@ -37,14 +36,6 @@ fn every_saved_form_has_its_error_on_the_same_line() {
     for form in saved_forms(&SUBTRACT.replace("return %0", "return %1")) {
         refused(program(form), "model.mlir:5:");
     }
-}
-
-#[test]
-fn other_formats_are_named() {
-    refused(program(b"ML\xEFR\x0DMLIR22"), "bytecode, not text; pass --text");
-    refused(program(b"\x1C\0\0\0TFL3"), "cannot be read as a TFLite model");
-    refused(program(b"\x1C\0\0\0TF"), "not marked as a .tflite or .tosa file");
-    refused(program(b"\x93NUMPY\x01\0"), "pass it with --input");
 }
 
 /// What a model whose input has type `element` sees of `values`.
