@@ -125,9 +125,7 @@ impl Case {
     }
 
     fn rust_trials(&self) -> Vec<Trial> {
-        let has_rust = |target: &Target| *target == Target::Portable || target.name().starts_with("x86");
-        let targets =
-            Vec::from_iter(Target::ALL.iter().copied().filter(has_rust).filter(|it| it.runs_here()));
+        let targets = rust::runnable_targets();
         let trial = |(turn, &target): (usize, &Target)| {
             let trial = self.trial(&format!("rust-{target}"), move |case| case.check_rust(target));
             trial.with_ignored_flag(
@@ -169,11 +167,9 @@ impl Case {
         self.check_results(|inputs| executable.run(inputs))
     }
 
-    /// Overflow checks are on, as in a user's debug build.
     fn check_rust(&self, target: Target) -> Result<(), Failed> {
-        let (mut options, mut build) = (CompileOptions::default(), cross::strict_build());
+        let (mut options, build) = (CompileOptions::default(), rust::debug_build(cross::strict_build()));
         (options.language, options.target) = (Language::Rust, target);
-        build.rustc = Some(rust::strict_rustc().join(" ") + " -Copt-level=1 -Cdebug-assertions");
         let executable = self.program()?.compile(&options)?.build(&build)?;
         self.check_results(|inputs| executable.run(inputs))
     }

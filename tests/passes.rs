@@ -280,3 +280,31 @@ mod decompositions {
         assert!(!model.to_text(Syntax::Custom).contains("transpose_conv2d"));
     }
 }
+
+/// In steps of its sums, the second channel's bias needs 36 bits.
+#[test]
+fn a_bias_too_large_for_the_accumulator_keeps_its_value() {
+    for (bias, expected) in [("3.0", [30, 30, 31, 30]), ("-3.0", [-30, -30, -29, -30]), ("1.0e30", [127; 4])]
+    {
+        let text = format!(
+            r#"!x = tensor<1x1x2x1x!quant.uniform<i8:f32, 0.002>>
+            !w = tensor<2x1x1x1x!quant.uniform<i8:f32:0, {{0.005, 3.0e-8}}>>
+            !y = tensor<1x1x2x2x!quant.uniform<i8:f32, 0.1>>
+            func.func @main(%x: !x) -> !y {{
+              %w = "tosa.const"() {{values = dense<100> : tensor<2x1x1x1xi8>}} : () -> !w
+              %bias = "tosa.const"() {{values = dense<{bias}> : tensor<2xf32>}} : () -> tensor<2xf32>
+              %zero = "tosa.const"() {{values = dense<0.0> : tensor<1xf32>}} : () -> tensor<1xf32>
+              %a = quant.dcast %x : !x to tensor<1x1x2x1xf32>
+              %b = quant.dcast %w : !w to tensor<2x1x1x1xf32>
+              %c = tosa.conv2d %a, %b, %bias, %zero, %zero
+                {{acc_type = f32, dilation = array<i64: 1, 1>, pad = array<i64: 0, 0, 0, 0>, stride = array<i64: 1, 1>}}
+                : (tensor<1x1x2x1xf32>, tensor<2x1x1x1xf32>, tensor<2xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<1x1x2x2xf32>
+              %y = quant.qcast %c : tensor<1x1x2x2xf32> to !y
+              return %y : !y
+            }}"#
+        );
+        let input = tosaka::Tensor::from_slice(&[1, 1, 2, 1], &[0i8, 100]).unwrap();
+        let run = program(&text, "main").interpret(&[input]).unwrap();
+        assert_eq!(run.outputs[0].to_vec::<i8>().unwrap(), expected, "with a bias of {bias}");
+    }
+}

@@ -103,7 +103,8 @@ impl Text {
         let want = program.interpret(inputs).unwrap().outputs;
         let runs = |target: &&Target| {
             // The AArch64 targets all have the same formulas.
-            let runs = target.runs_here() || **target == Target::Aarch64Neon && cross::can_run(**target);
+            let runs =
+                !matches!(target, Target::Aarch64Dotprod | Target::Aarch64I8mm) && cross::can_run(**target);
             if !runs {
                 eprintln!("skipped {target}");
             }
@@ -129,7 +130,7 @@ impl Text {
             for (index, (got, want)) in got.iter().zip(&want).enumerate() {
                 assert!(got.as_bytes() == want.as_bytes(), "result {index} differs in\n{source}");
             }
-            if !source.contains("arm_neon.h") {
+            if source.contains("immintrin.h") {
                 assert_eq!(!source.contains(intrinsic), absent, "{source}");
             }
         }
@@ -268,7 +269,9 @@ fn elementary_functions_are_within_three_units_in_the_last_place() {
     let x = text.input("f32");
     text.results = ["exp", "tanh", "erf"].map(|op| text.op(op, &[&x], "", "f32")).into();
     for (source, got, want) in text.run(&[Tensor::from_slice(&text.shape, &values).unwrap()]) {
-        assert!(!source.contains("expf("));
+        // A Cortex-M has too few lanes for the polynomials to pay.
+        let has_vectors = source.contains("immintrin.h") || source.contains("arm_neon.h");
+        assert!(!(has_vectors && source.contains("(expf)")));
         for (got, want) in got.iter().zip(&want) {
             let pairs = got.to_vec::<f32>().unwrap().into_iter().zip(want.to_vec::<f32>().unwrap());
             for ((got, want), x) in pairs.zip(&values) {

@@ -10,9 +10,7 @@ use crate::signature::storage_element;
 
 /// The bytes of `tensor` as elements of type `scalar`. Both must be floats, or neither.
 pub(crate) fn convert(tensor: &Tensor, scalar: Scalar) -> Result<Cow<'_, [u8]>, String> {
-    // Some types have fewer values than their storage, and kernels rely on that.
-    let fills_storage = scalar.bits() as usize == 8 * scalar.bytes();
-    if tensor.ty().element == storage_element(scalar) && fills_storage {
+    if tensor.ty().element == storage_element(scalar) && scalar.fills_its_bytes() {
         return Ok(Cow::Borrowed(tensor.as_bytes()));
     }
     if scalar.is_float() { round_floats(tensor, scalar) } else { fit_integers(tensor, scalar) }

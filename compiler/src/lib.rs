@@ -39,6 +39,7 @@ mod diagnostic;
 mod dot;
 mod error;
 mod explanation;
+mod file_kind;
 mod graph;
 mod legalize;
 mod lit;
@@ -54,6 +55,7 @@ mod real;
 mod recursion;
 mod report;
 mod runner;
+mod scratch;
 mod signature;
 mod source;
 mod tensor;
@@ -67,7 +69,7 @@ pub use diagnostic::{Diagnostic, Location, Severity};
 pub use error::{Error, ErrorKind, Result};
 pub use explanation::{Decision, Explanation, Form, Outcome, SourceOp, Stop};
 pub use graph::{Graph, Node, ValueInfo, Variable};
-// These serve the command's `lit` tests, and are no part of the library's interface.
+// What is hidden serves the command, and is no part of the library's interface.
 #[doc(hidden)]
 pub use lit::{Chunk, Unexpected};
 pub use model::{Model, ProgramOptions, Rounding, Syntax};
@@ -81,6 +83,8 @@ pub use quantize::{
 };
 pub use report::{Report, ReportOptions};
 pub use runner::{BenchOptions, BuildOptions, Count, Executable, Instance, Layer, Profile, Timing};
+#[doc(hidden)]
+pub use scratch::ScratchFolder;
 pub use signature::Run;
 pub use tensor::{Element, ElementType, Tensor, TensorType};
 

@@ -1,5 +1,6 @@
 //! NumPy's `.npy` format: a magic string, a version, a Python dictionary and the elements.
 
+use crate::file_kind::FileKind;
 use crate::{ElementType, Error, ErrorKind, Result, Tensor, TensorType};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
@@ -39,7 +40,10 @@ impl Tensor {
 fn split(file: &[u8]) -> Result<(&[u8], &[u8]), String> {
     let cut_short = || "the .npy file ends inside its header".to_string();
     let Some(rest) = file.strip_prefix(MAGIC) else {
-        return Err("not a .npy file; save one array with numpy.save".into());
+        let kind = FileKind::of(file);
+        let advice = kind.as_ref().and_then(FileKind::advice_for_array);
+        let is = kind.map_or(String::new(), |kind| format!(": it is {}", kind.description));
+        return Err(format!("not a .npy file{is}; {}", advice.unwrap_or("save one array with numpy.save")));
     };
     let (length_bytes, rest) = match rest {
         [1, _, rest @ ..] => (2, rest),

@@ -63,6 +63,16 @@ impl Program {
         self.ir.outputs.iter().map(port).collect()
     }
 
+    /// Whether one call can leave something behind for the next.
+    pub fn has_state(&self) -> bool {
+        !self.ir.variables.is_empty()
+    }
+
+    /// The same program, except that every call starts from the first state.
+    pub fn resetting_state(&self) -> Self {
+        Self { ir: self.ir.resetting(), ..self.clone() }
+    }
+
     /// Fails as a run on `inputs` would if they do not fit, without the wait for a build.
     pub fn check_inputs(&self, inputs: &[Tensor]) -> Result<()> {
         Signature::of(&self.ir).calls(inputs).map(drop)

@@ -7,6 +7,7 @@ use tosaka_ir::{self as ir, module::Module};
 use tosaka_parser::{Binary, OperatorLabel};
 
 use crate::diagnostic::{Line, Place};
+use crate::file_kind::FileKind;
 use crate::{Diagnostic, Error, ErrorKind, Location, Model, Result, Severity};
 
 /// More than anyone reads, and few enough to render at once.
@@ -42,10 +43,16 @@ impl Source {
             let binary = read.map_err(|why| Error::new(ErrorKind::Model, format!("{name} {why}")))?;
             return Ok(Self { name, binary: Some(binary), ..Self::default() });
         }
-        if let Some(format) = other_format(&bytes) {
-            return Err(Error::new(ErrorKind::Model, format!("{name} is {format}")));
+        if let Some(FileKind { description, advice }) = FileKind::of(&bytes) {
+            let mut error = Diagnostic::new(
+                Severity::Error,
+                format!("{name} is not a model that tosaka reads: it is {description}"),
+            );
+            error.help = Some(advice.into());
+            return Err(Error::of(ErrorKind::Model, vec![error]));
         }
-        Ok(Self { name, text: decode_text(bytes), ..Self::default() })
+        // A byte-order mark may choose UTF-16. What does not decode, as in a comment, becomes U+FFFD.
+        Ok(Self { name, text: encoding_rs::UTF_8.decode(&bytes).0.into_owned(), ..Self::default() })
     }
 
     pub fn built(calls: Vec<&'static panic::Location<'static>>) -> Self {
@@ -107,41 +114,6 @@ impl Source {
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.name.fmt(f)
-    }
-}
-
-/// UTF-8, or the UTF-16 of a PowerShell redirect. What is neither, as in a comment, becomes U+FFFD.
-fn decode_text(bytes: Vec<u8>) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let characters = char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit));
-        characters.map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-    };
-    // MLIR starts with ASCII, so the zero bytes tell the order where there is no mark.
-    let mut text: String = match bytes[..] {
-        [0xFF, 0xFE, ..] | [1..0x80, 0, 1..0x80, 0, ..] => utf16(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..0x80, 0, 1..0x80, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8(bytes)
-            .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned()),
-    };
-    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-    text
-}
-
-/// Says what a file is that is easily mistaken for MLIR text, and how to get the text.
-fn other_format(bytes: &[u8]) -> Option<&'static str> {
-    match bytes {
-        [b'M', b'L', 0xEF, b'R', ..] => Some(
-            "MLIR bytecode, not text; pass --text to tosa-converter-for-tflite, or print it with mlir-opt",
-        ),
-        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => {
-            Some("a NumPy array, not a model; to the command, pass it with --input")
-        }
-        [0x1F, 0x8B, ..] | [b'P', b'K', 3, 4, ..] => Some("an archive, not MLIR text; unpack it first"),
-        // The offset that starts a FlatBuffer is small.
-        [_, _, 0, 0, ..] => {
-            Some("binary, but not marked as a .tflite or .tosa file, so it is corrupt or of another format")
-        }
-        _ => None,
     }
 }
 

@@ -1,10 +1,11 @@
 //! Programs: TOSA 1.0 in SSA form, with static shapes and typed ops.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use smallvec::SmallVec;
 
-use crate::{Location, Op, Tensor, TensorType};
+use crate::op::VariableAccess;
+use crate::{Location, Number, Op, Tensor, TensorType};
 
 /// One entry function with everything that it calls inlined.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,6 +17,28 @@ pub struct Program {
     /// One port for each of the graph's outputs.
     pub outputs: Vec<Port>,
     pub variables: Vec<Variable>,
+}
+
+impl Program {
+    /// The same program, except that every run starts from the variables' first values.
+    pub fn resetting(&self) -> Self {
+        let (source, mut graph) = (&self.graph, Graph::default());
+        let mut moved: HashMap<Value, Value> =
+            source.inputs.iter().map(|&input| (input, graph.add_input(source.ty(input).clone()))).collect();
+        for variable in &self.variables {
+            let first = graph.add_constant(variable.first_value(), Location::Unknown);
+            let write = Op::VariableWrite(VariableAccess { name: variable.name.clone() });
+            graph.add_node(write, &[first], [], Vec::new(), Location::Unknown);
+        }
+        for node in &source.nodes {
+            let operands: Vec<Value> = node.operands.iter().map(|operand| moved[operand]).collect();
+            let types = node.results.iter().map(|&result| source.ty(result).clone());
+            let copy = graph.add_node(node.op.clone(), &operands, types, node.regions.clone(), node.location);
+            moved.extend(node.results.iter().copied().zip(copy.results.iter().copied()));
+        }
+        graph.outputs = source.outputs.iter().map(|output| moved[output]).collect();
+        Self { graph, ..self.clone() }
+    }
 }
 
 /// What a model says about an input or output, beyond its type.
@@ -91,6 +114,12 @@ pub struct Variable {
     pub name: String,
     pub ty: TensorType,
     pub initial: Option<Tensor>,
+}
+
+impl Variable {
+    pub fn first_value(&self) -> Tensor {
+        self.initial.clone().unwrap_or_else(|| Tensor::splat(self.ty.clone(), Number::of(self.ty.element, 0)))
+    }
 }
 
 /// A tensor in one [`Graph`]: an input, or the result of a node.

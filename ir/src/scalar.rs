@@ -39,6 +39,11 @@ impl Scalar {
         self.bits().div_ceil(8).next_power_of_two() as usize
     }
 
+    /// Whether any bytes of that size are a value of this type.
+    pub fn fills_its_bytes(self) -> bool {
+        self.bits() as usize == 8 * self.bytes()
+    }
+
     pub fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::F32 | Self::F64)
     }

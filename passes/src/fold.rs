@@ -32,6 +32,9 @@ pub(crate) fn predict(step: &Step, operands: &[Operand], constants: &[Constant])
             literal_bytes: values.stored_bytes().len(),
         });
     }
+    if matches!(&step.op, Op::Quantize(quantize) if quantize.rounding.integer_constants) {
+        return None;
+    }
     let literal_bytes = constants.iter().map(|constant| constant.literal_bytes).max()?;
     let is_splat = keeps_splats(&step.op) && constants.iter().all(|constant| constant.is_splat);
     let max_bytes = literal_bytes.saturating_mul(MAX_GROWTH).max(FREE_BYTES);

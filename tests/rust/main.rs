@@ -3,6 +3,8 @@
 #[path = "../support/c.rs"]
 #[allow(dead_code)]
 mod c;
+#[path = "../support/cpus.rs"]
+mod cpus;
 #[path = "../support/rust.rs"]
 mod rust;
 
@@ -19,6 +21,8 @@ const SCORES: &str = "docs/examples/digits/int8.tflite";
 const FLOAT: &str = "docs/examples/digits/float.tflite";
 const DELAY_LINE: &str = "tests/cases/ops/variables.mlir";
 const DIVIDE: &str = "tests/rust/divide.mlir";
+const NARROW: &str = "tests/rust/narrow.mlir";
+const EVERY_EXTENSION: &str = "tests/builds/every_extension.mlir";
 const SECTION: &str = if cfg!(target_vendor = "apple") { "__TEXT,__weights" } else { ".weights" };
 
 fn compile(path: &str, choose: impl FnOnce(&mut CompileOptions)) -> tosaka::Result<Compiled> {
@@ -89,18 +93,36 @@ fn every_target_is_clean_in_a_strict_crate_without_std() {
 #[test]
 fn each_target_runs_or_returns_its_error() {
     let scratch = tempfile::tempdir().unwrap();
-    let (mut modules, mut calls, mut expected) = (String::new(), String::new(), String::new());
+    let (mut modules, mut calls) = (String::new(), String::new());
     for (index, &target) in targets().iter().enumerate() {
         let name = format!("model_{index}");
-        write(scratch.path(), &name, DIGITS, |options| options.target = target);
+        write(scratch.path(), &name, EVERY_EXTENSION, |options| options.target = target);
         modules += &format!("mod {name};\n");
-        calls +=
-            &format!("println!(\"{{:?}}\", {name}::run(&mut Default::default(), &[0; 64], &mut [0]));\n");
-        expected += if target.runs_here() { "Ok(())\n" } else { "Err(UnsupportedCpu)\n" };
+        let call = format!("{name}::run(&mut Default::default(), &[0; 8192], &mut [0; 1024])");
+        calls += &format!("println!(\"{{:?}}\", {call});\n");
     }
     fs::write(scratch.path().join("main.rs"), format!("{modules}fn main() {{\n{calls}}}\n")).unwrap();
     rustc(scratch.path(), &["--edition=2024", "main.rs"]);
-    assert_eq!(output_of(&mut Command::new(scratch.path().join("main"))), Ok(expected));
+    for cpu in cpus::host_cpus() {
+        let line = |&target: &Target| if cpu.runs(target) { "Ok(())\n" } else { "Err(UnsupportedCpu)\n" };
+        let said = output_of(&mut cpu.command(&scratch.path().join("main")));
+        assert_eq!(said, Ok(targets().iter().map(line).collect()), "{cpu:?}");
+    }
+}
+
+/// Any byte but 0 is true, and of a narrow integer the low bits count.
+#[test]
+fn any_bytes_are_a_sound_input() {
+    let scratch = tempfile::tempdir().unwrap();
+    let mut main = String::from(include_str!("narrow.rs"));
+    for (index, &target) in rust::runnable_targets().iter().enumerate() {
+        write(scratch.path(), &format!("model_{index}"), NARROW, |options| options.target = target);
+        main += &format!("check!(model_{index});\n");
+    }
+    fs::write(scratch.path().join("main.rs"), main).unwrap();
+    rustc(scratch.path(), &["--edition=2024", "--test", "main.rs"]);
+    let said = output_of(&mut Command::new(scratch.path().join("main"))).unwrap();
+    assert!(said.contains(&format!("{} passed", rust::runnable_targets().len())), "{said}");
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! Runs the models in `saved`, each an archive of a `.tflite` file, its inputs and a runtime's outputs.
 //!
 //! `compare.py --save` writes them. A name that ends in `_micro` has the outputs of TFLite Micro.
+//! One with no outputs is a model on whose inputs the runtime fails.
 
 #[path = "../support/c.rs"]
 mod c;
 #[path = "../support/cross/mod.rs"]
 pub mod cross;
+mod long_rows;
 mod reset;
 mod rounding;
 #[path = "../support/mod.rs"]
@@ -18,8 +20,8 @@ use std::process::ExitCode;
 use libtest_mimic::{Arguments, Failed, Trial};
 use support::check_same;
 use tosaka::{
-    BuildOptions, CompileOptions, Model, OptimizeOptions, Program, ProgramOptions, Rounding, Syntax, Target,
-    Tensor,
+    BuildOptions, CompileOptions, ErrorKind, Model, OptimizeOptions, Program, ProgramOptions, Rounding, Run,
+    Syntax, Target, Tensor,
 };
 
 const SAVED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tflite/saved");
@@ -27,7 +29,12 @@ const SAVED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tflite/saved");
 fn main() -> ExitCode {
     let mut paths: Vec<_> = fs::read_dir(SAVED).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
-    let trials = paths.iter().flat_map(|path| trials(path)).chain(reset::trials()).chain(rounding::trials());
+    let trials = paths
+        .iter()
+        .flat_map(|path| trials(path))
+        .chain(reset::trials())
+        .chain(rounding::trials())
+        .chain(long_rows::trials());
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
 
@@ -39,11 +46,20 @@ fn trials(path: &Path) -> Vec<Trial> {
     };
     let big_endian = |saved: Saved| cross::check_big_endian(&saved.program, &[(saved.inputs, saved.want)]);
     let no_floats = |saved: Saved| cross::check_no_floats(&saved.program);
-    let mut trials = vec![
-        trial("", check),
-        trial("::big-endian", big_endian)
-            .with_ignored_flag(!cross::has_big_endian_tools() || !cross::has_turn(&name, 0, 8)),
-    ];
+    let mut trials = vec![trial("", check)];
+    if Saved::read(&name, path).is_ok_and(|saved| saved.want.is_empty()) {
+        return trials;
+    }
+    let skips = !cross::has_big_endian_tools() || !cross::has_turn(&name, 0, 8);
+    trials.push(trial("::big-endian", big_endian).with_ignored_flag(skips));
+    let builds = cross::user_builds();
+    let turns = 2 * builds.len();
+    for (turn, build) in builds.into_iter().enumerate() {
+        let skips = !cross::has_turn(&name, turn, turns) || !build.is_available();
+        let (title, name, path) = (format!("{name}::{}", build.name()), name.clone(), path.to_owned());
+        let check = move || Saved::read(&name, &path)?.check_compiled(build.target, &build.options());
+        trials.push(Trial::test(title, check).with_ignored_flag(skips));
+    }
     if Saved::read(&name, path).is_ok_and(|saved| saved.is_all_integer()) {
         trials.push(trial("::no-floats", no_floats).with_ignored_flag(!cross::can_run(Target::CortexM4)));
     }
@@ -77,6 +93,21 @@ impl Saved {
         Ok(Self { model, options, program, inputs: named("input"), want: named("output") })
     }
 
+    fn check_compiled(&self, target: Target, build: &BuildOptions) -> Result<(), Failed> {
+        let mut options = CompileOptions::default();
+        options.target = target;
+        let run = self.program.compile(&options)?.build(build)?.run(&self.inputs);
+        Ok(self.check_run(run).map_err(|why| format!("compiled: {why}"))?)
+    }
+
+    fn check_run(&self, run: tosaka::Result<Run>) -> Result<(), String> {
+        match run {
+            Ok(run) => check_same(&run.outputs, &self.want),
+            Err(error) if self.want.is_empty() && error.kind() == ErrorKind::Run => Ok(()),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+
     /// The runtimes define a bilinear resize of `u8` by the roundings of floats, as the manual warns.
     fn is_all_integer(&self) -> bool {
         let text = self.model.to_text(Syntax::Custom);
@@ -85,13 +116,13 @@ impl Saved {
     }
 }
 
-fn check(Saved { model, options, program, inputs, want }: Saved) -> Result<(), Failed> {
-    let as_tfl = Model::load("tfl", model.to_text(Syntax::Custom))?.program(&options)?;
+fn check(saved: Saved) -> Result<(), Failed> {
+    let Saved { model, options, program, inputs, .. } = &saved;
+    let as_tfl = Model::load("tfl", model.to_text(Syntax::Custom))?.program(options)?;
     let optimized = program.optimize(&OptimizeOptions::default())?.to_text(Syntax::Custom);
-    let as_tosa = Model::load("tosa", optimized)?.program(&options)?;
-    for (form, program) in [("the file", &program), ("its tfl text", &as_tfl), ("its TOSA text", &as_tosa)] {
-        check_same(&program.interpret(&inputs)?.outputs, &want).map_err(|why| format!("{form}: {why}"))?;
+    let as_tosa = Model::load("tosa", optimized)?.program(options)?;
+    for (form, program) in [("the file", program), ("its tfl text", &as_tfl), ("its TOSA text", &as_tosa)] {
+        saved.check_run(program.interpret(inputs)).map_err(|why| format!("{form}: {why}"))?;
     }
-    let executable = program.compile(&CompileOptions::default())?.build(&BuildOptions::from_env())?;
-    Ok(check_same(&executable.run(&inputs)?.outputs, &want).map_err(|why| format!("compiled: {why}"))?)
+    saved.check_compiled(Target::native(), &BuildOptions::from_env())
 }

@@ -1,10 +1,14 @@
 """Runs a network on the reference kernels of LiteRT and of TFLite Micro."""
 
+import re
+
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from networks.network import Network
 
 MICRO_ARENA_BYTES = 1 << 24
+# How LiteRT reports values for which an operator has no result.
+BAD_VALUES = re.compile(r"out of bounds|positive_elements|Division by 0|does not support negative value|!= zero_point", re.IGNORECASE)
 
 
 def inputs_by_call(net: Network) -> list[list[np.ndarray]]:
@@ -19,7 +23,8 @@ def stacked(calls: list[list[np.ndarray]]) -> list[np.ndarray]:
 
 def litert(net: Network) -> list[np.ndarray]:
     """Also writes the shapes that LiteRT has found into the network."""
-    interpreter = Interpreter(model_content=net.to_bytes(), experimental_op_resolver_type=OpResolverType.BUILTIN_REF)
+    kernels = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES if net.reference_is_wrong else OpResolverType.BUILTIN_REF
+    interpreter = Interpreter(model_content=net.to_bytes(), experimental_op_resolver_type=kernels)
     interpreter.allocate_tensors()
     graph, calls = net.model.subgraphs[0], []
     for inputs in inputs_by_call(net):

@@ -23,7 +23,7 @@ mod work;
 
 pub use arena_map::{ArenaMap, Buffer, Footprint, Piece, Role, Within};
 pub use costs::TargetCosts;
-pub use emit::{Harness, Language, Printed, Weights, byte_array};
+pub use emit::{Harness, Language, Printed, Weights, byte_array, is_generated};
 pub use memory::ALIGNMENT;
 use memory::arena;
 pub use peak::Arithmetic;
@@ -105,6 +105,7 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Vec<Diagn
         (run, arena)
     };
     let reset: Vec<_> = reset.iter().map(|stage| workshop.smallest(stage)).collect();
+    check_address_space(program, arena.bytes, options).map_err(|error| vec![error])?;
     let linked = link::link(&run, &reset, arena);
     Ok(Output {
         printed: emit::print(program, &linked, options),
@@ -113,6 +114,21 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Vec<Diagn
         stateful: !program.variables.is_empty(),
         kernels: linked.kernels,
     })
+}
+
+fn check_address_space(program: &Program, arena_bytes: usize, options: &Options) -> Result<(), Diagnostic> {
+    let (graph, target) = (&program.graph, options.target);
+    let outside = graph.inputs().iter().chain(&graph.outputs).filter(|_| options.max_ram.is_none());
+    let needed =
+        outside.fold(arena_bytes as u64, |bytes, &port| bytes.saturating_add(graph.ty(port).bytes() as u64));
+    if needed <= target.most_bytes() {
+        return Ok(());
+    }
+    let message = format!(
+        "the arena, inputs and outputs take {needed} bytes, but code for {target} can address only {}",
+        target.most_bytes()
+    );
+    Err(Diagnostic::error(Location::Unknown, message))
 }
 
 pub fn peaks(name: &str, target: Target) -> Peaks {

@@ -34,7 +34,7 @@ impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::IndexOutOfRange => "a gather or scatter index is out of range",
-            Self::DivisionByZero => "an integer is divided by zero",
+            Self::DivisionByZero => "a divisor is zero, or an integer exponent is negative",
             Self::WrongWeights => "the weights are not this compilation's whole file, or are misaligned",
             Self::UnsupportedCpu => {
                 "this CPU lacks the instructions of the target that the code was compiled for"

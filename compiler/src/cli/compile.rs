@@ -30,6 +30,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let program = arguments.model.program()?;
     let compiled = arguments.code.compile(&program)?;
     let paths: Vec<_> = compiled.files.iter().map(|file| folder.join(&file.name)).collect();
+    paths.iter().try_for_each(|path| files::check_generated(path))?;
     let summary = if arguments.json {
         as_json(&program, &compiled, &paths)
     } else {

@@ -6,7 +6,7 @@ use tosaka::{Diagnostic, ErrorKind, Severity};
 
 use crate::console;
 
-const BAD_DATA: u8 = 1;
+pub const BAD_DATA: u8 = 1;
 const BAD_USAGE: u8 = 2;
 
 #[derive(Debug)]
@@ -22,6 +22,11 @@ impl Failure {
 
     pub fn usage(message: String) -> Self {
         Self { status: BAD_USAGE, ..Self::data(message) }
+    }
+
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.diagnostics[0].help = Some(help.into());
+        self
     }
 
     /// Only sets the exit status.

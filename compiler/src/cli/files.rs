@@ -1,11 +1,13 @@
 //! Reads whole files, and writes them so that a failure leaves the old ones as they were.
 
+use std::collections::{BTreeMap, BTreeSet, btree_map};
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
-use tempfile::TempPath;
+use tosaka::{ScratchFolder, SourceFile};
 
 use crate::{Failure, progress};
 
@@ -13,6 +15,11 @@ use crate::{Failure, progress};
 pub const STANDARD_STREAM: &str = "-";
 /// Linux's own limit on a chain of symbolic links.
 const MOST_LINKS: usize = 40;
+/// Other tools take a file of such a name for a binary model, and one that exists is very likely the user's.
+const MODEL_EXTENSIONS: [&str; 3] = ["tflite", "onnx", "tosa"];
+
+/// The files that this command reads, at paths with no links in them. No output may replace one.
+static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// What messages call the input at `path`. It takes one line, and holds no command to a terminal.
 pub fn name(path: &Path) -> String {
@@ -31,7 +38,14 @@ pub fn is_standard_output(path: &Path) -> bool {
     is_standard_stream(path) || path == Path::new("/dev/stdout")
 }
 
+/// Keeps every output of the command from replacing the file at `path`.
+pub fn protect(path: &Path) {
+    let path = if is_standard_stream(path) { Path::new("/dev/stdin") } else { path };
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner).extend(path.canonicalize());
+}
+
 pub fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>, Failure> {
+    protect(path);
     let mut bytes = Vec::new();
     let outcome = match regular_size(path) {
         Some(size) if size > most_bytes => Err(too_large(most_bytes)),
@@ -43,6 +57,7 @@ pub fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>, Failure> {
 
 /// For contents that are read more than once. Those of a pipe are kept in a temporary file.
 pub fn seekable(path: &Path, most_piped_bytes: u64) -> Result<File, Failure> {
+    protect(path);
     let copied = || {
         let mut copy = tempfile::tempfile()?;
         copy_stream(path, &mut copy, most_piped_bytes)?;
@@ -90,6 +105,39 @@ pub fn make_folder(folder: &Path) -> Result<(), Failure> {
         .map_err(|cause| Failure::data(format!("cannot make the folder {}: {cause}", name(folder))))
 }
 
+/// Refuses to write to `path` what would be lost there, or mistaken for a binary model.
+pub fn check_output(path: &Path) -> Result<(), Failure> {
+    // Standard output may be a file too, and a link may lead to one that is yet to be made.
+    let given = if is_standard_stream(path) { Path::new("/dev/stdout") } else { path };
+    let place = given.canonicalize().ok().or_else(|| follow_links(given).ok().flatten());
+    let shown = name(place.as_deref().filter(|_| is_standard_output(path)).unwrap_or(given));
+    let is_input = |place: &PathBuf| INPUTS.lock().unwrap_or_else(PoisonError::into_inner).contains(place);
+    if place.as_ref().is_some_and(|place| place.is_file() && is_input(place)) {
+        let message = format!("{shown} is read by this command, so it is not replaced");
+        return Err(Failure::usage(message).with_help("give the output another name"));
+    }
+    let extensions = [Some(given), place.as_deref()].into_iter().flatten().filter_map(Path::extension);
+    let mut known =
+        extensions.flat_map(|found| MODEL_EXTENSIONS.iter().filter(move |it| found.eq_ignore_ascii_case(it)));
+    known.next().map_or(Ok(()), |extension| {
+        let message = format!("{shown} names a .{extension} model, which this output is not");
+        Err(Failure::usage(message).with_help("give it another extension, such as .mlir for a model's text"))
+    })
+}
+
+/// For a name that the user did not choose: refuses to replace a file that tosaka did not write.
+pub fn check_generated(path: &Path) -> Result<(), Failure> {
+    let mut start = Vec::new();
+    if regular_size(path).is_some() {
+        File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).map_err(cannot_read(path))?;
+    }
+    if start.is_empty() || SourceFile::is_generated(&start) {
+        return Ok(());
+    }
+    let message = format!("{} was not written by tosaka, so it is not replaced", name(path));
+    Err(Failure::data(message).with_help("move it away, or give another --name or folder"))
+}
+
 /// Prints `summary` as one more output, so that a failure to print it also leaves the old files.
 pub fn write_with_summary(
     files: &[(impl AsRef<Path>, impl AsRef<[u8]>)],
@@ -102,18 +150,18 @@ pub fn write_with_summary(
 
 /// Replaces no file until every one has been written in full beside its place.
 pub fn write(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<(), Failure> {
-    let mut staged: Vec<(&Path, PathBuf, TempPath)> = Vec::new();
-    let mut streams = Vec::new();
+    let (mut staging, mut staged, mut streams) = (Staging::default(), BTreeMap::new(), Vec::new());
     for (path, contents) in files {
         let (path, contents) = (path.as_ref(), contents.as_ref());
+        check_output(path)?;
         match destination(path).map_err(cannot_write(path))? {
             Destination::Stream(stream) => streams.push((path, stream, contents)),
-            Destination::File(place) if staged.iter().any(|(_, other, _)| *other == place) => {
+            Destination::File(place) if staged.contains_key(&place) => {
                 return Err(Failure::usage(format!("{} is given for two outputs", name(path))));
             }
             Destination::File(place) => {
-                let file = stage(&place, contents).map_err(cannot_write(path))?;
-                staged.push((path, place, file));
+                let file = staging.write(&place, contents).map_err(cannot_write(path))?;
+                staged.insert(place, (path, file));
             }
         }
     }
@@ -124,8 +172,8 @@ pub fn write(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<(), Failu
             outcome => outcome.map_err(cannot_write(path))?,
         }
     }
-    for (path, place, file) in staged {
-        file.persist(place).map_err(|failure| cannot_write(path)(failure.error))?;
+    for (place, (path, file)) in staged {
+        fs::rename(file, place).map_err(cannot_write(path))?;
     }
     Ok(())
 }
@@ -172,20 +220,28 @@ fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
     Err(io::Error::other("too many levels of symbolic links"))
 }
 
-/// A temporary file beside `place`, with the permissions that writing straight to it would leave.
-fn stage(place: &Path, contents: &[u8]) -> io::Result<TempPath> {
-    let old_permissions = match File::options().write(true).open(place) {
-        Ok(old) => Some(old.metadata()?.permissions()),
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
-        Err(cause) => return Err(cause),
-    };
-    let folder = place.parent().unwrap_or(place);
-    let mut file =
-        tempfile::Builder::new().prefix(".tosaka-").make_in(folder, |path| File::create_new(path))?;
-    if let Some(permissions) = old_permissions {
-        file.as_file().set_permissions(permissions)?;
+/// Files that wait to be renamed, each in a scratch folder beside its place.
+#[derive(Default)]
+struct Staging(BTreeMap<PathBuf, ScratchFolder>);
+
+impl Staging {
+    /// The file gets the permissions that writing straight to `place` would leave.
+    fn write(&mut self, place: &Path, contents: &[u8]) -> io::Result<PathBuf> {
+        let old_permissions = match File::options().write(true).open(place) {
+            Ok(old) => Some(old.metadata()?.permissions()),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
+            Err(cause) => return Err(cause),
+        };
+        let (folder, name) = place.parent().zip(place.file_name()).ok_or(io::ErrorKind::IsADirectory)?;
+        let scratch = match self.0.entry(folder.into()) {
+            btree_map::Entry::Occupied(known) => known.into_mut(),
+            btree_map::Entry::Vacant(entry) => entry.insert(ScratchFolder::new(folder, ".tosaka-")?),
+        };
+        let path = scratch.path().join(name);
+        let mut file = File::create_new(&path)?;
+        if let Some(permissions) = old_permissions {
+            file.set_permissions(permissions)?;
+        }
+        file.write_all(contents).map(|()| path)
     }
-    file.as_file_mut().write_all(contents)?;
-    // Closed, since there may be more files than a process can hold open.
-    Ok(file.into_temp_path())
 }

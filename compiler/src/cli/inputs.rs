@@ -93,6 +93,7 @@ impl InputArguments {
         let mut is_wanted = vec![self.real; inputs.tensors.len()];
         for &(index, ref pixels) in images.iter().filter(|(index, _)| *index < types.len()) {
             let (element, is_quantized) = (types[index].element, ports[index].quantization.is_some());
+            self.pixels.check_scale(element, &ports[index])?;
             inputs.tensors[index] = self.pixels.values(pixels, element, is_quantized)?;
             console::report(self.pixels.remark(element, is_quantized).as_slice());
             is_wanted[index] = true;

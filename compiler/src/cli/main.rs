@@ -1,5 +1,6 @@
 //! The `tosaka` command: a thin user of the library, and the only part that talks to a terminal.
 
+mod allocator;
 mod arguments;
 mod bench;
 mod check;
@@ -23,6 +24,7 @@ mod words;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
+use std::sync::atomic::Ordering;
 use std::{env, panic, thread};
 
 use clap::Parser;
@@ -102,6 +104,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let words: Vec<OsString> = env::args_os().map(lit::with_two_dashes).collect();
+    allocator::ANSWERS_IN_JSON.store(json::is_asked_for(&words), Ordering::Relaxed);
     let outcome = match Command::try_parse_from(&words) {
         Ok(command) => with_progress_and_stack(command),
         Err(answer) => help::print(&answer, &words),

@@ -27,6 +27,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (inputs, program) = arguments.inputs.read(&arguments.model, &arguments.model.options())?;
+    files::check_output(&arguments.output)?;
     let mut bench = BenchOptions::default();
     bench.inputs = Some(inputs.tensors.clone()).filter(|inputs| !inputs.is_empty());
     let mut options = ReportOptions::default();

@@ -152,6 +152,11 @@ impl SourceFile {
     pub(crate) fn new(name: String, text: String) -> Self {
         Self { name, contents: text.into_bytes() }
     }
+
+    /// Whether a file that starts with these bytes, of which 64 are enough, came from tosaka.
+    pub fn is_generated(start: &[u8]) -> bool {
+        backend::is_generated(start)
+    }
 }
 
 impl Program {

@@ -3,9 +3,9 @@
 use std::fs;
 use std::io;
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Output, Stdio};
 
-use crate::{Compiled, Error, ErrorKind, Result, SourceFile};
+use crate::{Compiled, Error, ErrorKind, Result, ScratchFolder, SourceFile};
 
 /// An instruction takes 2 to this power of the emulator's nanoseconds: over three ticks of the slowest clock.
 const ICOUNT_SHIFT: u32 = 7;
@@ -98,13 +98,14 @@ impl Board {
     pub fn exchange(
         &self,
         cpu: Option<&str>,
+        scratch: &ScratchFolder,
         program: &Path,
         send: impl FnOnce(fs::File) -> io::Result<()>,
     ) -> io::Result<Output> {
         // Several threads may run one program at once.
-        let folder = tempfile::tempdir_in(program.parent().unwrap_or(program))?;
+        let folder = tempfile::tempdir_in(scratch.path())?;
         send(fs::File::create(folder.path().join(REQUEST))?)?;
-        let mut command = Command::new(self.emulator);
+        let mut command = scratch.command(self.emulator);
         command.args(["-machine", self.name]).args(cpu.into_iter().flat_map(|cpu| ["-cpu", cpu, "-m", "1G"]));
         command.args(["-nodefaults", "-no-user-config", "-no-reboot"]);
         command.args(

@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use sha2::{Digest, Sha256};
-use tempfile::TempDir;
+
+use crate::ScratchFolder;
 
 /// Beyond this, the least recently used programs are removed.
 const MOST_BYTES: u64 = 512 << 20;
@@ -28,7 +29,7 @@ const ENTRY_SUFFIX: &str = ".build";
 #[derive(Debug)]
 pub(super) struct Workspace {
     _lock: Option<File>,
-    folder: TempDir,
+    pub scratch: ScratchFolder,
     cache: Option<PathBuf>,
 }
 
@@ -36,24 +37,28 @@ impl Workspace {
     pub fn new(cache: Option<&Path>) -> io::Result<Self> {
         match cache.and_then(|cache| Self::in_cache(cache.join("builds")).ok()) {
             Some(workspace) => Ok(workspace),
-            None => Ok(Self { _lock: None, folder: private::temporary(&std::env::temp_dir())?, cache: None }),
+            None => Ok(Self {
+                _lock: None,
+                scratch: ScratchFolder::new(&std::env::temp_dir(), WORKSPACE_PREFIX)?,
+                cache: None,
+            }),
         }
     }
 
     fn in_cache(cache: PathBuf) -> io::Result<Self> {
         private::create(&cache)?;
-        let folder = private::temporary(&cache)?;
-        private::check(&cache, folder.path())?;
-        let mut lock = File::create(folder.path().join(LOCK))?;
+        let scratch = ScratchFolder::new(&cache, WORKSPACE_PREFIX)?;
+        private::check(&cache, scratch.path())?;
+        let mut lock = File::create(scratch.path().join(LOCK))?;
         lock.lock()?;
         // Trying is the one test for room that also knows of quotas.
         io::copy(&mut io::repeat(0).take(LEAST_ROOM), &mut lock)?;
         lock.set_len(0)?;
-        Ok(Self { _lock: Some(lock), folder, cache: Some(cache) })
+        Ok(Self { _lock: Some(lock), scratch, cache: Some(cache) })
     }
 
     pub fn folder(&self) -> &Path {
-        self.folder.path()
+        self.scratch.path()
     }
 
     pub fn program(&self) -> PathBuf {
@@ -98,7 +103,7 @@ fn entry_name(key: &str, program: &Path) -> io::Result<String> {
     Ok(format!("{key}-{:x}{ENTRY_SUFFIX}", hash.finalize()))
 }
 
-/// Removes the oldest programs beyond `most_bytes`, and what killed processes left behind.
+/// Removes the oldest programs beyond `most_bytes`, and what a crash of the machine left behind.
 fn evict(cache: &Path, most_bytes: u64) -> io::Result<()> {
     let mut programs = Vec::new();
     for entry in fs::read_dir(cache)?.flatten() {
@@ -143,11 +148,6 @@ mod private {
         fs::DirBuilder::new().recursive(true).mode(OWNER_ONLY).create(folder)
     }
 
-    pub fn temporary(parent: &Path) -> io::Result<TempDir> {
-        let permissions = fs::Permissions::from_mode(OWNER_ONLY);
-        tempfile::Builder::new().prefix(WORKSPACE_PREFIX).permissions(permissions).tempdir_in(parent)
-    }
-
     /// Fails unless `folder` is closed to others, has the same owner as `ours`, and is not for others to replace.
     pub fn check(folder: &Path, ours: &Path) -> io::Result<()> {
         let (user, parent) = (fs::metadata(ours)?.uid(), fs::metadata(folder.parent().unwrap_or(folder))?);
@@ -171,10 +171,6 @@ mod private {
 
     pub fn create(folder: &Path) -> io::Result<()> {
         fs::create_dir_all(folder)
-    }
-
-    pub fn temporary(parent: &Path) -> io::Result<TempDir> {
-        tempfile::Builder::new().prefix(WORKSPACE_PREFIX).tempdir_in(parent)
     }
 
     pub fn check(_folder: &Path, _ours: &Path) -> io::Result<()> {

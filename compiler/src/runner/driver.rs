@@ -112,10 +112,8 @@ impl Executable {
         let head = numbers.map(u64::to_le_bytes).concat();
         let request: Vec<&[u8]> =
             [&head[..]].into_iter().chain(calls.iter().flatten().map(|bytes| &**bytes)).collect();
-        let output = self
-            .machine
-            .exchange(&self.workspace.program(), &request)
-            .map_err(failed("run the compiled model"))?;
+        let output =
+            self.machine.exchange(&self.workspace, &request).map_err(failed("run the compiled model"))?;
         if !output.status.success() {
             return Err(child_failed("the compiled model", &output));
         }

@@ -3,12 +3,12 @@
 use std::env;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Output, Stdio};
 use std::thread;
 
 use super::BuildOptions;
 use super::board::{self, Board};
+use super::cache::Workspace;
 use super::toolchain::{self, Toolchain};
 use crate::{Error, ErrorKind, Result, Target};
 
@@ -104,18 +104,18 @@ impl Machine {
         self.board().map_or(include_str!("c/posix.c").into(), Board::support)
     }
 
-    /// Runs `program` with the parts of `request` as its input.
-    pub fn exchange(self, program: &Path, request: &[&[u8]]) -> io::Result<Output> {
-        let program = std::path::absolute(program)?;
+    /// Runs the workspace's program with the parts of `request` as its input.
+    pub fn exchange(self, workspace: &Workspace, request: &[&[u8]]) -> io::Result<Output> {
+        let (scratch, program) = (&workspace.scratch, workspace.program());
         let mut command = match self {
             Self::Board { board, cpu } => {
-                return board.exchange(cpu, &program, |file: File| send(file, request));
+                return board.exchange(cpu, scratch, &program, |file: File| send(file, request));
             }
-            Self::Host => Command::new(&program),
+            Self::Host => scratch.command(&program),
             Self::Linux { cpu } => {
-                let mut command = Command::new(LINUX_EMULATOR);
+                let mut command = scratch.command(LINUX_EMULATOR);
                 // QEMU leaves a core file where it runs.
-                command.args(["-cpu", cpu]).arg(&program).current_dir(program.parent().unwrap_or(&program));
+                command.args(["-cpu", cpu]).arg(&program).current_dir(scratch.path());
                 command
             }
         };

@@ -128,7 +128,7 @@ impl Compiled {
             Workspace::new(options.cache.as_deref()).map_err(failed("make a folder to build in"))?;
         let key = toolchain.fingerprint(&files);
         if !workspace.restore(&key) {
-            toolchain.build(&files, workspace.folder(), &workspace.program())?;
+            toolchain.build(&files, &workspace.scratch, &workspace.program())?;
             workspace.save(&key);
         }
         Ok(workspace)

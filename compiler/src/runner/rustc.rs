@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use super::toolchain::split;
 use super::{child_failed, failed};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, ScratchFolder};
 
 /// What the standard library needs of the system, besides the C library and libm.
 pub(super) const LIBRARIES: [&str; 2] = ["-pthread", "-ldl"];
@@ -33,9 +33,9 @@ impl Rustc {
     }
 
     /// Gives the path of the library.
-    pub fn build(&self, crate_root: &Path) -> Result<PathBuf> {
+    pub fn build(&self, scratch: &ScratchFolder, crate_root: &Path) -> Result<PathBuf> {
         let library = crate_root.with_extension("a");
-        let mut command = Command::new(&self.words[0]);
+        let mut command = scratch.command(&self.words[0]);
         command.args(&self.words[1..]).args(["--edition=2021", "--crate-type=staticlib", "-Cpanic=abort"]);
         command.arg(crate_root).arg("-o").arg(&library).stdin(Stdio::null());
         let output = command.output().map_err(failed("run the Rust compiler"))?;

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::rustc::{self, Rustc};
 use super::{child_failed, failed};
-use crate::{Error, ErrorKind, Result, SourceFile};
+use crate::{Error, ErrorKind, Result, ScratchFolder, SourceFile};
 
 const USUAL_COMPILERS: [&str; 3] = ["cc", "clang", "gcc"];
 
@@ -95,9 +95,9 @@ impl Toolchain {
         format!("{:x}", hash.finalize())
     }
 
-    /// Writes `files` to `folder` and links them into `program`.
-    pub fn build(&self, files: &[SourceFile], folder: &Path, program: &Path) -> Result<()> {
-        let mut command = Command::new(&self.program);
+    /// Writes `files` to `scratch` and links them into `program`.
+    pub fn build(&self, files: &[SourceFile], scratch: &ScratchFolder, program: &Path) -> Result<()> {
+        let (folder, mut command) = (scratch.path(), scratch.command(&self.program));
         command.args(&self.flags);
         for file in files {
             let path = folder.join(&file.name);
@@ -112,7 +112,7 @@ impl Toolchain {
         if let Some((rustc, root)) =
             self.rustc.as_ref().zip(files.iter().rfind(|file| file.name.ends_with(".rs")))
         {
-            command.arg(rustc.build(&folder.join(&root.name))?).args(rustc::LIBRARIES);
+            command.arg(rustc.build(scratch, &folder.join(&root.name))?).args(rustc::LIBRARIES);
         }
         command.arg("-o").arg(program).arg("-lm").stdin(Stdio::null());
         command.args(self.flags.iter().any(|flag| flag == "-nostdlib").then_some("-lgcc"));
@@ -120,7 +120,7 @@ impl Toolchain {
         if output.status.success() {
             return Ok(());
         }
-        Err(match self.library_package.filter(|_| self.lacks_library(folder)) {
+        Err(match self.library_package.filter(|_| self.lacks_library(scratch)) {
             Some(package) => {
                 let message =
                     format!("`{}` has no C library; Debian has it in the package {package}", self.program);
@@ -131,10 +131,10 @@ impl Toolchain {
     }
 
     /// Whether it can read an empty file, but not one that includes a header of the C library.
-    fn lacks_library(&self, folder: &Path) -> bool {
+    fn lacks_library(&self, scratch: &ScratchFolder) -> bool {
         let reads = |text: &str| {
-            let path = folder.join("probe-library.c");
-            let mut command = Command::new(&self.program);
+            let path = scratch.path().join("probe-library.c");
+            let mut command = scratch.command(&self.program);
             command.args(&self.flags).arg("-E").arg(&path).stdin(Stdio::null());
             fs::write(&path, text).and_then(|()| command.output()).is_ok_and(|output| output.status.success())
         };

@@ -93,7 +93,8 @@ pub fn resize_taps(
     let tap = |output: usize| {
         let position = output as i64 * step + resize.offset[axis];
         let (index, fraction) = (position.div_euclid(unit), position.rem_euclid(unit));
-        ResizeTap { low: inside(index), high: inside(index + 1), fraction, unit }
+        // A neighbour with no weight is not read, so a NaN there stays where it is.
+        ResizeTap { low: inside(index), high: inside(index + i64::from(fraction > 0)), fraction, unit }
     };
     (0..output_extent).map(tap).collect()
 }

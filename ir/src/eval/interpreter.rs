@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::evaluate;
-use crate::{Diagnostic, Graph, Location, Node, Number, Op, Program, Tensor, Value, Variable};
+use crate::{Diagnostic, Graph, Location, Node, Op, Program, Tensor, TensorType, Value};
 
 /// A program with the state of its variables, which lasts from one run to the next.
 pub struct Interpreter<'a> {
@@ -14,7 +14,7 @@ pub struct Interpreter<'a> {
 impl<'a> Interpreter<'a> {
     pub fn new(program: &'a Program) -> Self {
         let variables =
-            program.variables.iter().map(|variable| (variable.name.as_str(), initial_value(variable)));
+            program.variables.iter().map(|variable| (variable.name.as_str(), variable.first_value()));
         Self { program, variables: variables.collect() }
     }
 
@@ -61,12 +61,16 @@ impl<'a> Interpreter<'a> {
                 self.variables.insert(&variable.name, operands.remove(0));
                 Ok(Vec::new())
             }
-            op => match evaluate(op, &Vec::from_iter(&operands), graph.ty(node.result())) {
-                Ok(result) => Ok(vec![result]),
-                Err(fault) => {
-                    Err(Diagnostic::error(node.location, format!("`{}`: {fault}", op.kind().name())))
-                }
-            },
+            op => {
+                let result = graph.ty(node.result());
+                let error =
+                    |why: String| Diagnostic::error(node.location, format!("`{}`: {why}", op.kind().name()));
+                check_memory(&operands, result).map_err(error)?;
+                Ok(vec![
+                    evaluate(op, &Vec::from_iter(&operands), result)
+                        .map_err(|fault| error(fault.to_string()))?,
+                ])
+            }
         }
     }
 }
@@ -103,6 +107,21 @@ impl Frame {
     }
 }
 
+/// An allocation that fails inside an op would abort the process, so the op's need is tried first.
+fn check_memory(operands: &[Tensor], result: &TensorType) -> Result<(), String> {
+    /// Below this, a process that cannot allocate could not report it either.
+    const SMALL: usize = 1 << 24;
+    let widened: usize = operands.iter().map(|operand| operand.ty().count()).sum();
+    let bytes = (widened + result.count()).saturating_mul(size_of::<f64>());
+    let mut room = Vec::<u8>::new();
+    if bytes > SMALL && room.try_reserve_exact(bytes).is_err() {
+        return Err(format!("cannot allocate the {bytes} bytes that interpreting it takes"));
+    }
+    // An allocation that nothing uses may be optimised away.
+    std::hint::black_box(room);
+    Ok(())
+}
+
 fn check_inputs(graph: &Graph, inputs: &[Tensor]) -> Result<(), String> {
     if inputs.len() != graph.inputs().len() {
         return Err(format!(
@@ -121,10 +140,6 @@ fn check_inputs(graph: &Graph, inputs: &[Tensor]) -> Result<(), String> {
         }
     }
     Ok(())
-}
-
-fn initial_value(variable: &Variable) -> Tensor {
-    variable.initial.clone().unwrap_or_else(|| Tensor::splat(variable.ty.clone(), Number::Int(0)))
 }
 
 fn is_true(condition: &Tensor) -> bool {

@@ -81,7 +81,7 @@ fn evaluate_in<T: Element>(op: &Op, x: &[&Tensor], ty: &TensorType) -> Result<Te
         Op::Mul(_) => binary(x, ty, T::times),
         Op::Negate(_) if ty.element.is_float() => unary(x, ty, |a: f64| -a),
         Op::Negate(negate) => elementwise::negate(negate, x, ty),
-        Op::Pow => binary(x, ty, libm::pow),
+        Op::Pow => binary(x, ty, |a, b| if b == 0.5 { libm::sqrt(a) } else { libm::pow(a, b) }),
         Op::Reciprocal => unary(x, ty, f64::recip),
         Op::Rescale(rescale) => fixed_point::rescale(rescale, x[0], ty),
         Op::Rsqrt => unary(x, ty, |a| libm::sqrt(a).recip()),
@@ -140,7 +140,7 @@ impl fmt::Display for Fault {
             Self::IndexOutOfRange { index, rows } => {
                 write!(f, "index {index} is out of range for {rows} rows")
             }
-            Self::DivisionByZero => write!(f, "division by zero"),
+            Self::DivisionByZero => write!(f, "division by zero, or a negative integer exponent"),
         }
     }
 }

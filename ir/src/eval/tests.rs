@@ -308,7 +308,10 @@ fn only_the_chosen_branch_runs() {
     let program = control(Op::CondIf, &[counter().with_element(Bool), counter()], branches);
     let run = |condition| Interpreter::new(&program).run(&[list(Bool, &[condition]), list(I32, &[4])]);
     assert_eq!(run(1), Ok(vec![list(I32, &[5])]));
-    assert_eq!(run(0).unwrap_err().message, "`tosa.intdiv`: division by zero");
+    assert_eq!(
+        run(0).unwrap_err().message,
+        "`tosa.intdiv`: division by zero, or a negative integer exponent"
+    );
 }
 
 #[test]

@@ -71,6 +71,20 @@ pub(super) fn choose<'a>(symbols: &Symbols<'a>, name: Option<&str>) -> Result<Fu
     Err(error.with_help(format!("choose one with --function: {}", names.join(", "))))
 }
 
+/// Says which signature is the default, if the model has others.
+pub(super) fn note_on_choice(symbols: &Symbols, chosen: Function) -> Option<Diagnostic> {
+    let others = symbols.functions().filter(|(_, function)| function.name() != chosen.name());
+    let others: Vec<_> = others
+        .flat_map(|(_, function)| signature_keys(function))
+        .take(20)
+        .map(|key| format!("{key:?}"))
+        .collect();
+    let taken =
+        signature_keys(chosen).first().map_or(format!("@{}", chosen.name()), |key| format!("{key:?}"));
+    let note = format!("the signature {taken} is used; --function chooses another: {}", others.join(", "));
+    (!others.is_empty()).then(|| Diagnostic::new(Severity::Note, Location::Unknown, note))
+}
+
 /// The type of each input or the reason why it has none, and a note if a batch was assumed.
 pub(super) fn static_inputs(
     function: Function,

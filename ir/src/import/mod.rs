@@ -62,7 +62,8 @@ pub fn import_with(
 
     let mut target = Target::default();
     target.layers = options.keep_layers.then(Vec::new);
-    let (types, notes) = entry::static_inputs(function, options);
+    let (types, mut notes) = entry::static_inputs(function, options);
+    notes.extend(options.function.is_none().then(|| entry::note_on_choice(&symbols, function)).flatten());
     let arguments = types.into_iter().map(|ty| match ty {
         Ok(ty) => Binding::Value(target.graph.add_input(ty)),
         Err(error) => {

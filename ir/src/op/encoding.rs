@@ -146,6 +146,8 @@ pub struct Rounding {
     pub mul_in_f32: bool,
     /// Whether an addend is first shifted and then scaled down, which rounds as `arithmetic` says.
     pub add_in_two_steps: bool,
+    /// Whether a constant goes through the integer steps too. Otherwise its real value is rounded once.
+    pub integer_constants: bool,
 }
 
 impl Default for Rounding {
@@ -156,6 +158,7 @@ impl Default for Rounding {
             scale32: true,
             mul_in_f32: true,
             add_in_two_steps: true,
+            integer_constants: false,
         }
     }
 }

@@ -101,9 +101,9 @@ ops! {
     /// Whether exactly one is true.
     LogicalXor "tosa.logical_xor" (input1, input2) [Elementwise] => LOGICAL, shape::broadcast;
     /// The greater.
-    Maximum(Extremum) "tosa.maximum" (input1, input2) [Elementwise] => ARITHMETIC, shape::broadcast;
+    Maximum(Extremum) "tosa.maximum" (input1, input2) [Elementwise] => EXTREMUM, shape::broadcast;
     /// The lesser.
-    Minimum(Extremum) "tosa.minimum" (input1, input2) [Elementwise] => ARITHMETIC, shape::broadcast;
+    Minimum(Extremum) "tosa.minimum" (input1, input2) [Elementwise] => EXTREMUM, shape::broadcast;
     /// The product, for `i32` shifted right with rounding.
     Mul(Mul) "tosa.mul" (input1, input2) [Elementwise] => MUL, shape::broadcast, values::mul;
     /// The negation, between zero points.

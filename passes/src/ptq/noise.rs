@@ -31,7 +31,7 @@ impl Ratio {
     }
 
     pub fn decibels(self) -> f64 {
-        -10.0 * self.noise_share().log10()
+        -10.0 * libm::log10(self.noise_share())
     }
 }
 

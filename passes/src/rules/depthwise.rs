@@ -17,7 +17,7 @@ pub(super) const RULES: &[Rule] = &[
         => |g, conv: Conv, x: Value, weight: Value, bias: Value| by_taps(g, &conv, x, weight, bias)
     },
     rule! {
-        /// A depthwise convolution is an ordinary one whose kernel has the zero point between different channels.
+        /// A depthwise convolution is an ordinary one whose kernel has the zero point between different channels; for floats, one for each channel.
         Lowering "depthwise-to-conv": "(depthwise_conv2d ?conv ?x ?weight ?bias)"
         => |g, conv: Conv, x: Value, weight: Value, bias: Value| as_dense(g, conv, x, weight, bias)
     },
@@ -57,9 +57,11 @@ fn as_dense(g: &mut Builder, conv: Conv, x: Value, weight: Value, bias: Value) -
     let ([kh, kw, c, m], element) = (g.ty(weight).dims(), g.result().element);
     let whole = g.estimate_match(&Op::DepthwiseConv2d(conv.clone()), &[x, weight, bias]);
     let dense = [g.outline(x), g.outline(weight).with_shape(&[c * m, kh, kw, c]), g.outline(bias)];
-    // An infinity would reach other channels, which no gain in speed is worth.
-    let mixes_floats = element.is_float() && c > 1;
-    if whole != LACKING && (mixes_floats || g.estimate(&Op::Conv2d(conv.clone()), &dense, element) >= whole) {
+    // The zeros between the channels would carry a NaN from one to the others.
+    if element.is_float() && c > 1 {
+        return if whole == LACKING { by_channels(g, &conv, x, weight, bias) } else { None };
+    }
+    if whole != LACKING && g.estimate(&Op::Conv2d(conv.clone()), &dense, element) >= whole {
         return None;
     }
     let weight = if g.is_constant(weight) { weight } else { widen_nibbles(g, weight)? };
@@ -71,6 +73,22 @@ fn as_dense(g: &mut Builder, conv: Conv, x: Value, weight: Value, bias: Value) -
         return None;
     }
     g.conv2d(conv, x, dense, bias)
+}
+
+fn by_channels(g: &mut Builder, conv: &Conv, x: Value, weight: Value, bias: Value) -> Option<Value> {
+    let ([kh, kw, c, m], [n, h, w, _]) = (g.ty(weight).dims(), g.ty(x).dims());
+    if c > MAX_PIECES {
+        return None;
+    }
+    let filters = g.transpose(weight, &[3, 0, 1, 2])?;
+    let convolve = |channel: usize| {
+        let plane = g.slice(x, &[0, 0, 0, channel], &[n, h, w, 1])?;
+        let filters = g.slice(filters, &[0, 0, 0, channel], &[m, kh, kw, 1])?;
+        let bias = if g.ty(bias).count() == 1 { bias } else { g.slice(bias, &[channel * m], &[m])? };
+        g.conv2d(conv.clone(), plane, filters, bias)
+    };
+    let planes: Vec<Value> = (0..c).map(convolve).collect::<Option<_>>()?;
+    g.join(&planes, 3)
 }
 
 /// `x` as `element`s, less its zero point.

@@ -14,7 +14,7 @@ pub(super) const RULES: &[Rule] = &[
         }
     },
     rule! {
-        /// Convolutions of adjacent slices of channels, with their rescales, clamps and concat, are one block-diagonal convolution.
+        /// Integer convolutions of adjacent slices of channels, with their rescales, clamps and concat, are one block-diagonal convolution.
         Optimization "groups-to-conv": "(concat ?concat ?branches)" => |g, concat: Step, branches: Vec<Value>| {
             regroup(g, &concat, &branches, Groups::dense)
         }
@@ -137,6 +137,10 @@ impl Groups {
     }
 
     fn dense(self, g: &mut Builder) -> Option<Value> {
+        // The zeros between the groups would carry a NaN from one to the others.
+        if g.ty(self.x).element.is_float() {
+            return None;
+        }
         let filters = self.filters(g)?;
         let weight = block_diagonal(g, filters, self.forms.len(), self.conv.weight_zp)?;
         self.convolve(g, Op::Conv2d, weight)

@@ -2,7 +2,8 @@
 //!
 //! A rule adds an equal form of what it matches, and leaves the choice to the cost model.
 //!
-//! - Integer results stay the same bit for bit. Float sums may be reordered, or gain zero terms.
+//! - Integer results stay the same bit for bit. Float sums may be reordered, but no element is multiplied by
+//!   a zero that the source lacks, since that would spread a NaN or an infinity.
 //! - A rule is aimed: it matches where its answer can win, and never commutes or associates blindly.
 //! - A guard reads bound steps and the facts of a class, and holds whichever member of one it is shown.
 //! - Lowering has no budget, so its rules must not feed each other forever.

@@ -50,13 +50,14 @@ struct Layer {
 
 impl Layer {
     fn new(g: &Builder, conv: TransposeConv, x: Value, weight: Value, bias: Value) -> Option<Self> {
-        // A lone pixel may have any stride, and the kernel's extent leaves a single tap.
-        let axes = Axis::both(g, &conv, x, weight)?
-            .map(|axis| if axis.input == 1 { Axis { stride: axis.kernel, ..axis } } else { axis });
+        let axes = Axis::both(g, &conv, x, weight)?.map(|axis| Axis { stride: axis.phases(), ..axis });
         (axes[0].stride.checked_mul(axes[1].stride)? > 1).then_some(Self { conv, x, weight, bias, axes })
     }
 
     fn merged(&self, g: &mut Builder, [rows, columns]: [Phases; 2]) -> Option<Value> {
+        if spreads_nan(g, [rows, columns]) {
+            return None;
+        }
         let ([oc, _, _, ic], phases) = (g.ty(self.weight).dims(), rows.count * columns.count);
         let weight = self.taps_by_phase(g, [rows, columns])?;
         let weight = g.transpose(weight, &[2, 4, 0, 1, 3, 5])?;
@@ -73,20 +74,33 @@ impl Layer {
         if rows.count * columns.count > MAX_PIECES {
             return None;
         }
+        let is_float = g.result().element.is_float();
         let [ys, xs] = [0, 1].map(|axis| {
-            let phase = |index| Phase::new(&phases[axis], index, self.axes[axis].input);
-            (0..phases[axis].count).map(phase).collect::<Option<Vec<_>>>()
+            let phase = |index| {
+                Phase::new(&phases[axis], index, self.axes[axis].input)
+                    .filter(|phase| !(is_float && phase.is_missed))
+            };
+            (0..phases[axis].count).map(phase).collect::<Vec<_>>()
         });
-        let (ys, xs, [oc, _, _, ic]) = (ys?, xs?, g.ty(self.weight).dims());
-        let pairs = || ys.iter().flat_map(|y| xs.iter().map(move |x| [y, x]));
+        if !is_float && ys.iter().chain(&xs).any(Option::is_none) {
+            return None;
+        }
+        let [oc, _, _, ic] = g.ty(self.weight).dims();
+        let pairs = || ys.iter().flat_map(|y| xs.iter().map(move |x| y.as_ref().zip(x.as_ref())));
         let positions = [rows.positions, columns.positions];
-        let estimates = pairs().map(|[y, x]| self.estimate(g, positions, [y.taps, x.taps], oc));
-        if estimates.fold(0, u64::saturating_add) >= self.estimate_cropped(g) {
+        let estimates = pairs().flatten().map(|(y, x)| self.estimate(g, positions, [y.taps, x.taps], oc));
+        let has_rival = !spreads_nan(g, self.axes.map(Phases::least_work));
+        if has_rival && estimates.fold(0, u64::saturating_add) >= self.estimate_cropped(g) {
             return None;
         }
 
         let (weights, batch) = (self.taps_by_phase(g, phases)?, g.ty(self.x).shape[0]);
-        let convolve = |[y, x]: [&Phase; 2]| {
+        let convolve = |pair: Option<(&Phase, &Phase)>| {
+            let Some((y, x)) = pair else {
+                let count = g.ty(self.bias).count();
+                let bias = g.reshape(self.bias, &[1, 1, 1, count])?;
+                return g.tile(bias, &[batch, positions[0], positions[1], oc / count]);
+            };
             let start = [0, y.first_tap, y.index, x.first_tap, x.index, 0];
             let weight = g.slice(weights, &start, &[oc, y.taps, 1, x.taps, 1, ic])?;
             let weight = g.reshape(weight, &[oc, y.taps, x.taps, ic])?;
@@ -136,6 +150,11 @@ impl Layer {
         ];
         g.estimate(&Op::Conv2d(unit_stride(&self.conv, [[0; 2]; 2])), &operands, g.result().element)
     }
+}
+
+/// Whether the zeros that pad the kernel would multiply floats, and so carry a NaN to outputs that it does not reach.
+fn spreads_nan(g: &Builder, phases: [Phases; 2]) -> bool {
+    g.result().element.is_float() && phases.iter().any(|axis| axis.kernel_pad != [0, 0])
 }
 
 fn crop(g: &Builder, [rows, columns]: [Phases; 2]) -> Slice {
@@ -190,14 +209,17 @@ struct Phase {
     first_input: usize,
     inputs: usize,
     input_pad: [usize; 2],
+    /// Whether its only tap is padding, so that it gives the bias.
+    is_missed: bool,
 }
 
 impl Phase {
     /// `None` if it reads none of the `input` pixels.
     fn new(all: &Phases, index: usize, input: usize) -> Option<Self> {
-        // A phase that the kernel misses keeps one tap of padding, and gives the bias.
-        let leading = usize::from(index < all.kernel_pad[0] && all.taps > 1);
-        let trailing = usize::from(index + all.kernel_pad[1] >= all.count && all.taps > leading + 1);
+        let (starts_late, ends_early) = (index < all.kernel_pad[0], index + all.kernel_pad[1] >= all.count);
+        let is_missed = usize::from(starts_late) + usize::from(ends_early) >= all.taps;
+        let leading = usize::from(starts_late && all.taps > 1);
+        let trailing = usize::from(ends_early && all.taps > leading + 1);
         // The kernel is reversed, so a tap less at its end is a pixel less at the start.
         let [before, after] = all.input_pad;
         let first_input = trailing.saturating_sub(before);
@@ -211,6 +233,7 @@ impl Phase {
             first_input,
             inputs,
             input_pad,
+            is_missed,
         })
     }
 }

@@ -6,6 +6,7 @@
 use smallvec::smallvec;
 use tosaka_ir::op::{Conv, TransposeConv};
 
+use super::window::MAX_PIECES;
 use crate::Rule;
 use crate::egraph::{Builder, Value};
 
@@ -65,6 +66,11 @@ impl Axis {
         };
         Some([axis(0)?, axis(1)?])
     }
+
+    /// A lone pixel may have any stride, and the kernel's extent leaves each phase a single tap.
+    pub fn phases(self) -> usize {
+        if self.input == 1 { self.kernel } else { self.stride }
+    }
 }
 
 fn has_gaps(axes: &[Axis; 2]) -> bool {
@@ -86,6 +92,10 @@ fn insert_zero_points(
 ) -> Option<(Value, [[usize; 2]; 2])> {
     if !has_gaps(&axes) {
         return Some((x, axes.map(|axis| axis.reach)));
+    }
+    // The zeros would carry a NaN among the weights to other phases, so floats are split where they can be.
+    if g.ty(x).element.is_float() && axes[0].phases().saturating_mul(axes[1].phases()) <= MAX_PIECES {
+        return None;
     }
     let ([n, h, w, c], [sy, sx]) = (g.ty(x).dims(), axes.map(|axis| axis.stride));
     let x = g.reshape(x, &[n, h, 1, w, 1, c])?;

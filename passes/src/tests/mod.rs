@@ -27,9 +27,10 @@ fn optimize_checked(program: &Program, inputs: &[Tensor], illegal: &[OpKind]) ->
     optimized
 }
 
-/// Equal but for the sign of zero, which added zero terms may change.
+/// Equal but for the sign of zero, which added zero terms may change, and the bits of a NaN.
 fn same(a: &Tensor, b: &Tensor) -> bool {
-    a == b || (a.ty() == b.ty() && a.element().is_float() && a.floats().eq(b.floats()))
+    let is_equal = |(a, b): (f64, f64)| a == b || (a.is_nan() && b.is_nan());
+    a == b || (a.ty() == b.ty() && a.element().is_float() && a.floats().zip(b.floats()).all(is_equal))
 }
 
 /// The ops of the entry block other than constants, in order.

@@ -95,6 +95,7 @@ fn quantize(s: &mut Sketch, real: Value) -> Value {
         conversion: s.pick(&modes),
         scale32: element.bits() > 8 || s.rng.bool(),
         mul_in_f32: s.rng.bool(),
+        integer_constants: false,
         add_in_two_steps: s.rng.bool(),
     };
     s.op(Op::Quantize(Quantize { encoding, rounding }), &[real], element)

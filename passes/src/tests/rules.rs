@@ -46,6 +46,9 @@ fn every_rule_fires_and_keeps_the_answer() {
         let mut block = Block::load(&program.graph);
         rewrites[seed as usize % targets.len()].saturate(&mut block.egraph, &mut report);
         check_every_form(&block, &inputs, seed);
+        if let Some(spoiled) = with_one_not_finite(inputs, seed) {
+            check_every_form(&block, &spoiled, seed);
+        }
     }
     assert_eq!(report.stop, Stop::Saturated);
     for rule in rules() {
@@ -72,6 +75,15 @@ pub(super) fn sample(seed: u64, generate: fn(&mut Sketch) -> Value) -> (Program,
     let mut sketch = Sketch::new(seed);
     let output = generate(&mut sketch);
     sketch.finish(&[output])
+}
+
+/// With a NaN or an infinity in the first input, if that holds floats. No form may carry it to more outputs.
+fn with_one_not_finite(mut inputs: Vec<Tensor>, seed: u64) -> Option<Vec<Tensor>> {
+    let first = inputs.first_mut().filter(|first| first.element().is_float())?;
+    let (mut values, mut random) = (Vec::from_iter(first.floats()), fastrand::Rng::with_seed(seed));
+    values[random.usize(..first.ty().count())] = if random.bool() { f64::NAN } else { f64::INFINITY };
+    *first = Tensor::from_floats(first.ty().clone(), values);
+    Some(inputs)
 }
 
 fn check_every_form(block: &Block, inputs: &[Tensor], seed: u64) {

@@ -21,7 +21,7 @@ pub(super) const MINIMUM: Op = Op::Minimum(Extremum { nan_mode: NanMode::Propaga
 /// The nearest that Q0 comes to 1.
 pub(super) const ONE: i64 = i32::MAX as i64;
 
-fn fixed(real: f64, integer_bits: i32) -> i64 {
+pub(super) fn fixed(real: f64, integer_bits: i32) -> i64 {
     (real * 2f64.powi(31 - integer_bits)).round() as i64
 }
 
@@ -92,7 +92,7 @@ impl Writer<'_, '_, '_> {
         let (zero, one) = (self.like(x, 0), self.like(x, ONE));
         for power in (-2..integer_bits).map(|bit| 2f64.powi(bit)) {
             let bit = self.with_int(Op::BitwiseAnd, quarters, fixed(power, integer_bits))?;
-            let smaller = self.with_int(PRODUCT, result, fixed((-power).exp(), 0))?;
+            let smaller = self.with_int(PRODUCT, result, fixed(libm::exp(-power), 0))?;
             result = self.choose(Op::Equal, [bit, zero], result, smaller)?;
         }
         self.choose(Op::Equal, [x, zero], one, result)
@@ -109,7 +109,7 @@ impl Writer<'_, '_, '_> {
         let terms = self.binary(Op::Add, terms, square)?;
         let terms = self.shift_to_nearest_by(terms, 1)?;
         let terms = self.binary(Op::Add, terms, x)?;
-        let middle = fixed((-0.125f64).exp(), 0);
+        let middle = fixed(libm::exp(-0.125), 0);
         let change = self.with_int(PRODUCT, terms, middle)?;
         self.with_int(Op::Add, change, middle)
     }

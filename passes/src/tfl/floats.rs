@@ -11,6 +11,11 @@ use super::{Result, Writer};
 const MAX_OPS: usize = 512;
 
 impl Writer<'_, '_, '_> {
+    /// TOSA has no square root, but this power is computed as one, and so is correctly rounded.
+    pub fn square_root(&mut self, x: Value) -> Result<Value> {
+        self.with_float(Op::Pow, x, 0.5)
+    }
+
     pub fn round_towards_zero(&mut self, x: Value) -> Result<Value> {
         let element = self.ty(x).element;
         let zero = self.scalar(element, Number::float(0.0));

@@ -5,10 +5,12 @@
 //! algorithm of its own, such as softmax, is written in integer TOSA at once.
 
 mod build;
+mod checks;
 mod elementary;
 mod fixed_point;
 mod floats;
 mod long_product;
+mod math;
 mod movement;
 mod nearest;
 mod operators;

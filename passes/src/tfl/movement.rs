@@ -48,13 +48,38 @@ impl Writer<'_, '_, '_> {
         self.ty(x).shape.clone()
     }
 
-    /// An input of positions, as `i32`.
+    /// An input of positions, as `i32`. One that needs more bits saturates, and so stays out of range.
     pub fn indices(&mut self, index: usize) -> Result<Value> {
+        let mut x = self.stored_indices(index)?;
+        if !self.fits_i32(x) {
+            x = self.clamp(x, (i32::MIN.into(), i32::MAX.into()))?;
+        }
+        self.cast(x, Scalar::I32)
+    }
+
+    pub fn stored_indices(&mut self, index: usize) -> Result<Value> {
         let x = self.input(index)?;
         if !matches!(x.ty.element, Scalar::I16 | Scalar::I32 | Scalar::I64) {
             return Err(format!("input {index} must hold indices of i16, i32 or i64, found {}", x.ty).into());
         }
-        self.cast(x.value, Scalar::I32)
+        Ok(x.value)
+    }
+
+    /// Whether all values of the integer `x` are known to fit 32 bits.
+    pub fn fits_i32(&self, mut x: Value) -> bool {
+        let graph = self.site.graph();
+        while let Some(node) = graph.producer(x)
+            && matches!(node.op, Op::Cast | Op::Reshape(_) | Op::Slice(_) | Op::Transpose(_))
+            && graph.ty(x).element == Scalar::I64
+        {
+            x = node.operands[0];
+        }
+        let (element, fits) = (graph.ty(x).element, |number: Number| i32::try_from(number.to_i64()).is_ok());
+        match graph.constant(x) {
+            _ if element.is_float() => false,
+            Some(known) => known.as_splat().map_or_else(|| known.numbers().all(fits), fits),
+            None => element.bits() <= 32,
+        }
     }
 
     /// The `i32` numbers below `count`, laid along `axis` of a tensor of that `rank`.

@@ -92,6 +92,6 @@ fn sample(index: usize) -> i64 {
         return 65535;
     }
     let [own, middle, next] =
-        [0.0, 0.5, 1.0].map(|offset| 65536.0 / (1.0 + (-(index as f64 + offset) / 24.0).exp()));
+        [0.0, 0.5, 1.0].map(|offset| 65536.0 / (1.0 + libm::exp(-(index as f64 + offset) / 24.0)));
     (own + (middle - (own + next) / 2.0) / 2.0).round() as i64
 }

@@ -161,6 +161,7 @@ impl Writer<'_, '_, '_> {
     ) -> Result<Value> {
         let affine = Affine::of(&to.encoding, "the output")?;
         let encoding = Encoding::per_tensor(scale, affine.zero, stored_range(affine, to.element, bounds));
+        let rounding = Rounding { integer_constants: true, ..rounding };
         self.op(Op::Quantize(Quantize { encoding, rounding }), &[real], to.element)
     }
 }

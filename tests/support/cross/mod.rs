@@ -1,18 +1,33 @@
 //! Code for other machines: whether their tools are here, and which tests use them.
 
+mod builds;
 mod portable;
 
 use std::env;
-use std::sync::OnceLock;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::process::Command;
+use std::sync::{LazyLock, OnceLock};
 
+pub use builds::{UserBuild, is_installed, user_builds};
 pub use portable::{check_big_endian, check_no_floats, has_big_endian_tools, has_floats};
 use tosaka::{BuildOptions, CompileOptions, Compiled, ErrorKind, Model, ProgramOptions, Target};
 
 /// Whether the test called `name` has this turn of so many. `TOSAKA_CROSS=all` gives it every turn.
 pub fn has_turn(name: &str, turn: usize, turns: usize) -> bool {
+    let mut hasher = DefaultHasher::new();
+    (name, &*TURN_SEED).hash(&mut hasher);
     env::var("TOSAKA_CROSS").is_ok_and(|which| which == "all")
-        || name.bytes().map(usize::from).sum::<usize>() % turns == turn
+        || hasher.finish() % turns as u64 == turn as u64
 }
+
+/// `$TOSAKA_TURN`, or else the commit, so that over time every test has every turn.
+static TURN_SEED: LazyLock<String> = LazyLock::new(|| {
+    env::var("TOSAKA_TURN").unwrap_or_else(|_| {
+        let head =
+            Command::new("git").args(["rev-parse", "HEAD"]).current_dir(env!("CARGO_MANIFEST_DIR")).output();
+        head.map(|head| String::from_utf8_lossy(&head.stdout).trim().into()).unwrap_or_default()
+    })
+});
 
 /// Builds in which a warning is an error.
 pub fn strict_build() -> BuildOptions {

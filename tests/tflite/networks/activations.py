@@ -17,10 +17,11 @@ THINNED_STRIDE = 251
 
 def every(net: Network, dtype: str, least: float = -np.inf) -> np.ndarray:
     """All values of a narrow type from `least` up, or a spread of a wide one."""
+    net.is_elementwise = True
     if dtype == "float32":
         values = np.concatenate([np.arange(-8, 8.5, 0.5), net.values([64], dtype) * net.pick(1e-4, 1, 1, 30)])
     elif dtype == "int32":
-        values = np.append(net.values([64], dtype), 0)
+        values = np.append(net.wide_values([64], dtype), 0)
     else:
         values = np.arange(np.iinfo(dtype).min, np.iinfo(dtype).max + 1)
         if dtype == "int16" and net.seed % 2:
@@ -83,6 +84,8 @@ def prelu(net: Network) -> Sequence[int]:
 
 @maker
 def hard_swish(net: Network) -> Sequence[int]:
+    # The kernels overflow on huge floats, and on scales that are 256 times apart.
+    net.stress = "plain" if net.stress == "extremes" else net.stress
     return function(net, "HARD_SWISH", net.pick(*BYTES), widest=200)
 
 
@@ -141,10 +144,15 @@ def float_functions(net: Network) -> Sequence[int]:
 @maker
 def power(net: Network) -> Sequence[int]:
     dtype, shape = net.pick("float32", "float32", "int32"), net.pick([], [1], [7], [5, 1], [5, 7])
+    net.is_elementwise = True
     bases: np.ndarray
     exponents: np.ndarray
     if dtype == "int32":
         bases, exponents = net.random.integers(-5, 6, [5, 7]), net.random.integers(0, 13, shape)
+        if net.stress == "extremes":
+            # A power that overflows is undefined in the kernel.
+            bases = np.sign(bases)
+            exponents = net.mixed(exponents, [0, 31, 32, 33, 1000, 2**31 - 1, *[-1, -2**31][:net.pick(0, 0, 1, 2)]], 0.5)
     else:
         bases, exponents = net.values([5, 7], dtype), net.random.integers(-6, 9, shape) / net.pick(1, 2)
     x, y = net.input(np.asarray(bases, dtype)), net.pick(net.input, net.constant)(np.asarray(exponents, dtype))

@@ -10,6 +10,7 @@ TYPES = ("int8", "int8", "uint8", "int16", "int16", "float32", "int32")
 
 
 def binary(net: Network, name: str, dtype: str, table: object) -> Sequence[int]:
+    net.is_elementwise = True
     shape = [*net.shape(net.integer(0, 3), 6), net.integer(1, 90)]
     other = [net.pick(extent, extent, 1) for extent in shape][net.pick(0, net.integer(0, len(shape))):]
     a = net.input(net.values(shape, dtype), net.quantization(dtype))
@@ -60,7 +61,7 @@ def add_n(net: Network) -> Sequence[int]:
 @maker
 def div(net: Network) -> Sequence[int]:
     """No quotient is so small that the kernels shift it by over 31 bits, which is undefined."""
-    dtype, inputs = net.pick(*TYPES), list[int]()
+    dtype, inputs, net.is_elementwise = net.pick(*TYPES), list[int](), True
     for shape in [3, 200], net.pick([3, 200], [200], [3, 1]):
         values, quantization = net.values(shape, dtype), net.quantization(dtype, 4, 8)
         if dtype != "float32":

@@ -12,7 +12,7 @@ STORED = ("int8", "uint8", "int16")
 @maker
 def quantize(net: Network) -> Sequence[int]:
     """The inputs are the floats around halves of a step."""
-    dtype = net.pick(*STORED)
+    dtype, net.is_finite = net.pick(*STORED), True
     (scale, zero), count = net.quantization(dtype) or (1, 0), net.pick(1, 1, 3)
     scales = (scale * net.random.uniform(1, 2, count)).astype(np.float32)
     halves = ((net.values([80, 1, 3], dtype) * 1.1).round() - zero + 0.5) * scales
@@ -48,6 +48,7 @@ def float_island(net: Network) -> Sequence[int]:
 
 @maker
 def fake_quant(net: Network) -> Sequence[int]:
+    net.is_finite = True
     table = options("FakeQuant", min=net.random.uniform(-4, 0.2), max=net.random.uniform(0.5, 4), numBits=net.pick(4, 8, 16))
     return net.operator("FAKE_QUANT", [net.input(net.values([200], "float32"))], [net.tensor("float32")], table)
 
@@ -55,5 +56,5 @@ def fake_quant(net: Network) -> Sequence[int]:
 @maker
 def cast(net: Network) -> Sequence[int]:
     source, target = (net.pick(*STORED, "int32", "int64", "float32", "float32", "bool") for _ in range(2))
-    values = net.values([60], source)
-    return net.operator("CAST", [net.input(np.abs(values) if target == "uint8" else values)], [net.tensor(target)])
+    net.is_elementwise = True
+    return net.operator("CAST", [net.input(net.wide_values([60], source))], [net.tensor(target)])

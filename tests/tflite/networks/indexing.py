@@ -10,7 +10,12 @@ from .network import Network, maker, options
 
 
 def indices(net: Network, values: ArrayLike, *dtypes: str) -> int:
-    return net.pick(net.input, net.constant)(np.asarray(values, net.pick("int32", *dtypes)))
+    picks = np.array(values, net.pick("int32", *dtypes))
+    if net.stress == "extremes":
+        limits = np.iinfo(picks.dtype)
+        wrong = [-1, limits.min, limits.max, limits.max // 2 + 1, *[1 << 32, (1 << 32) + 1] * (picks.dtype == np.int64)]
+        picks.flat[net.integer(0, picks.size - 1)] = net.pick(*wrong)
+    return net.pick(net.input, net.constant)(picks)
 
 
 @maker
@@ -34,14 +39,14 @@ def gather_nd(net: Network) -> Sequence[int]:
 @maker
 def embedding_lookup(net: Network) -> Sequence[int]:
     data, shape = Data(net, ("int8", "uint8", "float32")), net.shape(net.integer(2, 3), 9)
-    picks = net.input(net.random.integers(0, shape[0], net.shape(1), np.int32))
+    picks = indices(net, net.random.integers(0, shape[0], net.shape(1)))
     return net.operator("EMBEDDING_LOOKUP", [picks, data.operand(shape)], data.outputs())
 
 
 @maker
 def one_hot(net: Network) -> Sequence[int]:
     data, shape, depth = Data(net), net.shape(net.integer(0, 3), 4), net.integer(1, 6)
-    picks = net.input(np.asarray(net.random.integers(-1, depth + 1, shape), net.pick("int32", "int64")))
+    picks = indices(net, net.random.integers(-1, depth + 1, shape), "int64")
     inputs = [picks, net.ints(depth), data.operand([]), data.operand([])]
     return net.operator("ONE_HOT", inputs, data.outputs(), options("OneHot", axis=net.integer(-1, len(shape))))
 

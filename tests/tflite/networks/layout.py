@@ -18,11 +18,11 @@ class Data:
         self.quantization = net.quantization(self.dtype)
 
     def input(self, shape: Sequence[int]) -> int:
-        return self.net.input(self.net.values(shape, self.dtype), self.quantization)
+        return self.net.input(self.net.wide_values(shape, self.dtype), self.quantization)
 
     def operand(self, shape: Sequence[int]) -> int:
         """An input or a constant."""
-        return self.net.pick(self.net.input, self.net.constant)(self.net.values(shape, self.dtype), self.quantization)
+        return self.net.pick(self.net.input, self.net.constant)(self.net.wide_values(shape, self.dtype), self.quantization)
 
     def outputs(self, count: int = 1) -> list[int]:
         return [self.net.tensor(self.dtype, self.quantization) for _ in range(count)]

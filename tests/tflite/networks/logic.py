@@ -70,7 +70,8 @@ def select_v2(net: Network) -> Sequence[int]:
 def floor_division(net: Network) -> Sequence[int]:
     """Floats are multiples of a tenth, so that many quotients lie next to a whole number."""
     dtype = net.pick("float32", "float32", "int32", "int16", "int8")
-    unit = 0.1 if dtype == "float32" else 1
-    a = net.input((net.random.integers(-127, 128, [40, 1]) * unit).astype(dtype))
+    unit, net.is_elementwise = 0.1 if dtype == "float32" else 1, True
+    dividends = (net.random.integers(-127, 128, [40, 1]) * unit).astype(dtype)
+    a = net.input(net.mixed(dividends, net.wide_values([8], dtype), 0.3))
     b = net.pick(net.input, net.constant)((net.random.integers(1, 12, 8) * net.random.choice([unit, -unit], 8)).astype(dtype))
-    return [net.operator(name, [a, b], [net.tensor(dtype)])[0] for name in ("FLOOR_DIV", "FLOOR_MOD")]
+    return net.operator(net.pick("FLOOR_DIV", "FLOOR_MOD"), [a, b], [net.tensor(dtype)])

@@ -13,6 +13,14 @@ Maker = Callable[["Network"], Sequence[int]]
 MAKERS: dict[str, Maker] = {}
 LEFT_OUT = -1
 
+# Ways to strain any maker's model. `steps` takes scales near simple fractions, so that many results lie on a rounding
+# step, where the last bit of a factor decides. `extremes` takes values from the ends of their types, and scales far
+# apart. `constants` leaves a model no inputs, so that it is computed at compile time.
+STRESSES = ("plain", "steps", "extremes", "constants")
+NOT_FINITE = (np.inf, -np.inf, np.nan)
+MAGNITUDES = (0, 1e-30, 1e-7, 0.5, 1, 2.5, 49, 88.8, 104, 127.5, 255.5, 256.3, 32768.5, 65536, 2**23 + 1, 2**31, 2**32,
+              1e12, 2**63, 1e30, 3e38)
+
 
 def maker(function: Maker) -> Maker:
     """Registers a function that adds operators to a network and returns its outputs."""
@@ -30,8 +38,8 @@ def options(name: str, **fields: object) -> Any:
 
 
 class Network:
-    def __init__(self, seed: int, micro: bool = False) -> None:
-        self.micro = micro
+    def __init__(self, seed: int, micro: bool = False, stress: str = "plain") -> None:
+        self.micro, self.stress = micro, stress
         self.seed, self.random = seed, np.random.default_rng(seed)
         self.model = schema.ModelT()
         self.model.version, self.model.buffers = 3, [schema.BufferT()]
@@ -42,6 +50,12 @@ class Network:
         self.calls = 1
         # With every shape given, TFLite Micro can run a model that LiteRT refuses.
         self.has_shapes = False
+        # No float is summed with others, so each may have any magnitude and is judged by its own.
+        self.is_elementwise = False
+        # The kernel's answer to a NaN or an infinity is an accident of its loops, so it gets none.
+        self.is_finite = False
+        # The reference kernel contradicts the operator's definition here, so LiteRT's optimised one answers.
+        self.reference_is_wrong = False
 
     def subgraph(self) -> Any:
         """A new graph. Tensors and operators go to whichever is assigned to `graph`."""
@@ -59,13 +73,22 @@ class Network:
     def shape(self, rank: int, greatest: int = 6) -> list[int]:
         return [self.integer(1, greatest) for _ in range(rank)]
 
+    def scale(self, near: float) -> float:
+        if self.stress == "steps":
+            fraction = self.pick(1, 1, 3, 5, 7) / self.pick(3, 3, 5, 7)
+            near = fraction * 2.0 ** round(np.log2(near / fraction))
+        return float(np.float32(near))
+
     def quantization(self, dtype: str, least: float = 1.0, greatest: float = 16.0) -> tuple[float, int] | None:
         """A scale and zero point that span a real range of a width between these, or None for other types."""
         if dtype not in ("int8", "uint8", "int16"):
             return None
         limits, width = np.iinfo(dtype), np.exp(self.random.uniform(np.log(least), np.log(greatest)))
         zero = 0 if dtype == "int16" else self.pick(limits.min, *[self.integer(limits.min, limits.max)] * 3)
-        return float(np.float32(width / (limits.max - limits.min))), int(zero)
+        if self.stress == "extremes":
+            width *= self.pick(1, 1, 1, 1 / 30, 30)
+            zero = self.pick(zero, zero, limits.max * (dtype != "int16"))
+        return self.scale(width / (limits.max - limits.min)), int(zero)
 
     def values(self, shape: Sequence[int], dtype: str) -> np.ndarray:
         if dtype.startswith("float"):
@@ -73,7 +96,23 @@ class Network:
         if dtype == "bool":
             return np.asarray(self.random.integers(0, 2, shape), dtype)
         limits = np.iinfo("int16" if dtype in ("int32", "int64") else dtype)
-        return np.asarray(self.random.integers(limits.min, limits.max + 1, shape), dtype)
+        values = np.asarray(self.random.integers(limits.min, limits.max + 1, shape), dtype)
+        if self.stress != "extremes":
+            return values
+        ends = [limits.min, limits.max]
+        return self.mixed(values, self.pick(ends, ends[:1], ends[1:], [*ends, 0, 1]), self.pick(0.3, 0.9, 1))
+
+    def wide_values(self, shape: Sequence[int], dtype: str) -> np.ndarray:
+        """As `values`, whose wide integers leave room for sums, but with the extremes of those too."""
+        values = self.values(shape, dtype)
+        if self.stress != "extremes" or dtype not in ("int32", "int64"):
+            return values
+        limits = np.iinfo(dtype)
+        return self.mixed(values, [limits.min, limits.max, limits.min + 1, limits.max // 2 + 1, -1], 0.5)
+
+    def mixed(self, values: np.ndarray, others: ArrayLike, share: float) -> np.ndarray:
+        chosen = self.random.choice(np.asarray(others, values.dtype), values.shape)
+        return np.asarray(np.where(self.random.random(values.shape) < share, chosen, values))
 
     def tensor(self, dtype: str, quantization: tuple[ArrayLike, ArrayLike] | None = None,
                shape: Sequence[int] = (), axis: int = 0, variable: bool = False) -> int:
@@ -91,6 +130,13 @@ class Network:
 
     def input(self, values: np.ndarray, quantization: tuple[float, int] | None = None) -> int:
         """With several calls, `values` has those of each along its first axis."""
+        if self.stress == "constants" and self.calls == 1:
+            return self.constant(values, quantization)
+        if self.stress == "extremes" and values.dtype == np.float32 and not self.is_finite:
+            if self.is_elementwise:
+                values = self.mixed(values, [*MAGNITUDES, *np.negative(MAGNITUDES), *NOT_FINITE], 0.7)
+            else:
+                values = self.mixed(values, [self.pick(*NOT_FINITE)], 1.5 / max(values.size, 8))
         shape = values.shape if self.calls == 1 else (1, *values.shape[1:])
         self.graph.inputs.append(self.tensor(values.dtype.name, quantization, shape))
         self.inputs.append(values)

@@ -14,7 +14,7 @@ def weights(net: Network, shape: Sequence[int], dtype: str, size: float) -> tupl
     """A constant whose real values reach about `size`, and its scale."""
     if dtype == "float32":
         return net.constant(net.values(shape, dtype) * np.float32(size / 4)), 1.0
-    scale = float(np.float32(size * net.random.uniform(0.5, 2) / np.iinfo(dtype).max))
+    scale = net.scale(size * net.random.uniform(0.5, 2) / np.iinfo(dtype).max)
     values = np.maximum(net.values(shape, dtype), -np.iinfo(dtype).max)
     return net.constant(values, (scale, 0)), scale
 
@@ -28,7 +28,7 @@ def bias(net: Network, count: int, dtype: str, scale: float) -> int:
 
 def source(net: Network, shape: Sequence[int], dtype: str, quantization: Quantization) -> int:
     """An input of this shape in each of three calls."""
-    net.calls, net.has_shapes = 3, True
+    net.calls, net.has_shapes, net.is_finite = 3, True, True
     x = net.input(net.values([net.calls, *shape], dtype), quantization)
     return net.operator("RESHAPE", [x, net.ints(shape)], [net.tensor(dtype, quantization, shape)])[0]
 
@@ -62,7 +62,7 @@ def long_short_term(net: Network, dtype: str, is_sequence: bool, is_plain: bool)
 
     def near_unit() -> tuple[float, int]:
         zero = 0 if dtype == "int16" else net.integer(-30, 30)
-        return float(np.float32(net.random.uniform(0.5, 1.2) / (32767 if dtype == "int16" else 127))), zero
+        return net.scale(net.random.uniform(0.5, 1.2) / (32767 if dtype == "int16" else 127)), zero
 
     state, hidden, cell = near_unit(), near_unit(), (2.0 ** -net.integer(9, 15), 0)
     if projects:

@@ -40,7 +40,7 @@ def mean_of_large_integers(net: Network) -> Sequence[int]:
 
 @maker
 def reduce_extremum(net: Network) -> Sequence[int]:
-    data = Data(net, NUMBERS)
+    data, net.is_finite = Data(net, NUMBERS), True
     return reduced(net, net.pick("REDUCE_MAX", "REDUCE_MIN"), data.input(net.shape(net.integer(1, 4))), data.outputs())
 
 

@@ -41,6 +41,7 @@ def l2_normalization(net: Network) -> Sequence[int]:
 
 @maker
 def local_response_normalization(net: Network) -> Sequence[int]:
+    net.reference_is_wrong = net.is_finite = True
     x = net.input(net.values([*net.shape(3, 3), net.integer(1, 12)], "float32"))
     table = options("LocalResponseNormalization", radius=net.integer(0, 6), bias=net.random.uniform(0.5, 2),
                     alpha=net.random.uniform(0.01, 2), beta=net.pick(0.5, 0.75, 1))

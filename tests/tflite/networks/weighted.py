@@ -20,6 +20,7 @@ def layer(net: Network, dtype: str, shape: Sequence[int], kernel: Sequence[int],
     (scale, zero), (step, level) = net.quantization(dtype) or (1, 0), net.quantization(dtype, 8, 30) or (1, 0)
     count = 1 if dtype == "uint8" else net.pick(1, kernel[axis], kernel[axis])
     scales = net.random.uniform(0.5, 2, count) * step / scale / 64 / np.sqrt(np.prod(kernel) / kernel[axis])
+    scales = np.array([net.scale(near) for near in scales])
     if round_scales:
         scale, step = (float(2.0 ** np.round(np.log2(value))) for value in (scale, step))
         scales = 2.0 ** np.round(np.log2(scales))

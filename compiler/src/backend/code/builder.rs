@@ -4,9 +4,10 @@ use std::mem;
 
 use tosaka_ir::{Number, Scalar, Tensor};
 
+use super::alignment::Alignments;
 use super::prune::prune;
 use super::share::Split;
-use super::{Expr, Function, Kind, Stmt, Type, machine_type};
+use super::{Binding, Expr, Function, Kind, Stmt, Type, machine_type};
 use crate::backend::Status;
 use crate::backend::memory::{ALIGNMENT, Argument, Source, View};
 
@@ -17,6 +18,7 @@ pub struct Builder {
     /// The pointer of each [`Source::Local`].
     locals: Vec<Expr>,
     variables: u32,
+    alignments: Alignments,
     scratch_bytes: usize,
     room: Room,
     /// See [`Builder::clip_rows`].
@@ -57,6 +59,7 @@ impl Builder {
             parameters: Vec::new(),
             locals: Vec::new(),
             variables: 0,
+            alignments: Alignments::default(),
             scratch_bytes: 0,
             room,
             row_edges: None,
@@ -74,7 +77,8 @@ impl Builder {
         if tasks > 1 {
             parameters.push(task);
         } else if is_used(&task) {
-            self.block.insert(0, Stmt::Let { variable: task, value: Expr::index(0), mutable: false });
+            self.block
+                .insert(0, Stmt::Let { variable: task, value: Expr::index(0), binding: Binding::Immutable });
         }
         Built {
             function: Function { parameters, body: self.block },
@@ -139,7 +143,14 @@ impl Builder {
     pub fn scratch(&mut self, name: &'static str, element: Scalar, count: usize) -> Expr {
         let offset = self.scratch_bytes;
         self.scratch_bytes += (count * element.bytes()).next_multiple_of(ALIGNMENT);
-        self.parameter(name, element, true, Argument::Scratch { offset })
+        let pointer = self.parameter(name, element, true, Argument::Scratch { offset });
+        self.alignments.record(&pointer, ALIGNMENT);
+        pointer
+    }
+
+    /// A power of two that is known to divide the address.
+    pub fn alignment(&self, pointer: &Expr) -> usize {
+        self.alignments.of(pointer)
     }
 
     pub fn push(&mut self, stmt: Stmt) {
@@ -152,17 +163,26 @@ impl Builder {
         if matches!(base.kind(), Kind::Constant(_) | Kind::Variable(..)) {
             return value;
         }
-        let variable = self.declare(name, base.clone(), false);
+        let variable = self.declare(name, base.clone(), Binding::Immutable);
         if offset == 0 { variable } else { variable + Expr::index(offset) }
     }
 
     /// As [`Builder::bind`], for an index whose terms are far greater than their sum, and could overflow if scaled apart.
     pub fn bind_whole(&mut self, name: &'static str, value: Expr) -> Expr {
-        if value.as_int().is_some() { value } else { self.declare(name, value, false) }
+        if value.as_int().is_some() { value } else { self.declare(name, value, Binding::Immutable) }
+    }
+
+    /// As [`Builder::bind`], for a float whose every bit counts.
+    pub fn bind_float(&mut self, name: &'static str, value: Expr, binding: Binding) -> Expr {
+        if matches!(value.kind(), Kind::Constant(_) | Kind::Variable(..)) {
+            value
+        } else {
+            self.declare(name, value, binding)
+        }
     }
 
     pub fn mutable(&mut self, name: &'static str, value: Expr) -> Expr {
-        self.declare(name, value, true)
+        self.declare(name, value, Binding::Mutable)
     }
 
     pub fn set(&mut self, variable: &Expr, value: Expr) {
@@ -222,6 +242,7 @@ impl Builder {
             Some(length) if length <= step as i64 => body(self, start),
             _ => {
                 let index = self.variable(name, Type::Index);
+                self.alignments.record(&index, self.alignments.of(&start) | step);
                 let body = self.nested(|f| body(f, index.clone()));
                 self.push(Stmt::For { index, start, end, step, body });
             }
@@ -283,9 +304,12 @@ impl Builder {
         mem::replace(&mut self.block, outer)
     }
 
-    fn declare(&mut self, name: &'static str, value: Expr, mutable: bool) -> Expr {
+    fn declare(&mut self, name: &'static str, value: Expr, binding: Binding) -> Expr {
         let variable = self.variable(name, value.ty());
-        self.push(Stmt::Let { variable: variable.clone(), value, mutable });
+        if binding == Binding::Immutable && matches!(value.ty(), Type::Index | Type::Pointer { .. }) {
+            self.alignments.record(&variable, self.alignments.of(&value));
+        }
+        self.push(Stmt::Let { variable: variable.clone(), value, binding });
         variable
     }
 

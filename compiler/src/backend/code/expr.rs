@@ -25,8 +25,8 @@ pub enum Kind {
     /// The same 32 bits as a float or as an integer.
     Reinterpret(Expr),
     Load(Expr),
-    /// An integer made of the bytes wherever the pointer points.
-    LoadUnaligned(Expr),
+    /// An integer made of the bytes at an address that is only known to be a multiple of the number.
+    LoadUnaligned(Expr, usize),
     Intrinsic(String, Vec<Expr>),
 }
 
@@ -138,7 +138,11 @@ impl Expr {
     }
 
     pub fn load_unaligned(&self, scalar: Scalar) -> Self {
-        Self::new(Type::Scalar(scalar), Kind::LoadUnaligned(self.clone()))
+        self.load_aligned_to(self.element().bytes(), scalar)
+    }
+
+    pub fn load_aligned_to(&self, alignment: usize, scalar: Scalar) -> Self {
+        Self::new(Type::Scalar(scalar), Kind::LoadUnaligned(self.clone(), alignment.min(scalar.bytes())))
     }
 
     pub fn convert(&self, ty: Type) -> Self {
@@ -234,7 +238,7 @@ impl Expr {
             | Kind::Convert(a)
             | Kind::Reinterpret(a)
             | Kind::Load(a)
-            | Kind::LoadUnaligned(a) => {
+            | Kind::LoadUnaligned(a, _) => {
                 a.visit(action);
             }
             Kind::Binary(_, a, b) | Kind::Compare(_, a, b) => {

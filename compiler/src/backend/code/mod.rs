@@ -1,5 +1,6 @@
 //! The kernel IR: functions of typed expressions, loops and memory accesses, in no particular language.
 
+mod alignment;
 mod builder;
 mod expr;
 mod prune;
@@ -57,12 +58,23 @@ pub struct Function {
     pub body: Vec<Stmt>,
 }
 
+/// What a variable promises.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binding {
+    Immutable,
+    Mutable,
+    /// A float that is rounded to its type here, whatever the compiler's flags allow.
+    Rounded,
+    /// The same, for a product, which a compiler would otherwise fuse with a sum.
+    RoundedProduct,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Stmt {
     Let {
         variable: Expr,
         value: Expr,
-        mutable: bool,
+        binding: Binding,
     },
     Set {
         variable: Expr,
@@ -129,6 +141,13 @@ impl Function {
         let mut found = false;
         visit(&self.body, &mut |stmt| found |= matches!(stmt, Stmt::Fail(_)));
         found
+    }
+
+    pub fn has_floats(&self) -> bool {
+        self.contains(|expr| {
+            matches!(expr.ty(), Type::Scalar(_) | Type::Vector(_) | Type::Pointer { .. })
+                && expr.element().is_float()
+        })
     }
 
     /// Whether any expression or part of one satisfies `test`.

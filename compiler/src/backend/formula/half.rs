@@ -10,6 +10,8 @@ use crate::backend::code::Compare::{Greater, GreaterEqual};
 const EXTRA_BITS: i64 = 13;
 /// The difference between the two exponents' biases.
 const REBIAS: i64 = 127 - 15;
+const LEAST_HALF: f64 = 1.0 / (1 << 24) as f64;
+const HALF_LEAST_NORMAL: i64 = 0x0400;
 const HALF_INFINITY: i64 = 0x7C00;
 const HALF_NAN: i64 = 0x7E00;
 const FLOAT_INFINITY: i64 = 0x7F80_0000;
@@ -18,11 +20,14 @@ impl Formula {
     pub(super) fn decode_half(&mut self, bits: Id) -> Id {
         let magnitude = self.with(And, bits, 0x7FFF);
         let moved = self.with(Shl, magnitude, EXTRA_BITS);
-        // Scaling by a power of two corrects the exponent, and normalises a subnormal on the way.
-        let (unscaled, scale) =
-            (self.reinterpret(moved), self.constant(Scalar::F32, Number::float(2f64.powi(REBIAS as i32))));
-        let scaled = self.binary(Mul, unscaled, scale);
-        let (finite, special) = (self.reinterpret(scaled), self.with(Or, moved, FLOAT_INFINITY));
+        let normal = self.with(Add, moved, REBIAS << 23);
+        // A subnormal counts steps. No subnormal `f32` is used on the way, since a CPU may take those as zero.
+        let (steps, step) =
+            (self.convert(magnitude, Scalar::F32), self.constant(Scalar::F32, Number::float(LEAST_HALF)));
+        let subnormal = self.binary(Mul, steps, step);
+        let (subnormal, least_normal) = (self.reinterpret(subnormal), self.like(bits, HALF_LEAST_NORMAL));
+        let finite = self.choose(GreaterEqual, [magnitude, least_normal], normal, subnormal);
+        let special = self.with(Or, moved, FLOAT_INFINITY);
         let infinity = self.like(bits, HALF_INFINITY);
         let unsigned = self.choose(GreaterEqual, [magnitude, infinity], special, finite);
         let sign = self.with(And, bits, 0x8000);

@@ -80,7 +80,7 @@ impl Formula {
         let one = self.like(a, 1);
         let function = match op {
             Op::Mul(_) => return self.binary(Mul, a, b),
-            Op::Pow => return self.binary(Pow, a, b),
+            Op::Pow => return self.power(a, b),
             Op::Negate(_) => return self.with(Mul, a, -1),
             Op::Clamp(clamp) => return self.clamp_float(a, clamp),
             Op::Reciprocal => return self.binary(Div, one, a),
@@ -106,6 +106,24 @@ impl Formula {
             other => unreachable!("{other:?} is not defined on floats"),
         };
         self.unary(function, a)
+    }
+
+    /// A power of one half is the square root, which is exact, and NaN for negative infinity.
+    fn power(&mut self, base: Id, exponent: Id) -> Id {
+        let (root, power) = (self.unary(Unary::Sqrt, base), self.binary(Pow, base, exponent));
+        match *self.step(exponent) {
+            Step::Constant(value) => {
+                if value.to_f64() == 0.5 {
+                    root
+                } else {
+                    power
+                }
+            }
+            _ => {
+                let half = self.constant(self.lane(exponent), Number::float(0.5));
+                self.choose(Equal, [exponent, half], root, power)
+            }
+        }
     }
 
     fn integer_op(&mut self, op: &Op, a: Id, b: Id, element: Scalar) -> Id {
@@ -160,7 +178,11 @@ impl Formula {
     }
 
     fn clamp_float(&mut self, a: Id, clamp: &Clamp) -> Id {
-        [(Max, clamp.min_val), (Min, clamp.max_val)].into_iter().fold(a, |value, (op, limit)| {
+        let sides = [(Max, clamp.min_val, f64::NEG_INFINITY), (Min, clamp.max_val, f64::INFINITY)];
+        let binding = sides
+            .into_iter()
+            .filter(|&(_, limit, open)| clamp.nan_mode == NanMode::Ignore || limit.to_f64() != open);
+        binding.fold(a, |value, (op, limit, _)| {
             let limit = self.constant(self.lane(a), Number::float(limit.to_f64()));
             if clamp.nan_mode == NanMode::Propagate {
                 self.binary(op, limit, value)

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::lanes;
 use super::spans::Tile;
-use crate::backend::code::{Builder, Expr};
+use crate::backend::code::{Binary, Binding, Builder, Expr};
 use crate::backend::formula::{Formula, Id, Step};
 use crate::backend::memory::{Access, View};
 use crate::backend::target::Isa;
@@ -78,7 +78,11 @@ impl<'a> Evaluator<'a> {
                         }
                         _ => lanes::compute(f, self.isa, self.formula, id, &operands),
                     };
-                    f.bind("v", value)
+                    match step {
+                        _ if !lane.is_float() => f.bind("v", value),
+                        Step::Binary(Binary::Mul, ..) => f.bind_float("v", value, Binding::RoundedProduct),
+                        _ => f.bind_float("v", value, Binding::Rounded),
+                    }
                 });
                 values[id.index()] = Some(value.clone());
             }

@@ -187,6 +187,8 @@ struct Cursor<'a> {
     /// Rows that are a constant apart share one.
     pointers: Vec<Expr>,
     rows: Vec<Expr>,
+    /// Of each row. The pointers move by whole words.
+    alignments: Vec<usize>,
 }
 
 impl<'a> Cursor<'a> {
@@ -197,7 +199,9 @@ impl<'a> Cursor<'a> {
         let row = |(base, offset)| {
             &pointers[bases.get_index_of(base).expect("every base is listed")] + Expr::index(offset)
         };
-        Self { dots, weights, rows: inputs.iter().map(Expr::split_offset).map(row).collect(), pointers }
+        let rows = inputs.iter().map(Expr::split_offset).map(row).collect();
+        let alignments = inputs.iter().map(|input| f.alignment(&(input + start))).collect();
+        Self { dots, weights, pointers, rows, alignments }
     }
 
     /// The offsets are those of the inputs and of the weights.
@@ -218,17 +222,17 @@ impl<'a> Cursor<'a> {
             for &(row, channel) in &order {
                 if channel == weights.len() {
                     let at = self.weights + (w + step * step_bytes(tile) + channel / 2 * WORD);
-                    let bytes = f.bind("w", at.load_unaligned(Scalar::I32));
+                    let bytes = f.bind("w", at.load_aligned_to(WORD, Scalar::I32));
                     let [even, odd] = words.widen_bytes(bytes.clone());
                     weights.extend(
                         [even, if is_stacked(product) { bytes } else { odd }].map(|w| f.bind("w", w)),
                     );
                 }
                 if row == inputs.len() {
-                    inputs.push(f.bind(
-                        "x",
-                        (&self.rows[row] + Expr::index(x + 2 * step as i64)).load_unaligned(Scalar::I32),
-                    ));
+                    let (at, alignment) =
+                        (&self.rows[row] + Expr::index(x + 2 * step as i64), self.alignments[row]);
+                    let alignment = if x % 2 == 0 { alignment } else { Scalar::I16.bytes() };
+                    inputs.push(f.bind("x", at.load_aligned_to(alignment, Scalar::I32)));
                 }
                 let sum = &sums[row * tile.channels + channel];
                 f.set(sum, words.add_pair_products([&inputs[row], &weights[channel], sum].map(Expr::clone)));

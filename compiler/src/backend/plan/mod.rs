@@ -15,9 +15,10 @@ use std::collections::HashMap;
 
 use fusion::Role;
 pub use stage::Stage;
-use tosaka_ir::{Graph, Location, Node, Number, Op, OpKind, Program, Tensor, TensorType, Value, Variable};
+use tosaka_ir::{Graph, Location, Node, Op, OpKind, Program, TensorType, Value, Variable};
 
-use super::formula::{Formula, Range};
+use super::code::machine_type;
+use super::formula::{Formula, Id, Range};
 use super::kernels::{Chain, Kernel};
 use super::memory::{Source, View};
 use super::target::Isa;
@@ -44,16 +45,17 @@ pub fn plan(program: &Program, isa: &'static dyn Isa) -> Plan {
     let ports = |values: &[Value], source: fn(usize) -> Source| -> Vec<View> {
         values.iter().enumerate().map(|(index, &value)| View::whole(source(index), graph.ty(value))).collect()
     };
-    let stages = plan_graph(
-        &mut shared,
-        graph,
-        &ports(graph.inputs(), Source::Input),
-        &ports(&graph.outputs, Source::Output),
-    );
+    let (mut stages, mut inputs) = (Vec::new(), ports(graph.inputs(), Source::Input));
+    // Kernels leave out checks by the ranges of types, and a caller's bytes may hold more than a narrow type does.
+    for input in inputs.iter_mut().filter(|input| !input.element.fills_its_bytes()) {
+        let checked = shared.temporary(&TensorType::new(&[input.count()], input.element));
+        stages.push(Stage::Run(Task::narrow(input, &checked)));
+        *input = checked;
+    }
+    stages.extend(plan_graph(&mut shared, graph, &inputs, &ports(&graph.outputs, Source::Output)));
 
     let first_value = |(index, variable): (usize, &Variable)| {
-        let zeros = || Tensor::splat(variable.ty.clone(), Number::of(variable.ty.element, 0));
-        let initial = View::constant(&variable.initial.clone().unwrap_or_else(zeros));
+        let initial = View::constant(&variable.first_value());
         Stage::Run(Task::copy(&initial, &View::whole(Source::State(index), &variable.ty), None))
     };
     Plan {
@@ -142,6 +144,18 @@ impl Task {
     pub fn copy(from: &View, to: &View, cause: Option<&Node>) -> Self {
         let mut formula = Formula::new(from.count());
         let value = formula.load(from.clone());
+        Self::storing(formula, value, from, to, cause)
+    }
+
+    /// A kernel that casts whatever the bytes of `from` hold to its own type.
+    fn narrow(from: &View, to: &View) -> Self {
+        let (mut formula, stored) = (Formula::new(from.count()), machine_type(from.element));
+        let bytes = formula.load(View { element: stored, ..from.clone() });
+        let value = formula.apply(&Op::Cast, &[bytes], stored, from.element);
+        Self::storing(formula, value, from, to, None)
+    }
+
+    fn storing(mut formula: Formula, value: Id, from: &View, to: &View, cause: Option<&Node>) -> Self {
         let root = formula.stored(value, to.element);
         Self {
             chain: Kernel { core: None, formula, root, output: to.clone() }.into(),

@@ -119,6 +119,11 @@ impl Target {
         }
     }
 
+    /// The most memory that its offsets reach. The compiler of `portable` code checks its own machine too.
+    pub(crate) fn most_bytes(self) -> u64 {
+        if self.family() == Family::CortexM { i32::MAX as u64 } else { 1 << 47 }
+    }
+
     /// The most that its kernels spend on speed.
     pub(crate) fn room(self) -> Room {
         if self.family() == Family::CortexM { Room::Modest } else { Room::Ample }

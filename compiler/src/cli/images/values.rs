@@ -1,12 +1,16 @@
 //! From pixels to the numbers that a model was trained on.
 
-use tosaka::{Diagnostic, ElementType, Severity, Tensor};
+use tosaka::{Diagnostic, ElementType, Port, Severity, Tensor};
 
 use super::picture::Pixels;
 use crate::{Failure, words};
 
 const HEADING: &str = "Images";
 const WHITE: f64 = 255.0;
+/// The values of black and white that models are trained on. The first two suit real values from 0 to 1.
+const USUAL_RANGES: [[f64; 2]; 5] = [[0.0, 1.0], [-1.0, 1.0], [-0.5, 0.5], [0.0, WHITE], [-128.0, 127.0]];
+/// How far, as a share of such a range, calibration may have moved each of its ends.
+const SLACK: f64 = 0.125;
 
 #[derive(clap::Args)]
 pub struct PixelArguments {
@@ -66,6 +70,36 @@ impl PixelArguments {
             // Halves round up, so that an int8 input is always 128 below a uint8 one.
             Tensor::from_slice(shape, &values.map(|value| (value + 0.5).floor() as i32).collect::<Vec<_>>())?
         })
+    }
+
+    /// Refuses to guess at the values for an input whose scale cannot be that of the default ones.
+    pub fn check_scale(&self, element: ElementType, port: &Port) -> Result<(), Failure> {
+        let Some(quantization) = port.quantization.as_ref().filter(|_| !self.are_given()) else {
+            return Ok(());
+        };
+        let (stored, usual) = match element {
+            ElementType::I8 => ([-128, 127], &USUAL_RANGES[..]),
+            ElementType::U8 => ([0, 255], &USUAL_RANGES[..]),
+            ElementType::I16 => ([-32768, 32767], &USUAL_RANGES[..2]),
+            _ => ([0, 65535], &USUAL_RANGES[..2]),
+        };
+        let is_usual = |ends: &[f64; 2]| {
+            let is_near = |range: &[f64; 2]| {
+                (0..2).all(|end| (ends[end] - range[end]).abs() <= SLACK * (range[1] - range[0]))
+            };
+            usual.iter().any(is_near)
+        };
+        let pairs = quantization.scales.iter().zip(&quantization.zero_points);
+        let mut ranges = pairs.map(|(scale, zero)| stored.map(|end: i64| (end - zero) as f64 * scale));
+        let Some([low, high]) = ranges.find(|ends| !is_usual(ends)) else { return Ok(()) };
+        let message = format!(
+            "the image's input{} holds values from {low:.3} to {high:.3}, which is no usual range of pixels",
+            port.names()
+        );
+        Err(Failure::usage(message).with_help(
+            "give the --mean and --std that the model was trained with, or a --pixel-range; for ImageNet they \
+             are --mean 123.675,116.28,103.53 --std 58.395,57.12,57.375",
+        ))
     }
 
     /// What the user may not expect of the values for such an input.

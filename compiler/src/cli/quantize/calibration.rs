@@ -101,6 +101,7 @@ impl Samples for Calibration<'_> {
 
 impl Source {
     fn images(paths: Vec<PathBuf>) -> Self {
+        paths.iter().for_each(|path| files::protect(path));
         Self::Images { paths, shape: None, element: ElementType::F32 }
     }
 

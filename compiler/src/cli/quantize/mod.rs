@@ -80,6 +80,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (model, which) = (arguments.model.model()?, arguments.model.options());
     let open = || Calibration::open(&arguments.calibration, &arguments.pixels, &model, &which);
     let mut calibration = progress::during("opening the samples", open)?;
+    files::check_output(&arguments.output)?;
     let samples = calibration.as_mut().map(|samples| samples as &mut dyn Samples);
     let quantized = progress::during("quantizing", || model.quantize(&which, samples, &arguments.options()))?;
     console::report(&quantized.warnings);

@@ -1,26 +1,30 @@
 //! The files of `run --dump`: an array for each layer, and an index of them.
 
 use std::collections::{HashMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use tosaka::{Port, Tensor};
 
-use crate::json;
 use crate::words::join;
+use crate::{Failure, files, json};
 
 const INDEX: &str = "index.json";
 /// File systems stop at 255 bytes. TensorFlow joins the names of fused ops, which can take thousands.
 const LONGEST_STEM: usize = 160;
 
-/// Each path with its contents. None of them is among the files `in_use`.
+/// Each path with its contents. None of them is among the files `in_use`, or replaces a file that is not of an earlier dump.
 pub fn files<'a>(
     folder: &Path,
     layers: &[Port],
     values: Vec<Tensor>,
     in_use: impl Iterator<Item = &'a PathBuf>,
-) -> Vec<(PathBuf, Vec<u8>)> {
-    let mut names = FileNames::default();
+) -> Result<Vec<(PathBuf, Vec<u8>)>, Failure> {
+    let (mut names, earlier) = (FileNames::default(), earlier_dump(folder)?);
+    let present = fs::read_dir(folder).map_err(files::cannot_read(folder))?.flatten();
+    let present = present.map(|entry| entry.file_name().to_string_lossy().to_lowercase());
+    names.taken.extend(present.filter(|name| !earlier.contains(name)));
     names.taken.extend(in_use.filter_map(|path| name_within(folder, path)));
     let (mut files, mut entries) = (Vec::new(), Vec::new());
     for (position, (layer, value)) in layers.iter().zip(values).enumerate() {
@@ -30,7 +34,24 @@ pub fn files<'a>(
     }
     let index = format!("[{}\n]\n", join(&entries, ",", |entry| format!("\n  {}", json::text(entry))));
     files.push((folder.join(INDEX), index.into_bytes()));
-    files
+    Ok(files)
+}
+
+/// The files that the folder's index lists, in lower case.
+fn earlier_dump(folder: &Path) -> Result<HashSet<String>, Failure> {
+    let path = folder.join(INDEX);
+    if !path.is_file() {
+        return Ok(HashSet::new());
+    }
+    let index = serde_json::from_slice::<Vec<Value>>(&fs::read(&path).map_err(files::cannot_read(&path))?);
+    let file = |entry: &Value| entry.get("operator_index").and(entry["file"].as_str()).map(str::to_lowercase);
+    index.ok().and_then(|entries| entries.iter().map(file).collect()).ok_or_else(|| {
+        Failure::data(format!(
+            "{} is not the index of an earlier dump, so it is not replaced",
+            files::name(&path)
+        ))
+        .with_help("give --dump another folder")
+    })
 }
 
 /// Kept in lower case, since some file systems know no other difference.

@@ -25,6 +25,9 @@ pub struct Arguments {
     /// Also write every layer's output to this folder, under its tensor's name
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     dump: Option<PathBuf>,
+    /// For stacked inputs, whether the model's state lasts from each one to the next
+    #[arg(long)]
+    state: Option<State>,
     /// Use the reference interpreter, which needs no C compiler
     #[arg(long, conflicts_with_all = ["target", "no_saturate", "threads"])]
     interpret: bool,
@@ -35,6 +38,14 @@ pub struct Arguments {
     code: CodeArguments,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum State {
+    /// They are the steps of one stream
+    Keep,
+    /// Each one starts from the first state
+    Reset,
+}
+
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     if arguments.json {
         json::claim_standard_output(&arguments.output)?;
@@ -43,7 +54,9 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let mut options = arguments.model.options();
     options.keep_layers = arguments.dump.is_some();
     let (inputs, program) = arguments.inputs.read(&arguments.model, &options)?;
+    arguments.output.iter().try_for_each(|path| files::check_output(path))?;
     program.check_inputs(&inputs.tensors).map_err(|error| inputs.blame(error))?;
+    let program = with_state(program, &inputs.tensors, arguments.state)?;
     let ports = program.output_ports();
     let (ports, layers) = ports.split_at(ports.partition_point(|port| port.operator.is_none()));
     let (outputs, paths) = (ports.len(), arguments.output.len());
@@ -65,7 +78,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     if let Some(folder) = &arguments.dump {
         files::make_folder(folder)?;
         let in_use = arguments.inputs.input.iter().chain(&arguments.output);
-        written.extend(dump::files(folder, layers, values, in_use));
+        written.extend(dump::files(folder, layers, values, in_use)?);
     }
     if arguments.json {
         files::write_with_summary(&written, &summary::as_json(&run, ports, target, &arguments.output))
@@ -73,6 +86,19 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         files::write_with_summary(&written, &summary::as_text(&run, ports, target))
     } else {
         files::write(&written)
+    }
+}
+
+/// Nothing in the arrays tells a stream from separate samples, so the user must.
+fn with_state(program: Program, inputs: &[Tensor], state: Option<State>) -> Result<Program, Failure> {
+    let is_stacked = program.inputs().iter().zip(inputs).any(|(ty, input)| ty.shape != input.shape());
+    match state {
+        _ if !is_stacked || !program.has_state() => Ok(program),
+        Some(State::Keep) => Ok(program),
+        Some(State::Reset) => Ok(program.resetting_state()),
+        None => Err(Failure::usage("the inputs are stacked, and the model has state".into()).with_help(
+            "give --state keep if they are the steps of one stream, or --state reset if each stands alone",
+        )),
     }
 }
 

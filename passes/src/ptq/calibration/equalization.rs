@@ -41,7 +41,7 @@ pub(super) fn equalize(
         let own: Vec<f64> = channels.classes(layer.input).into_iter().map(|class| rooms[class]).collect();
         let step = spanning(extents[position].range(), plan.groups[group].element).channel(0).0;
         let each = STRENGTHS.map(|strength| {
-            let gains: Vec<f64> = own.iter().map(|room| room.powf(strength)).collect();
+            let gains: Vec<f64> = own.iter().map(|&room| libm::pow(room, strength)).collect();
             estimated_error(layer, &extents[position], step, &gains)
         });
         let totals = errors.entry(channels.families.find(layer.input.index())).or_default();
@@ -54,7 +54,11 @@ pub(super) fn equalize(
     let mut gains = |value: Value| -> Vec<f32> {
         let errors = errors.get(&channels.families.find(value.index())).copied().unwrap_or_default();
         let best = (0..STRENGTHS.len()).min_by(|&a, &b| errors[a].total_cmp(&errors[b])).unwrap_or(0);
-        channels.classes(value).into_iter().map(|class| rooms[class].powf(STRENGTHS[best]) as f32).collect()
+        channels
+            .classes(value)
+            .into_iter()
+            .map(|class| libm::pow(rooms[class], STRENGTHS[best]) as f32)
+            .collect()
     };
     for layer in layers {
         let (inputs, outputs) = (gains(layer.input), gains(layer.output));

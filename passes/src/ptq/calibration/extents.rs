@@ -111,7 +111,7 @@ impl Extents {
             // A channel that has seldom stirred is taken to be more like the others.
             let tail = 0.5 * ((own.squares + squares / nonzero) / (own.nonzero + 1.0)).sqrt();
             let step = (f64::from(own.high.max(-own.low)) + tail) / 128.0;
-            tail * (24.0 * tail * tail / (self.count * step * step)).ln().max(0.0)
+            tail * libm::log(24.0 * tail * tail / (self.count * step * step)).max(0.0)
         };
         self.channels.iter().map(margin).collect()
     }

@@ -69,7 +69,8 @@ impl Histogram {
             let scored = candidates.map(|range| (error(&bins, range) + unseen(range), range));
             scored.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(self.range, |(_, range)| range)
         };
-        let (whole, shares) = (self.range, || [0].into_iter().chain(POWERS).map(|power| RATIO.powi(power)));
+        let (whole, shares) =
+            (self.range, || [0].into_iter().chain(POWERS).map(|power| libm::pow(RATIO, power.into())));
         let mut range = whole;
         for _ in 0..2 {
             range = best(&mut shares().map(|share| Interval { high: whole.high * share, ..range }));

@@ -78,7 +78,7 @@ impl Normalize {
         // The squares and the constants each stay within 2^29.
         let constant = |real: f64| real / (self.factor * scale * scale);
         let bits = (2 * growth(from.reach() as usize) + growth(terms))
-            .max(constant(self.epsilon.max(self.floor)).log2().ceil() as i64);
+            .max(libm::log2(constant(self.epsilon.max(self.floor))).ceil() as i64);
         let dropped = (bits - 29).max(0);
         let in_units = |real: f64| (constant(real) * 0.5f64.powi(dropped as i32)).round() as i64;
         let squares = g.same(product(dropped.min(62)), &[x, x]);

@@ -54,7 +54,7 @@ impl Softmax {
         let top = g.with_int(SHIFT_RIGHT, top, 15);
         if self.is_logarithm {
             let logarithms = logarithms(g, top, room, dropped);
-            let steps = (scale * f64::from(1 << LOG_BITS)).log2().ceil().max(0.0) as i64;
+            let steps = libm::log2(scale * f64::from(1 << LOG_BITS)).ceil().max(0.0) as i64;
             // Both terms go to a unit at which a difference of 16 bits stays within 30.
             let coarser = (steps - 13).clamp(0, 30);
             let unit = 2f64.powi((coarser - LOG_BITS) as i32);

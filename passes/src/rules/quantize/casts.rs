@@ -47,6 +47,10 @@ pub(super) const IN_FLOAT: &[Rule] = &[
     rule! {
         /// Where floats remain, a `qcast` is a product, a sum and a cast.
         Lowering "quantize-in-float": "(qcast ?to ?real)" => |g, to: Wanted, real: Value| {
+            // Constants cost nothing, so the integer form would not win by its price.
+            if to.rounding.integer_constants && g.is_constant(real) {
+                return None;
+            }
             let float = g.cast_to(real, working_type(g.ty(real).element))?;
             let scaled = g.with_channels(MUL, float, &to.encoding, |scale, _| Number::float(scale.recip()))?;
             let moved = with_zero_points(g, Op::Add, scaled, &to.encoding)?;

@@ -76,7 +76,7 @@ impl Wanted {
     }
 }
 
-/// The step of a `qcast` to a signed type. One of a constant is left to folding, which is exact.
+/// The step of a `qcast` to a signed type. One that will be folded needs no rule.
 impl Bind for Wanted {
     fn bind(g: &Builder, class: Id) -> Option<Self> {
         let Quantize { encoding, rounding } = Quantize::bind(g, class)?;

@@ -12,7 +12,7 @@ use crate::tfl::elementary::ONE;
 use crate::tfl::fixed_point::{Multiplier, divide_by_power_of_two};
 use crate::tfl::sigmoid::Stretch;
 use crate::tfl::tables::{DOUBLE, SINGLE};
-use crate::tfl::{Result, Runtime, Writer};
+use crate::tfl::{Result, Runtime, Writer, math};
 
 const IN_FIXED_POINT: &str = "TFLite Micro computes i8 in fixed point, and LiteRT in floats.";
 
@@ -29,7 +29,8 @@ pub(super) const OPERATORS: &[Operator] = &[
 ];
 
 fn elu(g: &mut Writer) -> Result<Vec<Value>> {
-    let below: fn(f32) -> f32 = if g.runtime == Runtime::Micro { |x| x.exp() - 1.0 } else { f32::exp_m1 };
+    let below: fn(f32) -> f32 =
+        if g.runtime == Runtime::Micro { |x| math::exp(x) - 1.0 } else { libm::expm1f };
     either(g, float_elu, |g, x| x.sampled(g, |x| if x < 0.0 { below(x) } else { x }))
 }
 
@@ -62,7 +63,7 @@ fn gelu(g: &mut Writer) -> Result<Vec<Value>> {
     };
     let step = |x: f32| {
         if is_approximate {
-            1.0 + f32::tanh(gain * (x + CUBIC * x * x * x))
+            1.0 + math::tanh(gain * (x + CUBIC * x * x * x))
         } else {
             libm::erfcf(x * -FRAC_1_SQRT_2)
         }
@@ -105,7 +106,7 @@ fn logistic(g: &mut Writer, x: &Stored) -> Result<Value> {
         return g.interpolated_logistic(x.value, stretch(x.from.scale, &[0]));
     }
     if g.runtime == Runtime::LiteRt || x.was_unsigned {
-        return x.sampled(g, |x| 1.0 / (1.0 + (-x).exp()));
+        return x.sampled(g, |x| 1.0 / (1.0 + math::exp(-x)));
     }
     in_fixed_point(g, x, 4, |is_negative, reciprocal| {
         let above = (reciprocal << 1).min(ONE);
@@ -119,7 +120,7 @@ fn tanh(g: &mut Writer, x: &Stored) -> Result<Value> {
         return g.interpolated_tanh(x.value, stretch(x.from.scale, &[0, 1]));
     }
     if g.runtime == Runtime::LiteRt || x.was_unsigned {
-        return x.sampled(g, f32::tanh);
+        return x.sampled(g, math::tanh);
     }
     // Read with an integer bit more, the argument is doubled: tanh(x) = 2 / (1 + exp(-2x)) - 1.
     in_fixed_point(g, x, 5, |is_negative, reciprocal| {
@@ -130,7 +131,7 @@ fn tanh(g: &mut Writer, x: &Stored) -> Result<Value> {
 
 /// The kernels take a scale near `2^(power - 12)`, for one of `powers`, as exactly that.
 fn stretch(scale: f32, powers: &[i32]) -> Stretch {
-    let near = powers.iter().find(|&&power| (scale.log2() - (power - 12) as f32).abs() < 1e-3);
+    let near = powers.iter().find(|&&power| (math::log2(scale) - (power - 12) as f32).abs() < 1e-3);
     near.map_or_else(|| Stretch::of(scale), |power| Stretch { multiplier: 3 << power, shift: 0 })
 }
 

@@ -7,14 +7,14 @@ use super::{Operator, operator};
 use crate::tfl::build::MUL;
 use crate::tfl::fixed_point::Multiplier;
 use crate::tfl::quantized::{Affine, UNBOUNDED};
-use crate::tfl::{Operand, Result, Runtime, Writer};
+use crate::tfl::{Operand, Result, Runtime, Writer, math};
 
 pub(super) const OPERATORS: &[Operator] = &[
     operator("add", "f32 i8 u8 i16 i32", "TFLite Micro ignores the fused activation of `i32`.", |g| {
         sum(g, Op::Add)
     }),
     operator("add_n", "f32 i32", "", add_n),
-    operator("mul", "f32 i8 u8 i16 i32", "LiteRT forms the factor in `f32`, TFLite Micro in `f64`.", mul),
+    operator("mul", "f32 i8 u8 i16 i32", "", mul),
     operator("squared_difference", "f32 i8 i16 i32", "Only TFLite Micro has `i16`.", squared_difference),
     operator("sub", "f32 i8 u8 i16 i32", "LiteRT forms the factors in `f64`, TFLite Micro in `f32`.", |g| {
         sum(g, Op::Sub)
@@ -102,7 +102,7 @@ fn sum(g: &mut Writer, op: Op) -> Result<Vec<Value>> {
 
 /// Kernels take a scale that is near a power of two for that power.
 fn exponent_of_two(scale: f32) -> Option<i64> {
-    let exponent = scale.log2();
+    let exponent = math::log2(scale);
     ((exponent - exponent.round()).abs() < 1e-3).then_some(exponent.round() as i64)
 }
 
@@ -125,7 +125,7 @@ fn shifted_sum(g: &mut Writer, op: Op, pair: &Pair, shifts: [i64; 2]) -> Result<
 fn mul(g: &mut Writer) -> Result<Vec<Value>> {
     let pair = Pair::read(g)?;
     let Some([.., scale]) = pair.scales else { return pair.plain(g, MUL) };
-    let rounding = Rounding { mul_in_f32: g.runtime == Runtime::LiteRt, ..Rounding::default() };
+    let rounding = Rounding { mul_in_f32: false, ..Rounding::default() };
     let real = pair.real(g, MUL)?;
     Ok(vec![g.store_at(real, scale.into(), &pair.output, g.activation()?, rounding)?])
 }

@@ -5,7 +5,6 @@ use tosaka_ir::{Declared, Number, Op, Scalar, Tensor, TensorType, Value};
 
 use super::{Operator, operator};
 use crate::tfl::build::MUL;
-use crate::tfl::fixed_point::Multiplier;
 use crate::tfl::quantized::{Affine, UNBOUNDED};
 use crate::tfl::{Operand, Result, Writer};
 
@@ -100,14 +99,7 @@ fn per_channel(
 
 fn requantize(g: &mut Writer, x: &Operand, output: &Declared) -> Result<Value> {
     let (from, to) = (Affine::of(&x.encoding, "the input")?, Affine::of(&output.encoding, "the output")?);
-    let (factor, element) = (f64::from(from.scale) / f64::from(to.scale), output.element);
-    // Rescale insertion would compute a constant from its real numbers, which rounds only once.
-    if let Some(values) = g.site.graph().constant(x.value) {
-        let factor = Multiplier::of(factor)?;
-        let scaled = |stored: i64| factor.times(stored.wrapping_sub(from.zero)).saturating_add(to.zero);
-        let stored = values.ints().map(|stored| scaled(stored).clamp(element.min_int(), element.max_int()));
-        return Ok(g.constant(Tensor::from_ints(x.ty.with_element(element), stored)));
-    }
+    let factor = f64::from(from.scale) / f64::from(to.scale);
     let term = g.term(x)?;
     g.store_scaled(term, &[factor], output, UNBOUNDED, RoundingMode::Double)
 }
@@ -151,7 +143,7 @@ fn cast(g: &mut Writer) -> Result<Vec<Value>> {
     Ok(vec![convert(g, x.value, to)?])
 }
 
-/// As a cast in C, by steps that TOSA has: floats lose their fractions, and integers wrap.
+/// By steps that TOSA has. Integers wrap.
 fn convert(g: &mut Writer, x: Value, to: Scalar) -> Result<Value> {
     let from = g.ty(x).element;
     if from == to {
@@ -173,16 +165,26 @@ fn convert(g: &mut Writer, x: Value, to: Scalar) -> Result<Value> {
             g.unary(Op::LogicalNot, is_zero)?
         }
         (Scalar::Bool, _) if to.is_float() => g.cast(x, Scalar::I8)?,
+        _ if from.is_float() && !to.is_float() => truncate(g, x, to)?,
         (_, Scalar::U8) => {
             let byte = convert(g, x, Scalar::I8)?;
             let moved = g.with_int(Op::BitwiseXor, byte, -128)?;
             g.with_sign(moved, to)?
         }
-        _ if from.is_float() && !to.is_float() => {
-            let whole = g.round_towards_zero(x)?;
-            g.cast(whole, if to == Scalar::I64 { to } else { Scalar::I32 })?
-        }
         _ => x,
     };
     g.cast(step, to)
+}
+
+/// A float loses its fraction and saturates. The kernel takes a NaN to the greatest integer.
+fn truncate(g: &mut Writer, x: Value, to: Scalar) -> Result<Value> {
+    let x = if g.ty(x).element == Scalar::F16 { g.cast(x, Scalar::F32)? } else { x };
+    let number = g.with_float(Op::Minimum(Extremum { nan_mode: NanMode::Ignore }), x, to.max_int() as f64)?;
+    let whole = g.round_towards_zero(number)?;
+    if to != Scalar::U8 {
+        return g.cast(whole, to);
+    }
+    let moved = g.with_float(Op::Sub, whole, 128.0)?;
+    let signed = g.cast(moved, Scalar::I8)?;
+    g.with_sign(signed, to)
 }

@@ -127,16 +127,13 @@ impl Layer {
         let (x, mut kernel) = (g.term(&input)?, g.term(&weights)?);
         let (output, element) = (g.output(0)?, input.ty.element);
         // Only the kernels for `u8` read the zero point of the weights.
-        let product = if element == Scalar::U8 {
-            Product::F32
-        } else {
+        if element != Scalar::U8 {
             kernel.zero = 0;
-            Product::F64
-        };
+        }
         let factors = if element.is_float() {
             Vec::new()
         } else {
-            factors(&input, &weights, Some(axis), &output, product)?
+            factors(&input, &weights, Some(axis), &output, Product::F64)?
         };
         let (acc_type, is_narrow) = (accumulator(element), g.sums_in_32_bits(bias.as_ref())?);
         let bias = g.bias(bias.map(|bias| bias.value), weights.ty.shape[axis], acc_type)?;

@@ -8,14 +8,14 @@ use super::{Operator, operator};
 use crate::tfl::build::MUL;
 use crate::tfl::elementary::{MINIMUM, PRODUCT, SHIFT_LEFT};
 use crate::tfl::fixed_point::Multiplier;
-use crate::tfl::{Result, Runtime, Writer};
+use crate::tfl::{Result, Runtime, Writer, math};
 
 pub(super) const OPERATORS: &[Operator] = &[
     operator("abs", "f32 i8 i16 i32", "", abs),
     operator("ceil", "f32", "", |g| plain(g, |g, x| g.unary(Op::Ceil, x))),
     operator("cos", "f32", "", |g| plain(g, |g, x| g.unary(Op::Cos, x))),
     operator("exp", "f32 i8 i16", "", |g| {
-        either(g, |g, x| g.unary(Op::Exp, x), |g, x| x.sampled(g, f32::exp))
+        either(g, |g, x| g.unary(Op::Exp, x), |g, x| x.sampled(g, math::exp))
     }),
     operator("floor", "f32", "", |g| plain(g, |g, x| g.unary(Op::Floor, x))),
     operator("log", "f32 i8 i16", "", |g| either(g, |g, x| g.unary(Op::Log, x), log)),
@@ -37,7 +37,7 @@ pub(super) const OPERATORS: &[Operator] = &[
         "sqrt",
         "f32 i8 i16",
         "A quantized input below 0 counts as 0. For i16 it takes a table of 64 KiB.",
-        |g| either(g, float_sqrt, sqrt),
+        |g| either(g, |g, x| g.square_root(x), sqrt),
     ),
     operator("square", "f32", "", |g| plain(g, |g, x| g.binary(MUL, x, x))),
 ];
@@ -67,12 +67,7 @@ fn widened(g: &mut Writer, op: Op, x: Value) -> Result<Value> {
 
 fn log(g: &mut Writer, x: &Stored) -> Result<Value> {
     let least = (x.element.min_int() - x.to.zero) as f32 * x.to.scale;
-    x.sampled(g, |x| if x <= 0.0 { least } else { x.ln() })
-}
-
-fn float_sqrt(g: &mut Writer, x: Value) -> Result<Value> {
-    let inverse = g.unary(Op::Rsqrt, x)?;
-    g.unary(Op::Reciprocal, inverse)
+    x.sampled(g, |x| if x <= 0.0 { least } else { math::ln(x) })
 }
 
 /// The kernel computes in floats and truncates, which no shorter table repeats.
@@ -162,9 +157,12 @@ fn float_pow(g: &mut Writer, x: Value, y: Value) -> Result<Value> {
 
 /// By squaring. Beyond five bits of exponent only -1, 0 and 1 have powers that fit, and for them parity is enough.
 fn integer_pow(g: &mut Writer, mut x: Value, y: Value) -> Result<Value> {
+    let zero = g.like(y, 0);
+    let is_natural = g.elementwise(Op::GreaterEqual, &[y, zero], Scalar::Bool)?;
+    let y = g.require(is_natural, y, "an integer exponent must not be negative")?;
     let parity = g.with_int(Op::BitwiseAnd, y, 1)?;
     let limit = g.with_int(Op::Add, parity, 30)?;
-    let (y, zero, one) = (g.binary(MINIMUM, y, limit)?, g.like(x, 0), g.like(x, 1));
+    let (y, one) = (g.binary(MINIMUM, y, limit)?, g.like(x, 1));
     let mut product = one;
     for place in 0..5 {
         let bit = g.with_int(Op::BitwiseAnd, y, 1 << place)?;

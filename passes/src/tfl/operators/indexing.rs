@@ -10,14 +10,12 @@ use crate::tfl::movement::ANY_TYPE;
 use crate::tfl::read::axis;
 use crate::tfl::{Result, Writer};
 
-const WIDE_INDICES: &str = "Only the low 32 bits of an i64 index count.";
-
 pub(super) const OPERATORS: &[Operator] = &[
-    operator("dynamic_update_slice", ANY_TYPE, WIDE_INDICES, dynamic_update_slice),
+    operator("dynamic_update_slice", ANY_TYPE, "", dynamic_update_slice),
     operator("embedding_lookup", ANY_TYPE, "", embedding_lookup),
-    operator("gather", ANY_TYPE, WIDE_INDICES, gather),
-    operator("gather_nd", ANY_TYPE, WIDE_INDICES, gather_nd),
-    operator("one_hot", ANY_TYPE, WIDE_INDICES, one_hot),
+    operator("gather", ANY_TYPE, "", gather),
+    operator("gather_nd", ANY_TYPE, "", gather_nd),
+    operator("one_hot", ANY_TYPE, "As in the kernel, only the low 32 bits of an i64 index count.", one_hot),
 ];
 
 fn gather(g: &mut Writer) -> Result<Vec<Value>> {
@@ -48,6 +46,7 @@ fn gather_nd(g: &mut Writer) -> Result<Vec<Value>> {
     let strides = g.list_of(Scalar::I32, row_major_strides(indexed).iter().map(|&stride| stride as i64));
     let terms = g.binary(MUL, indices, strides)?;
     let rows = g.unary(Op::ReduceSum(Axis { axis: places.len() }), terms)?;
+    let rows = if depth > 1 { g.if_in_range(indices, indexed, rows)? } else { rows };
     let rows = g.reshape(rows, places)?;
     let table = g.reshape(x, &[&[indexed.iter().product()], rest].concat())?;
     let picked = g.take(table, rows, 0, 0)?;
@@ -55,7 +54,8 @@ fn gather_nd(g: &mut Writer) -> Result<Vec<Value>> {
 }
 
 fn one_hot(g: &mut Writer) -> Result<Vec<Value>> {
-    let (indices, [on, off]) = (g.indices(0)?, [g.data(2)?, g.data(3)?]);
+    let (indices, [on, off]) = (g.stored_indices(0)?, [g.data(2)?, g.data(3)?]);
+    let indices = g.cast(indices, Scalar::I32)?;
     let [depth] = g.sizes(1, "the depth", 1)?[..] else { return Err("the depth must be one number".into()) };
     let mut shape = g.shape(indices);
     let axis = axis(g.int("axis", Some(-1))?, shape.len() + 1)?;

@@ -11,7 +11,7 @@ use crate::tfl::sums::{Product, Term, factors};
 use crate::tfl::{Operand, Result, Runtime, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[
-    operator("batch_matmul", "f32 i8 i16", "", batch_matmul),
+    operator("batch_matmul", "f32 i8 i16", "TFLite Micro multiplies the scales in `f32`.", batch_matmul),
     operator(
         "fully_connected",
         "f32 i8 u8 i16",
@@ -78,7 +78,8 @@ fn batch_matmul(g: &mut Writer) -> Result<Vec<Value>> {
     }
     let mut result = g.matrix_sums(a, b)?;
     if is_scaled {
-        let factors = factors(&left, &right, None, &output, Product::F32)?;
+        let product = if g.runtime == Runtime::Micro { Product::F32 } else { Product::F64 };
+        let factors = factors(&left, &right, None, &output, product)?;
         result = g.store_scaled(result.into(), &factors, &output, UNBOUNDED, RoundingMode::Double)?;
     }
     Ok(vec![g.reshape(result, &shape)?])

@@ -65,9 +65,9 @@ fn local_response(g: &mut Writer, x: Value) -> Result<Value> {
     padding.push([radius, radius]);
     let squares = g.binary(MUL, x, x)?;
     let squares = g.pad(squares, &padding, Number::float(0.0))?;
-    // The reference kernel's window leaves out its upper end.
+    // The reference kernel leaves out the window's upper end, against the definition and LiteRT's other kernels.
     let mut sums = g.like(x, 0);
-    for first in 0..2 * radius {
+    for first in 0..=2 * radius {
         let neighbours = g.slice_axis(squares, axis, first, depth)?;
         sums = g.binary(Op::Add, sums, neighbours)?;
     }

@@ -41,7 +41,8 @@ fn pool(g: &mut Writer, reduce: fn(&mut Writer, Value, Window) -> Result<Value>)
 }
 
 fn greatest(g: &mut Writer, x: Value, Window { kernel, stride, pad }: Window) -> Result<Value> {
-    g.unary(Op::MaxPool2d(MaxPool { kernel, stride, pad, nan_mode: NanMode::Propagate }), x)
+    let nan_mode = if g.ty(x).element.is_float() { NanMode::Ignore } else { NanMode::Propagate };
+    g.unary(Op::MaxPool2d(MaxPool { kernel, stride, pad, nan_mode }), x)
 }
 
 fn average(g: &mut Writer, x: Value, Window { kernel, stride, pad }: Window) -> Result<Value> {
@@ -64,6 +65,5 @@ fn root_mean_square(g: &mut Writer, x: Value, window: Window) -> Result<Value> {
     }
     let squares = g.binary(MUL, x, x)?;
     let mean = average(g, squares, window)?;
-    let inverse = g.unary(Op::Rsqrt, mean)?;
-    g.unary(Op::Reciprocal, inverse)
+    g.square_root(mean)
 }

@@ -3,8 +3,9 @@
 use tosaka_ir::op::{Axis, AxisExtremum, NanMode, Negate, Rescale, RoundingMode};
 use tosaka_ir::{Number, Op, Scalar, Shape, Value};
 
+use super::divide::truncated;
 use super::layout::axes;
-use super::logic::{computable, truncated};
+use super::logic::computable;
 use super::{Operator, operator};
 use crate::tfl::build::MUL;
 use crate::tfl::fixed_point::Multiplier;

@@ -42,7 +42,12 @@ fn slice(g: &mut Writer) -> Result<Vec<Value>> {
         let part = g.slice(x, &start, &size)?;
         return g.results(&[part]);
     }
-    let part = (0..shape.len()).filter(|&axis| size[axis] < shape[axis]).try_fold(x, |x, axis| {
+    // An axis that is taken whole needs no gather, so the first gather checks the begin for all of them.
+    let ends: Shape = shape.iter().zip(&size).map(|(extent, size)| extent - size + 1).collect();
+    let begin = g.reshape(begin, &[shape.len()])?;
+    let begin = g.if_in_range(begin, &ends, begin)?;
+    let is_gathered = |&axis: &usize| size[axis] < shape[axis] || (axis == 0 && size == shape);
+    let part = (0..shape.len()).filter(is_gathered).try_fold(x, |x, axis| {
         let (first, steps) = (entry(g, begin, axis)?, g.iota(size[axis], 0, 1)?);
         let indices = g.binary(Op::Add, steps, first)?;
         g.take(x, indices, axis, 0)

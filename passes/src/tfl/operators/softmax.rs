@@ -1,23 +1,27 @@
 //! Softmax and its logarithm, along the last axis.
 
+use std::f64::consts::LN_2;
+
 use tosaka_ir::op::{Axis, AxisExtremum, NanMode};
 use tosaka_ir::{Op, Scalar, Value};
 
 use super::unary::{Stored, ToFixed, UNIT, either, narrow};
 use super::{Operator, operator};
 use crate::tfl::build::MUL;
-use crate::tfl::elementary::{MINIMUM, PRODUCT, SHIFT_ROUNDING};
+use crate::tfl::elementary::{MINIMUM, ONE, PRODUCT, SHIFT_LEFT, SHIFT_RIGHT, SHIFT_ROUNDING, fixed};
 use crate::tfl::fixed_point::Multiplier;
 use crate::tfl::tables::{DOUBLE, SINGLE, knots};
 use crate::tfl::{Result, Runtime, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[
-    operator("log_softmax", "f32 i8 u8", "", |g| either(g, float_log_softmax, log_softmax)),
+    operator("log_softmax", "f32 i8 u8", "A quantized row may have 2,097,151 values.", |g| {
+        either(g, float_log_softmax, log_softmax)
+    }),
     operator(
         "softmax",
         "f32 i8 u8 i16",
-        "From 8 bits the output may be i16, and a row's exponentials must sum to less than 4096 times the \
-         greatest. For i16, TFLite Micro computes the tables in less precision.",
+        "A quantized row may have 2,097,151 values. From 8 bits the output may be i16. For i16, TFLite Micro \
+         computes the tables in less precision.",
         softmax,
     ),
 ];
@@ -25,6 +29,8 @@ pub(super) const OPERATORS: &[Operator] = &[
 /// The integer bits of the exponential's argument, and of a row's sum.
 const ARGUMENT_BITS: i32 = 5;
 const SUM_BITS: i64 = 12;
+/// Beyond this, the bits that [`RowSums`] drops would not sum in 32 bits either.
+const LONGEST_ROW: usize = (1 << 21) - 1;
 
 pub(super) fn last_axis(g: &Writer, x: Value) -> Result<usize> {
     Ok(g.ty(x).rank().checked_sub(1).ok_or("the input must have an axis")?)
@@ -32,6 +38,50 @@ pub(super) fn last_axis(g: &Writer, x: Value) -> Result<usize> {
 
 pub(super) fn row_sums(g: &mut Writer, x: Value) -> Result<Value> {
     g.unary(Op::ReduceSum(Axis { axis: last_axis(g, x)? }), x)
+}
+
+/// Sums that may need over 32 bits, where the reference kernels wrap.
+struct RowSums {
+    mantissas: Value,
+    /// How far each sum was shifted to the right, unless the rows are too short for any to be. It is 0 wherever
+    /// the sum fits, so those rows have the kernels' results.
+    exponents: Option<Value>,
+}
+
+impl RowSums {
+    /// Of `terms` from 0 to `2^term_bits`.
+    fn of(g: &mut Writer, terms: Value, term_bits: i64) -> Result<Self> {
+        let depth = g.ty(terms).shape[last_axis(g, terms)?];
+        if depth > LONGEST_ROW {
+            return Err(format!("a row may have {LONGEST_ROW} values, found {depth}").into());
+        }
+        let dropped = i64::from(depth.ilog2()) + 1 + term_bits - 31;
+        if dropped <= 0 {
+            return Ok(Self { mantissas: row_sums(g, terms)?, exponents: None });
+        }
+        let (high, low) = (
+            g.with_int(SHIFT_RIGHT, terms, dropped)?,
+            g.with_int(Op::BitwiseAnd, terms, (1 << dropped) - 1)?,
+        );
+        let (high, low) = (row_sums(g, high)?, row_sums(g, low)?);
+        let carry = g.with_int(SHIFT_RIGHT, low, dropped)?;
+        let coarse = g.binary(Op::Add, high, carry)?;
+        let (moved, rest) =
+            (g.with_int(SHIFT_LEFT, coarse, dropped)?, g.with_int(Op::BitwiseAnd, low, (1 << dropped) - 1)?);
+        let exact = g.binary(Op::BitwiseOr, moved, rest)?;
+        let [limit, shifted, unshifted] = [ONE >> dropped, dropped, 0].map(|value| g.like(coarse, value));
+        Ok(Self {
+            mantissas: g.choose(Op::Greater, [coarse, limit], coarse, exact)?,
+            exponents: Some(g.choose(Op::Greater, [coarse, limit], shifted, unshifted)?),
+        })
+    }
+
+    /// `x`, plus `step` for each doubling that the mantissas lack.
+    fn make_up(&self, g: &mut Writer, x: Value, step: i64) -> Result<Value> {
+        let Some(exponents) = self.exponents else { return Ok(x) };
+        let steps = g.with_int(MUL, exponents, step)?;
+        g.binary(Op::Add, x, steps)
+    }
 }
 
 /// Each element less the greatest of its row. Integers become `i32`.
@@ -81,7 +131,7 @@ struct Exponentials {
     /// In Q0.
     each: Value,
     /// In Q12.
-    sums: Value,
+    sums: RowSums,
 }
 
 fn exponentials(g: &mut Writer, x: &Stored, beta: f32) -> Result<Exponentials> {
@@ -100,7 +150,7 @@ fn exponentials(g: &mut Writer, x: &Stored, beta: f32) -> Result<Exponentials> {
     let index = g.cast(index, Scalar::I8)?;
     let each = g.wide_table(index, &entries)?;
     let terms = g.with_int(SHIFT_ROUNDING, each, SUM_BITS)?;
-    Ok(Exponentials { index, arguments, each, sums: row_sums(g, terms)? })
+    Ok(Exponentials { index, arguments, each, sums: RowSums::of(g, terms, 31 - SUM_BITS)? })
 }
 
 fn softmax_of_8_bits(g: &mut Writer, x: &Stored, beta: f32) -> Result<Value> {
@@ -109,8 +159,9 @@ fn softmax_of_8_bits(g: &mut Writer, x: &Stored, beta: f32) -> Result<Value> {
         x.expect_output(256, -128)?;
     }
     let Exponentials { each, sums, .. } = exponentials(g, x, beta)?;
-    let (mut reciprocals, zeros) = g.reciprocal_parts(sums)?;
-    let mut shifts = g.subtract_from(SUM_BITS + 31 - i64::from(element.bits()), zeros)?;
+    let (mut reciprocals, zeros) = g.reciprocal_parts(sums.mantissas)?;
+    let shifts = g.subtract_from(SUM_BITS + 31 - i64::from(element.bits()), zeros)?;
+    let mut shifts = sums.make_up(g, shifts, 1)?;
     if g.ty(x.value).shape[last_axis(g, x.value)?] >> (element.bits() + 1) > 0 {
         // In so long a row every share may round to 0. LiteRT aborts there, as the shift is too long.
         let (longest, zero) = (g.like(shifts, 31), g.like(shifts, 0));
@@ -130,14 +181,18 @@ fn softmax_of_16_bits(g: &mut Writer, x: &Stored, beta: f32) -> Result<Value> {
     let factor = Multiplier::of(f64::from(x.from.scale) * f64::from(beta) / (10.0 / STEPS))?;
     let differences = below_greatest(g, x.value)?;
     let arguments = narrow(g, differences, factor, 32767, Scalar::I16)?;
-    let each = g.interpolate(arguments, &knots(round, (10.0 / STEPS, 32767), 2.0 / STEPS, f64::exp))?;
+    let each = g.interpolate(arguments, &knots(round, (10.0 / STEPS, 32767), 2.0 / STEPS, libm::exp))?;
 
-    let sums = row_sums(g, each)?;
-    let (fractions, zeros) = g.normalized(sums)?;
+    let sums = RowSums::of(g, each, 15)?;
+    let (fractions, zeros) = g.normalized(sums.mantissas)?;
     let fractions = g.with_int(SHIFT_ROUNDING, fractions, 14)?;
     let fractions = narrow(g, fractions, UNIT, -(3 << 15), Scalar::I16)?;
     let table = knots(round, (1.0 / STEPS, -32768), 2.0 / STEPS, |x| 1.0 / round(1.0 + x));
-    let (reciprocals, shifts) = (g.interpolate(fractions, &table)?, g.subtract_from(31, zeros)?);
+    let (reciprocals, mut shifts) = (g.interpolate(fractions, &table)?, g.subtract_from(31, zeros)?);
+    if sums.exponents.is_some() {
+        // A share has 30 bits, so the longest shift that TOSA has leaves nothing of it.
+        shifts = sums.make_up(g, shifts, 1).and_then(|shifts| g.with_int(MINIMUM, shifts, 31))?;
+    }
     let shares = g.binary(MUL, each, reciprocals)?;
     let shares = g.binary(SHIFT_ROUNDING, shares, shifts)?;
     x.output(g, shares, UNIT)
@@ -149,7 +204,8 @@ fn log_softmax(g: &mut Writer, x: &Stored) -> Result<Value> {
     x.expect_output(16, 127)?;
     let Exponentials { index, arguments, sums, .. } = exponentials(g, x, 1.0)?;
     let arguments: Vec<_> = arguments.iter().map(|argument| argument.unwrap_or(LOWEST).max(LOWEST)).collect();
-    let (arguments, logarithms) = (g.wide_table(index, &arguments)?, g.logarithm(sums, SUM_BITS)?);
+    let (arguments, logarithms) = (g.wide_table(index, &arguments)?, g.logarithm(sums.mantissas, SUM_BITS)?);
+    let logarithms = sums.make_up(g, logarithms, fixed(LN_2, ARGUMENT_BITS))?;
     let differences = g.binary(Op::Sub, arguments, logarithms)?;
     let sixteenths = g.shift_to_nearest_by(differences, i64::from(31 - ARGUMENT_BITS - 4))?;
     x.output(g, sixteenths, UNIT)

@@ -125,7 +125,6 @@ impl Stored {
     }
 
     /// A function of real numbers, sampled as the kernels do: at every 8-bit value, or at knots for 16 bits.
-    /// The runtimes call the host's C library, whose last bits vary, and so do the methods of `f32`.
     pub fn sampled(&self, g: &mut Writer, function: impl Fn(f32) -> f32) -> Result<Value> {
         let (from, to) = (self.from.scale, self.to.scale);
         if self.element == Scalar::I8 {

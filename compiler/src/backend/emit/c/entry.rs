@@ -2,9 +2,11 @@
 
 use tosaka_ir::Program;
 
+use super::expr::type_name;
 use super::header::{buffers, parallel_parameters, reset_signature, run_signature};
 use super::weights::{Constant, Placed};
 use super::{put, scalar_name};
+use crate::backend::code::Expr;
 use crate::backend::emit::{Laps, can_fail, caption, split_calls};
 use crate::backend::link::{Address, Call, Calls, Linked, Motion, Region, Turns};
 use crate::backend::plan::Stage;
@@ -90,7 +92,7 @@ impl Entries<'_> {
         put!(out, "  (void)context;\n  for (int index = 0; index < count; index++) task(work, index);\n}}");
         for call in calls {
             put!(out, "\nstatic void {name}_task_{}(void *shared, int task) {{", call.kernel);
-            put!(out, "  struct {name}_work *work = shared;");
+            put!(out, "  struct {name}_work *work = (struct {name}_work *)shared;");
             let text = self.call(call, "work->");
             if can_fail(self.linked, call) {
                 put!(out, "  int status = {text};\n  if (status) work->status[task] = status;\n}}");
@@ -134,7 +136,9 @@ impl Entries<'_> {
     fn turns(&self, calls: &[Call], Turns { table, ty }: &Turns, laps: Laps) -> Vec<String> {
         let (entry, table, count) = (scalar_name(ty.element), self.address(table, ""), ty.count());
         let mut lines = vec![
-            format!("for (const {entry} *turn = {table}, *end = turn + {count}; turn < end;) {{"),
+            format!(
+                "for (const {entry} *turn = (const {entry} *){table}, *end = turn + {count}; turn < end;) {{"
+            ),
             "  switch (turn[0]) {".into(),
         ];
         for (index, call) in calls.iter().enumerate() {
@@ -172,7 +176,11 @@ impl Entries<'_> {
 
     /// `scope` comes before the name of each of the caller's buffers.
     fn call(&self, call: &Call, scope: &str) -> String {
-        let addresses = call.arguments.iter().map(|argument| self.address(argument, scope));
+        let (function, _) = self.linked.functions.get_index(call.function).expect("a linked function");
+        let typed = |(argument, parameter): (_, &Expr)| {
+            format!("({}){}", type_name(parameter.ty()), self.address(argument, scope))
+        };
+        let addresses = call.arguments.iter().zip(&function.parameters).map(typed);
         let arguments: Vec<String> = addresses.chain((call.tasks > 1).then(|| "task".into())).collect();
         format!("{}({})", self.functions[call.function], arguments.join(", "))
     }

@@ -10,8 +10,9 @@ use crate::backend::code::{Binary, Compare, Expr, Kind, Type, Unary};
 /// A function that C needs in order to say something, defined once at the top of the file.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Helper {
-    Read(Scalar),
-    Write(Scalar),
+    /// From an address that is a multiple of the number.
+    Read(Scalar, usize),
+    Write(Scalar, usize),
     /// Gives the same bits as this type.
     Reinterpret(Scalar),
     /// One of the target's own.
@@ -28,11 +29,15 @@ impl Printer<'_> {
     pub fn expr(&mut self, expr: &Expr) -> String {
         let ty = expr.ty();
         match expr.kind() {
-            Kind::Constant(value) => {
-                literal(if let Type::Scalar(scalar) = ty { scalar } else { Scalar::I32 }, *value)
-            }
+            Kind::Constant(value) => match ty {
+                Type::Scalar(scalar) if scalar.is_float() => self.float(scalar, *value),
+                Type::Scalar(scalar) => literal(scalar, *value),
+                // C++ makes no enumerator of a number by itself.
+                Type::Opaque(name) => format!("({name}){}", literal(Scalar::I32, *value)),
+                _ => literal(Scalar::I32, *value),
+            },
             Kind::Variable(name, number) => format!("{name}{number}"),
-            Kind::Unary(op, a) => format!("{}({})", libm(function_name(*op), ty), self.expr(a)),
+            Kind::Unary(op, a) => format!("{}({})", self.libm(function_name(*op), ty), self.expr(a)),
             Kind::Binary(op, a, b) => self.binary(*op, a, b),
             Kind::Compare(how, a, b) => {
                 let symbol = match how {
@@ -48,9 +53,13 @@ impl Printer<'_> {
             Kind::Convert(a) => format!("({}){}", type_name(ty).trim_end(), self.operand(a)),
             Kind::Reinterpret(a) => self.helper_call(Helper::Reinterpret(expr.element()), [a]),
             Kind::Load(pointer) => self.element(pointer),
-            Kind::LoadUnaligned(pointer) => self.helper_call(Helper::Read(expr.element()), [pointer]),
+            Kind::LoadUnaligned(pointer, alignment) => {
+                self.helper_call(Helper::Read(expr.element(), *alignment), [pointer])
+            }
             Kind::Intrinsic(name, arguments) if name.starts_with('$') => {
-                self.helper_call(Helper::Target(name.clone()), arguments)
+                let call = self.helper_call(Helper::Target(name.clone()), arguments);
+                // Such a helper serves every type, and C++ converts no `void *` by itself.
+                if matches!(ty, Type::Pointer { .. }) { format!("(({}){call})", type_name(ty)) } else { call }
             }
             Kind::Intrinsic(name, arguments) => format!("{name}({})", self.list(arguments)),
         }
@@ -76,10 +85,37 @@ impl Printer<'_> {
 
     pub fn helper_name(&self, helper: &Helper) -> String {
         match helper {
-            Helper::Read(scalar) => format!("{}_read_{scalar}", self.prefix),
-            Helper::Write(scalar) => format!("{}_write_{scalar}", self.prefix),
+            Helper::Read(scalar, alignment) => format!("{}_read_{scalar}_at{alignment}", self.prefix),
+            Helper::Write(scalar, alignment) => format!("{}_write_{scalar}_at{alignment}", self.prefix),
             Helper::Reinterpret(scalar) => format!("{}_as_{scalar}", self.prefix),
             Helper::Target(name) => target_names(name, self.prefix),
+        }
+    }
+
+    /// One of the prelude's macros.
+    pub fn macro_name(&self, suffix: &str) -> String {
+        format!("{}_{suffix}", self.prefix.to_uppercase())
+    }
+
+    /// A function of the C library, which the compiler may expand even under `-fno-builtin`.
+    pub fn libc(&self, name: &str) -> String {
+        format!("{}({name})", self.macro_name("LIBC"))
+    }
+
+    fn libm(&self, name: &str, ty: Type) -> String {
+        self.libc(&format!("{name}{}", if ty == Type::Scalar(Scalar::F32) { "f" } else { "" }))
+    }
+
+    /// On x87, a literal keeps more digits than its type has until it is cast.
+    fn float(&self, scalar: Scalar, value: Number) -> String {
+        let (text, value) = (literal(scalar, value), scalar.round(value.to_f64()));
+        let is_exact = value.abs() < 1e4 && (value * 8.0).fract() == 0.0;
+        match scalar {
+            _ if !value.is_finite() => {
+                format!("{}({}, {text})", self.macro_name("SPECIAL"), scalar_name(scalar))
+            }
+            Scalar::F32 if !is_exact => format!("(float){text}"),
+            _ => text,
         }
     }
 
@@ -105,7 +141,7 @@ impl Printer<'_> {
         };
         let (left, right) = (side(a, &[Binary::Add, Binary::Mul]), side(b, &[Binary::Mul]));
         let symbol = match op {
-            Binary::Pow => return format!("{}({left}, {right})", libm("pow", a.ty())),
+            Binary::Pow => return format!("{}({left}, {right})", self.libm("pow", a.ty())),
             Binary::Min => return format!("{left} < {right} ? {left} : {right}"),
             Binary::Max => return format!("{left} > {right} ? {left} : {right}"),
             Binary::And if a.ty() == Type::Scalar(Scalar::Bool) => "&&",
@@ -154,17 +190,14 @@ pub fn literal(scalar: Scalar, value: Number) -> String {
         _ if scalar.is_float() && float.is_infinite() => {
             if float < 0.0 { "-INFINITY" } else { "INFINITY" }.into()
         }
-        Scalar::F64 => format!("{float:?}"),
+        // The suffix keeps `-fsingle-precision-constant` from it.
+        Scalar::F64 => format!("(double){float:.20e}L"),
         Scalar::F32 => format!("{:?}f", float as f32),
         Scalar::I64 if int == i64::MIN => "INT64_MIN".into(),
         Scalar::I64 => format!("{int}LL"),
         Scalar::I32 if int == i64::from(i32::MIN) => "INT32_MIN".into(),
         _ => int.to_string(),
     }
-}
-
-fn libm(name: &str, ty: Type) -> String {
-    format!("{name}{}", if ty == Type::Scalar(Scalar::F32) { "f" } else { "" })
 }
 
 fn function_name(op: Unary) -> &'static str {

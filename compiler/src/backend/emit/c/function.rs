@@ -2,7 +2,7 @@
 
 use super::expr::{Helper, Printer, type_name};
 use super::{put, scalar_name};
-use crate::backend::code::{Function, Stmt, Type};
+use crate::backend::code::{Binding, Function, Stmt, Type};
 
 impl Printer<'_> {
     pub fn function(&mut self, out: &mut String, name: &str, function: &Function) {
@@ -10,12 +10,19 @@ impl Printer<'_> {
             .parameters
             .iter()
             .map(|parameter| {
-                let restrict = if parameter.ty() == Type::Index { "" } else { "restrict " };
+                let restrict =
+                    if parameter.ty() == Type::Index { String::new() } else { self.macro_name("RESTRICT ") };
                 format!("{}{restrict}{}", type_name(parameter.ty()), self.expr(parameter))
             })
             .collect();
         let result = if function.can_fail() { "int" } else { "void" };
-        put!(out, "{}_KERNEL {result} {name}({}) {{", self.prefix.to_uppercase(), parameters.join(", "));
+        let (kernel, parameters) = (self.macro_name("KERNEL"), parameters.join(", "));
+        if function.has_floats() {
+            let [attribute, pragma] = ["STRICT", "PRECISE"].map(|suffix| self.macro_name(suffix));
+            put!(out, "{kernel} {attribute} {result} {name}({parameters}) {{\n  {pragma}");
+        } else {
+            put!(out, "{kernel} {result} {name}({parameters}) {{");
+        }
         self.block(out, &function.body, 1);
         if function.can_fail() {
             put!(out, "  return 0;");
@@ -44,8 +51,14 @@ impl Printer<'_> {
 
     fn first_line(&mut self, stmt: &Stmt) -> String {
         match stmt {
-            Stmt::Let { variable, value, .. } => {
-                format!("{}{} = {};", type_name(variable.ty()), self.expr(variable), self.expr(value))
+            Stmt::Let { variable, value, binding } => {
+                let name = self.expr(variable);
+                let barrier = match binding {
+                    Binding::Immutable | Binding::Mutable => String::new(),
+                    Binding::Rounded => format!(" {}({name});", self.macro_name("ROUND")),
+                    Binding::RoundedProduct => format!(" {}({name});", self.macro_name("UNFUSED")),
+                };
+                format!("{}{name} = {};{barrier}", type_name(variable.ty()), self.expr(value))
             }
             Stmt::Set { variable, value } => format!("{} = {};", self.expr(variable), self.expr(value)),
             Stmt::Array { pointer, count } => {
@@ -53,14 +66,21 @@ impl Printer<'_> {
             }
             Stmt::Store { pointer, value } => format!("{} = {};", self.element(pointer), self.expr(value)),
             Stmt::StoreUnaligned { pointer, value } => {
-                format!("{};", self.helper_call(Helper::Write(value.element()), [pointer, value]))
+                let alignment = pointer.element().bytes().min(value.element().bytes());
+                format!("{};", self.helper_call(Helper::Write(value.element(), alignment), [pointer, value]))
             }
             Stmt::Effect(call) => format!("{};", self.expr(call)),
             Stmt::Copy { to, from, bytes } => {
-                format!("memcpy({}, {}, (size_t)({}));", self.expr(to), self.expr(from), self.expr(bytes))
+                format!(
+                    "{}({}, {}, (size_t)({}));",
+                    self.libc("memcpy"),
+                    self.expr(to),
+                    self.expr(from),
+                    self.expr(bytes)
+                )
             }
             Stmt::Fill { to, byte, bytes } => {
-                format!("memset({}, {byte}, (size_t)({}));", self.expr(to), self.expr(bytes))
+                format!("{}({}, {byte}, (size_t)({}));", self.libc("memset"), self.expr(to), self.expr(bytes))
             }
             Stmt::For { index, start, end, step, .. } => {
                 let index = self.expr(index);

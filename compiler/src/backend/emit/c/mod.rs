@@ -6,13 +6,14 @@ mod entry;
 mod expr;
 mod function;
 mod header;
+mod prelude;
 mod source;
 mod weights;
 
 pub use data::byte_array;
 pub use source::selector;
 use tosaka_ir::{Program, Scalar};
-pub use weights::Placed;
+pub use weights::{MAGIC as WEIGHTS_MAGIC, Placed};
 
 use super::{File, Harness, Printed, banner, put};
 use crate::backend::Options;

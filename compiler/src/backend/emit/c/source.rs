@@ -1,4 +1,4 @@
-//! The C file: its prelude, kernels and data.
+//! The C file: its kernels, data and entry points.
 
 use std::collections::BTreeSet;
 
@@ -6,30 +6,36 @@ use tosaka_ir::{Program, Scalar};
 
 use super::entry::Entries;
 use super::expr::{Helper, Printer};
+use super::prelude::Prelude;
 use super::{Placed, banner, cpu, put, scalar_name, target_names};
-use crate::backend::code::{Built, Expr, Function, Type};
-use crate::backend::emit::needed_target;
+use crate::backend::code::{Built, Function};
+use crate::backend::emit::{largest_buffer, needed_target};
 use crate::backend::link::Linked;
 use crate::backend::memory::Argument;
-use crate::backend::target::Requirements;
 use crate::backend::{Options, Target};
 
 /// The model's source, and the timed entry point that can be appended to it.
 pub fn source(program: &Program, linked: &Linked, weights: &Placed, options: &Options) -> (String, String) {
     let (name, mut out) = (&options.name, banner(options.target));
     let functions: Vec<_> = linked.functions.iter().map(|(function, kind)| (function, *kind)).collect();
-    let Kernels { names, needed } =
-        kernels(&mut out, name, &format!("\"{name}.h\""), options.target, &functions);
-    let unsupported = cpu::unsupported(&mut out, name, needed);
+    put!(out, "#include \"{name}.h\"\n");
+    let largest = largest_buffer(program, linked);
+    put!(
+        out,
+        "#if {largest} > PTRDIFF_MAX\n#error \"The model's buffers are too large for this machine.\"\n#endif\n"
+    );
+    let (names, prelude) = kernels(&mut out, name, options.target, &functions);
+    let unsupported = cpu::unsupported(&mut out, name, prelude.target);
     let entries = Entries {
         program,
         linked,
         options,
         functions: names,
-        constants: weights.define(&mut out, needed != Target::Portable),
+        constants: weights.define(&mut out, prelude.target != Target::Portable),
         unsupported,
     };
     entries.public(&mut out);
+    prelude.close(&mut out);
     (out, entries.timed())
 }
 
@@ -37,9 +43,10 @@ pub fn source(program: &Program, linked: &Linked, weights: &Placed, options: &Op
 pub fn selector(name: &str, target: Target, choices: &[Built]) -> String {
     let functions: Vec<_> = choices.iter().map(|built| (&built.function, "choice")).collect();
     let mut out = banner(target);
-    let Kernels { names, needed } = kernels(&mut out, name, "<stdint.h>", target, &functions);
+    put!(out, "#include <stdint.h>\n");
+    let (names, prelude) = kernels(&mut out, name, target, &functions);
     // A model that needs no matrix unit has not asked for it.
-    let unsupported = cpu::unsupported(&mut out, name, needed);
+    let unsupported = cpu::unsupported(&mut out, name, prelude.target);
     put!(out, "void {name}(int which, void *memory) {{");
     unsupported.iter().for_each(|unsupported| put!(out, "  if ({unsupported}) return;"));
     for (index, (built, function)) in choices.iter().zip(names).enumerate() {
@@ -51,28 +58,18 @@ pub fn selector(name: &str, target: Target, choices: &[Built]) -> String {
         put!(out, "  if (which == {index}) {function}({});", arguments.join(", "));
     }
     put!(out, "}}");
+    prelude.close(&mut out);
     out
 }
 
-struct Kernels {
-    names: Vec<String>,
-    /// The target whose instructions they use, which may be less than was asked for.
-    needed: Target,
-}
-
-/// Prints the start of a file: `header`, then `functions`, each named after its kind, and all that they need.
-fn kernels(
+/// Prints a prelude, and then `functions`, each named after its kind, with all that they need. Gives their names.
+fn kernels<'a>(
     out: &mut String,
-    name: &str,
-    header: &str,
+    name: &'a str,
     target: Target,
     functions: &[(&Function, &str)],
-) -> Kernels {
-    let is_float = |expr: &Expr| {
-        matches!(expr.ty(), Type::Scalar(_) | Type::Vector(_) | Type::Pointer { .. })
-            && expr.element().is_float()
-    };
-    let has_floats = functions.iter().any(|(function, _)| function.contains(is_float));
+) -> (Vec<String>, Prelude<'a>) {
+    let has_floats = functions.iter().any(|(function, _)| function.has_floats());
     let target = needed_target(target, functions.iter().map(|(function, _)| *function));
 
     let (mut printer, mut text) = (Printer { prefix: name, helpers: BTreeSet::new() }, String::new());
@@ -82,63 +79,40 @@ fn kernels(
         names.push(format!("{name}_{index}_{kind}"));
         printer.function(&mut text, &names[index], function);
     }
-    prelude(out, name, header, target, has_floats);
-    helpers(out, &printer, target.isa().requirements());
-    out.push_str(&text);
-    Kernels { names, needed: target }
-}
-
-fn prelude(out: &mut String, name: &str, header: &str, target: Target, has_floats: bool) {
-    let (upper, requirements) = (name.to_uppercase(), target.isa().requirements());
-    if has_floats {
-        put!(
-            out,
-            "/* A product and a sum are rounded one by one. GCC takes that from each kernel's attribute. */"
-        );
-        put!(out, "#if !defined(__GNUC__) || defined(__clang__)\n#pragma STDC FP_CONTRACT OFF\n#endif");
-    }
-    put!(out, "#include {header}\n");
-    for header in
-        requirements.header.into_iter().chain(has_floats.then_some("math.h")).chain(["stddef.h", "string.h"])
-    {
-        put!(out, "#include <{header}>");
-    }
-    let target = cpu::enable(out, name, target);
-    put!(out, "\n#ifdef __GNUC__\n#pragma GCC diagnostic ignored \"-Woverlength-strings\"");
-    put!(out, "#ifdef __clang__\n#define {upper}_KERNEL static __attribute__((noinline{target}))\n#else");
-    put!(out, "/* GCC 12 gives wrong sums for some loops with several totals when it vectorises them. */");
-    let options = [&["no-tree-loop-vectorize", "fp-contract=off"], requirements.gcc_options].concat();
-    let options = format!("optimize(\"{}\")", options.join("\", \""));
-    put!(out, "#define {upper}_KERNEL static __attribute__((noinline, {options}{target}))\n#endif");
-    put!(out, "#define {upper}_HELPER static inline __attribute__((always_inline{target}))");
-    put!(out, "#else\n#define {upper}_KERNEL static\n#define {upper}_HELPER static inline\n#endif\n");
-}
-
-fn helpers(out: &mut String, printer: &Printer, requirements: Requirements) {
+    let prelude = Prelude { name, target, has_floats };
+    prelude.open(out);
     for helper in &printer.helpers {
-        let name = printer.helper_name(helper);
-        let returning = |result: Scalar, parameter: &str, from: &str| {
-            let ty = scalar_name(result);
-            format!(
-                "{ty} {name}({parameter}) {{\n  {ty} value;\n  memcpy(&value, {from}, sizeof value);\n  return value;\n}}"
-            )
-        };
-        let definition = match helper {
-            Helper::Read(scalar) => returning(*scalar, "const void *from", "from"),
-            Helper::Reinterpret(scalar) => {
-                returning(*scalar, if scalar.is_float() { "int32_t bits" } else { "float bits" }, "&bits")
-            }
-            Helper::Write(scalar) => {
-                format!(
-                    "void {name}(void *to, {} value) {{\n  memcpy(to, &value, sizeof value);\n}}",
-                    scalar_name(*scalar)
-                )
-            }
-            Helper::Target(wanted) => {
-                let known = requirements.helpers.iter().find(|(name, _)| name == wanted);
-                target_names(known.expect("the target defines its helpers").1, printer.prefix)
-            }
-        };
-        put!(out, "{}_HELPER {definition}\n", printer.prefix.to_uppercase());
+        put!(out, "{} {}\n", printer.macro_name("HELPER"), define(&printer, helper, target));
+    }
+    out.push_str(&text);
+    (names, prelude)
+}
+
+fn define(printer: &Printer, helper: &Helper, target: Target) -> String {
+    let name = printer.helper_name(helper);
+    // Where the core has no unaligned accesses, GCC would call `memcpy` for each word.
+    let unaligned = |scalar: Scalar, alignment: usize| {
+        format!("typedef {} __attribute__((aligned({alignment}), may_alias)) word;", scalar_name(scalar))
+    };
+    match *helper {
+        Helper::Read(scalar, alignment) => format!(
+            "{} {name}(const void *from) {{\n  {}\n  return *(const word *)from;\n}}",
+            scalar_name(scalar),
+            unaligned(scalar, alignment)
+        ),
+        Helper::Write(scalar, alignment) => format!(
+            "void {name}(void *to, {} value) {{\n  {}\n  *(word *)to = value;\n}}",
+            scalar_name(scalar),
+            unaligned(scalar, alignment)
+        ),
+        Helper::Reinterpret(scalar) => {
+            let (to, from) = (scalar_name(scalar), if scalar.is_float() { "int32_t" } else { "float" });
+            let copy = format!("{}(&value, &bits, sizeof value);", printer.libc("memcpy"));
+            format!("{to} {name}({from} bits) {{\n  {to} value;\n  {copy}\n  return value;\n}}")
+        }
+        Helper::Target(ref wanted) => {
+            let known = target.isa().requirements().helpers.iter().find(|(name, _)| name == wanted);
+            target_names(known.expect("the target defines its helpers").1, printer.prefix)
+        }
     }
 }

@@ -8,7 +8,7 @@ use crate::backend::emit::alignment;
 use crate::backend::link::Linked;
 use crate::backend::{Options, Status, Weights};
 
-const MAGIC: &[u8] = b"TSKW";
+pub const MAGIC: &[u8] = b"TSKW";
 /// The magic and then a hash. A file ends with its stamp too, which shows that it was written to its end.
 const STAMP_BYTES: usize = 16;
 
@@ -123,7 +123,7 @@ impl File {
         put!(out, "static int {name}_accepts(const void *weights) {{");
         put!(out, "  if (!weights || (uintptr_t)weights % {upper}_WEIGHT_ALIGNMENT) return 0;");
         put!(out, "  for (size_t at = 0; at <= {end}; at += {end}) {{\n    uint32_t stamp[{}];", words.len());
-        put!(out, "    memcpy(stamp, (const char *)weights + at, sizeof stamp);");
+        put!(out, "    {upper}_LIBC(memcpy)(stamp, (const char *)weights + at, sizeof stamp);");
         put!(out, "    if ({}) return 0;\n  }}\n  return 1;\n}}", tests.join(" || "));
     }
 }

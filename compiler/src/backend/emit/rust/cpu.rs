@@ -4,12 +4,16 @@ use super::{module, put};
 use crate::backend::Target;
 use crate::backend::target::Family;
 
-pub fn guards(out: &mut String, target: Target) {
+pub fn guards(out: &mut String, target: Target, largest_buffer: usize) {
     let (condition, complaint) = match target.family() {
         Family::X86 => ("not(target_arch = \"x86_64\")", "is for x86-64; compile it for the portable target"),
         _ => ("target_endian = \"big\"", "is for little-endian machines"),
     };
     put!(out, "\n#[cfg({condition})]\ncompile_error!(\"this model {complaint}\");");
+    if i32::try_from(largest_buffer).is_err() {
+        put!(out, "#[cfg(not(target_pointer_width = \"64\"))]");
+        put!(out, "compile_error!(\"this model's buffers are too large for this machine\");");
+    }
 }
 
 /// Prints `check_cpu`.

@@ -58,7 +58,7 @@ impl Printer {
             }
             Kind::Reinterpret(a) => format!("{}.to_bits().cast_signed()", self.receiver(a)),
             Kind::Load(pointer) => format!("*{}", self.receiver(pointer)),
-            Kind::LoadUnaligned(pointer) => {
+            Kind::LoadUnaligned(pointer, _) => {
                 format!("{}.cast::<{}>().read_unaligned()", self.receiver(pointer), type_name(ty))
             }
             Kind::Intrinsic(name, arguments) => {

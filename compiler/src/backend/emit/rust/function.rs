@@ -2,7 +2,7 @@
 
 use super::expr::{Printer, type_name};
 use super::{element_name, module, put};
-use crate::backend::code::{Expr, Function, Kind, Stmt, Type};
+use crate::backend::code::{Binding, Expr, Function, Kind, Stmt, Type};
 use crate::backend::link::Linked;
 
 impl Printer {
@@ -74,11 +74,11 @@ impl Printer {
 
     fn statement(&mut self, stmt: &Stmt) -> String {
         match stmt {
-            Stmt::Let { variable, value, mutable } => {
+            Stmt::Let { variable, value, binding } => {
                 let is_plain =
                     matches!((variable.ty(), value.kind()), (Type::Vector(_), Kind::Intrinsic(..)));
                 let ty = if is_plain { String::new() } else { format!(": {}", type_name(variable.ty())) };
-                let keyword = if *mutable { "let mut" } else { "let" };
+                let keyword = if *binding == Binding::Mutable { "let mut" } else { "let" };
                 format!("{keyword} {}{ty} = {}", self.expr(variable), self.expr(value))
             }
             Stmt::Set { variable, value } => self.assignment(variable, value),

@@ -17,7 +17,7 @@ use entry::Entries;
 use expr::Printer;
 use tosaka_ir::{Program, Scalar};
 
-use super::{Harness, Printed, banner, c, edges, needed_target, put};
+use super::{Harness, Printed, banner, c, edges, largest_buffer, needed_target, put};
 use crate::backend::code::machine_type;
 use crate::backend::link::Linked;
 use crate::backend::{Options, Status};
@@ -43,7 +43,7 @@ pub fn print(program: &Program, linked: &Linked, options: &Options) -> Printed {
     let weights = c::Placed::new(linked, options);
 
     let mut out = banner(options.target);
-    cpu::guards(&mut out, target);
+    cpu::guards(&mut out, target, largest_buffer(program, linked));
     put!(out, "\n#[allow(unused_imports)]\npub use self::interface::*;\n");
     out += "#[allow(unsafe_code, dead_code, clippy::approx_constant, clippy::too_many_arguments)]\n";
     module(&mut out, "interface", &interface::interface(&entries, weights.bytes()));

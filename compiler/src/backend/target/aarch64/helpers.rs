@@ -2,26 +2,19 @@
 
 use crate::backend::target::registers::PIN;
 
-/// Adds the products of two registers of bytes to a sum, by an instruction of `extension`.
+/// Adds the products of two registers of bytes to a sum, by the instruction with this encoding.
+#[rustfmt::skip]
 macro_rules! dot {
-    ($name:literal, $extension:literal, $mnemonic:literal, $lanes:literal) => {
-        (
-            concat!("$_", $name),
-            concat!(
-                "int32x4_t $_",
-                $name,
-                "(int32x4_t sum, int8x16_t a, int8x16_t b) {\n",
-                "  __asm__($_armv8_2 \".arch_extension ",
-                $extension,
-                "\\n\\t",
-                $mnemonic,
-                " %0.4s, %1.16b, %2.",
-                $lanes,
-                "\" : \"+w\"(sum) : \"w\"(a), \"w\"(b));\n",
-                "  return sum;\n}"
-            ),
-        )
-    };
+    ($name:literal, $instruction:literal, $encoding:literal) => {(
+        concat!("$_", $name),
+        concat!(
+            "int32x4_t $_", $name, "(int32x4_t sum, int8x16_t a, int8x16_t b) {\n",
+            "  /* ", $instruction, " */\n",
+            "  __asm__($_numbers \".inst ", $encoding, " + .Ltosaka_%0 + 32 * .Ltosaka_%1 + 65536 * .Ltosaka_%2\"\n",
+            "      : \"+w\"(sum) : \"w\"(a), \"w\"(b));\n",
+            "  return sum;\n}"
+        ),
+    )};
 }
 
 /// `fmin` and `fmax` give a NaN on either side, and order the zeros.
@@ -56,12 +49,12 @@ pub const HELPERS: &[(&str, &str)] = &[
 #endif
 }"#,
     ),
-    dot!("dot", "dotprod", "sdot", "16b"),
-    dot!("dot_0", "dotprod", "sdot", "4b[0]"),
-    dot!("dot_1", "dotprod", "sdot", "4b[1]"),
-    dot!("dot_2", "dotprod", "sdot", "4b[2]"),
-    dot!("dot_3", "dotprod", "sdot", "4b[3]"),
-    dot!("dot_halves", "i8mm", "smmla", "16b"),
+    dot!("dot", "sdot sum.4s, a.16b, b.16b", "0x4E809400"),
+    dot!("dot_0", "sdot sum.4s, a.16b, b.4b[0]", "0x4F80E000"),
+    dot!("dot_1", "sdot sum.4s, a.16b, b.4b[1]", "0x4FA0E000"),
+    dot!("dot_2", "sdot sum.4s, a.16b, b.4b[2]", "0x4F80E800"),
+    dot!("dot_3", "sdot sum.4s, a.16b, b.4b[3]", "0x4FA0E800"),
+    dot!("dot_halves", "smmla sum.4s, a.16b, b.16b", "0x4E80A400"),
     extremum!("min", "vcltq_f32"),
     extremum!("max", "vcgtq_f32"),
 ];

@@ -55,7 +55,8 @@ pub fn store_narrowed(f: &mut Builder, piece: &Piece, narrowing: &Narrowing) {
     }
     if let Some(range) = &narrowing.clamp {
         let limits = Range::new(*range.start(), *range.end());
-        let saturates = lane == Scalar::I32 && limits == Range::of(Scalar::I8) && narrowing.table.is_none();
+        let keeps_low_byte = piece.pointer.element().bytes() == 1 && narrowing.table.is_none();
+        let saturates = lane == Scalar::I32 && limits == Range::of(Scalar::I8) && keeps_low_byte;
         value = if saturates {
             saturated_bytes(value, narrowing.is_short)
         } else {

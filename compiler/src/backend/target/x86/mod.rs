@@ -72,7 +72,12 @@ impl X86 {
 
     /// Moves the odd 32-bit lanes down into the even ones.
     fn odd_lanes(&self, a: Expr) -> Expr {
-        self.op(Scalar::I32, "shuffle_epi32", [a, Expr::i32(0xF5)])
+        self.op(Scalar::I32, "shuffle_epi32", [a, self.odd_lanes_order()])
+    }
+
+    fn odd_lanes_order(&self) -> Expr {
+        let order = Expr::i32(0xF5);
+        if self.is_512() { Expr::new(Type::Opaque("_MM_PERM_ENUM"), order.kind().clone()) } else { order }
     }
 }
 
@@ -226,7 +231,7 @@ impl Isa for X86 {
         let low = shift.min(32);
         let odd = if low == 32 { odd } else { self.shift(Binary::Shl, odd, 32 - low) };
         let merged = if self.is_512() && low == 32 {
-            self.op(Scalar::I32, "mask_shuffle_epi32", [odd, Expr::i32(0x5555), even, Expr::i32(0xF5)])
+            self.op(Scalar::I32, "mask_shuffle_epi32", [odd, Expr::i32(0x5555), even, self.odd_lanes_order()])
         } else if self.is_512() {
             self.op(
                 Scalar::I32,

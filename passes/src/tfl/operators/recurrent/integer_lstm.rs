@@ -15,7 +15,7 @@ use crate::tfl::fixed_point::Multiplier;
 use crate::tfl::operators::unary::narrow;
 use crate::tfl::quantized::Affine;
 use crate::tfl::sigmoid::Stretch;
-use crate::tfl::{Result, Runtime, Writer};
+use crate::tfl::{Result, Runtime, Writer, math};
 
 /// The fraction bits of what goes into a gate's function, and of what comes out.
 const SUM_BITS: i64 = 12;
@@ -49,11 +49,11 @@ impl<'l> Integer<'l> {
         let mut affine = |index, what| Affine::of(&g.input(index)?.encoding, what);
         let (input, state) = (affine(0, "the input")?, affine(OUTPUT_STATE, "the output state")?);
         let cell_scale = affine(CELL_STATE, "the cell state")?.scale;
-        let cell_bits = -cell_scale.log2().round() as i64;
+        let cell_bits = -math::log2(cell_scale).round() as i64;
         let is_lite = lstm.runtime == Runtime::LiteRt;
         let least_bits = if is_lite { 9 } else { 4 };
         if !(least_bits..=15).contains(&cell_bits)
-            || is_lite && (cell_scale.log2() + cell_bits as f32).abs() >= 1e-3
+            || is_lite && (math::log2(cell_scale) + cell_bits as f32).abs() >= 1e-3
         {
             return Err(format!(
                 "the cell state's scale must be a power of two from 2^-15 to 2^-{least_bits}, found {cell_scale}"
@@ -119,7 +119,7 @@ impl<'l> Integer<'l> {
         if self.is_micro() {
             g.multiply(product, Multiplier::of(factor)?).and_then(|x| saturated(g, x))
         } else {
-            g.shift_to_nearest_by(product, -factor.log2().round() as i64)
+            g.shift_to_nearest_by(product, -libm::log2(factor).round() as i64)
         }
     }
 }

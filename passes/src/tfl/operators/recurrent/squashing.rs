@@ -51,7 +51,7 @@ fn decay(g: &mut Writer, x: Value, bits: i64) -> Result<Value> {
     let (mut y, zero) = (around_an_eighth(g, offset)?, g.like(x, 0));
     for exponent in -2..(15 - bits).min(5) {
         let bit = g.with_int(Op::BitwiseAnd, below, 1 << (bits + exponent))?;
-        let less = times(g, y, (-2f64.powi(exponent as i32)).exp())?;
+        let less = times(g, y, libm::exp(-2f64.powi(exponent as i32)))?;
         y = g.choose(Op::Equal, [bit, zero], y, less)?;
     }
     if bits < 10 {
@@ -69,7 +69,7 @@ fn around_an_eighth(g: &mut Writer, x: Value) -> Result<Value> {
     let twice = times(g, high, 1.0 / 3.0).and_then(|third| g.binary(Op::Add, third, square))?;
     // That sum is never negative, so halves may round up.
     let series = g.with_int(SHIFT_ROUNDING, twice, 1).and_then(|rest| g.binary(Op::Add, x, rest))?;
-    let centre = (-0.125f64).exp();
+    let centre = libm::exp(-0.125);
     let y = times(g, series, centre).and_then(|change| g.with_int(Op::Add, change, fraction(centre)))?;
     g.clamp(y, (0, ONE))
 }

@@ -10,7 +10,7 @@ use crate::tfl::build::MUL;
 use crate::tfl::fixed_point::Multiplier;
 use crate::tfl::operators::unary::narrow;
 use crate::tfl::quantized::Affine;
-use crate::tfl::{Result, Writer};
+use crate::tfl::{Result, Runtime, Writer};
 
 const STATE: usize = 4;
 
@@ -57,19 +57,18 @@ pub(super) fn lower(g: &mut Writer) -> Result<Vec<Value>> {
     let input = Affine::of(&g.input(0)?.encoding, "the input")?;
     let held = Affine::of(&g.input(STATE)?.encoding, "the state")?;
     let output = Affine::of(&g.output(0)?.encoding, "the output")?;
+    // Only TFLite Micro has a state of 8 bits.
+    let runtime = if remembered == Scalar::I8 { Runtime::Micro } else { g.runtime };
+    let factor = |a: f32, b: f32, result: f32| match runtime {
+        Runtime::LiteRt => Multiplier::of(f64::from(a) * f64::from(b) / f64::from(result)),
+        Runtime::Micro => Multiplier::of((a * b / result).into()),
+    };
     let sums = weights::sums(g, rows, input.zero, &feature.values, None)?;
-    let features =
-        narrow(g, sums, Multiplier::of((input.scale * feature.scale / held.scale).into())?, 0, remembered)?;
+    let features = narrow(g, sums, factor(input.scale, feature.scale, held.scale)?, 0, remembered)?;
     // The zero point is added after saturation, and the sum wraps.
     let moved = g.cast(features, total).and_then(|features| g.with_int(Op::Add, features, held.zero))?;
     let memory = g.cast(moved, remembered).and_then(|features| remember(g, features))?;
     let sums = g.with_int(Op::Sub, memory, held.zero).and_then(|memory| weigh(g, memory))?;
     // Neither runtime applies the activation to integers.
-    Ok(vec![narrow(
-        g,
-        sums,
-        Multiplier::of((held.scale * time.scale / output.scale).into())?,
-        output.zero,
-        element,
-    )?])
+    Ok(vec![narrow(g, sums, factor(held.scale, time.scale, output.scale)?, output.zero, element)?])
 }
