@@ -151,8 +151,12 @@ fn float_pow(g: &mut Writer, x: Value, y: Value) -> Result<Value> {
     let negated = negate(g, magnitude)?;
     let (signed, whole) = (by_parity(g, y, magnitude, negated)?, g.unary(Op::Floor, y)?);
     let (nan, zero) = (g.scalar(Scalar::F32, Number::float(f64::NAN)), g.like(x, 0));
-    let of_negative = g.choose(Op::Equal, [y, whole], signed, nan)?;
-    g.choose(Op::Greater, [zero, x], of_negative, magnitude)
+    // As in C, negative zero and negative infinity keep their sign in odd powers, and have fractional ones too.
+    let inverse = g.unary(Op::Reciprocal, x)?;
+    let (sign, one_unless_extreme) = (g.binary(Op::Add, x, inverse)?, g.binary(MUL, x, inverse)?);
+    let fractional = g.choose(Op::Greater, [one_unless_extreme, zero], nan, magnitude)?;
+    let of_negative = g.choose(Op::Equal, [y, whole], signed, fractional)?;
+    g.choose(Op::Greater, [zero, sign], of_negative, magnitude)
 }
 
 /// By squaring. Beyond five bits of exponent only -1, 0 and 1 have powers that fit, and for them parity is enough.

@@ -58,6 +58,9 @@ fn select(g: &mut Writer) -> Result<Vec<Value>> {
 fn choose(g: &mut Writer, condition: Value) -> Result<Vec<Value>> {
     let (a, b) = (g.data(1)?, g.data(2)?);
     let chosen = g.elementwise(Op::Select, &[condition, a, b], g.ty(a).element)?;
+    // Where scalars are spelled with different ranks, the runtimes keep the result's declared shape.
+    let is_scalar = g.ty(chosen).count() == 1 && g.output(0)?.shape.is_some_and(|shape| shape.is_empty());
+    let chosen = if is_scalar { g.reshape(chosen, &[])? } else { chosen };
     g.results(&[chosen])
 }
 
