@@ -78,8 +78,8 @@ pub use pass::Pass;
 pub use port::{Port, Quantization};
 pub use program::Program;
 pub use quantize::{
-    Accuracy, Activations, Io, LayerAccuracy, OutputAccuracy, Progress, QuantizeOptions, QuantizeStep,
-    Quantized, Refinement, Samples, Stack,
+    Accuracy, Activations, Io, LayerAccuracy, OutputAccuracy, PartAccuracy, Precision, Progress,
+    QuantizeOptions, QuantizeStep, Quantized, Refinement, Samples, Stack,
 };
 pub use report::{Report, ReportOptions};
 pub use runner::{BenchOptions, BuildOptions, Count, Executable, Instance, Layer, Profile, Timing};

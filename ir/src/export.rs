@@ -120,10 +120,16 @@ impl<'a> BlockWriter<'a> {
 
     fn statistics(&mut self, value: Value, location: Location) {
         let Some(&Interval { low, high }) = self.graph.ranges.get(&value) else { return };
+        let precision = self.graph.precisions.get(&value);
         let bounds = Tensor::from_floats(TensorType::new(&[2], Scalar::F32), [low, high]);
         let operation =
             self.unary("quant.stats", self.ids[&value], tensor_type(self.graph.ty(value)), location);
         operation.attributes.insert("layerStats".into(), dense_of(&bounds));
+        if let Some(precision) = precision {
+            operation
+                .attributes
+                .insert(Graph::PRECISION_KEY.into(), Attribute::String(precision.to_string().into()));
+        }
         let id = operation.results[0];
         self.ids.insert(value, id);
     }

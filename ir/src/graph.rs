@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use smallvec::SmallVec;
 
 use crate::op::VariableAccess;
-use crate::{Location, Number, Op, Tensor, TensorType};
+use crate::{Location, Number, Op, Scalar, Tensor, TensorType};
 
 /// One entry function with everything that it calls inlined.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -159,6 +159,8 @@ pub struct Graph {
     pub outputs: Vec<Value>,
     /// What `quant.stats` says of some floats. It changes no result, and only the quantizer reads it.
     pub ranges: BTreeMap<Value, Interval>,
+    /// The types in which the quantizer is to keep some floats: `i8`, `i16` or `f32`.
+    pub precisions: BTreeMap<Value, Scalar>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -168,6 +170,9 @@ struct Definition {
 }
 
 impl Graph {
+    /// The attribute of a `quant.stats` that holds its tensor's precision.
+    pub const PRECISION_KEY: &str = "tosaka.precision";
+
     pub fn add_input(&mut self, ty: TensorType) -> Value {
         let value = self.define(ty, None);
         self.inputs.push(value);
@@ -238,9 +243,10 @@ impl Graph {
         }
     }
 
-    /// Forgets the ranges, in regions too.
+    /// Forgets the ranges and the precisions, in regions too.
     pub fn clear_ranges(&mut self) {
         self.ranges.clear();
+        self.precisions.clear();
         self.nodes.iter_mut().flat_map(|node| &mut node.regions).for_each(Self::clear_ranges);
     }
 

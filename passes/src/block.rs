@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use egg::Id;
 use tosaka_ir::op::Category;
-use tosaka_ir::{Graph, Interval, Node, OpKind, Value};
+use tosaka_ir::{Graph, Node, OpKind, Value};
 
 use crate::Step;
 use crate::egraph::{Builder, Context, EGraph, Facts, Head, Origin, Term};
@@ -58,24 +58,23 @@ impl<'a> Block<'a> {
         skeleton.flat_map(|node| &node.operands).chain(&self.source.outputs).map(|&value| self.class(value))
     }
 
-    /// The source's ranges, for each class that has the same elements as one of its values, in any order.
-    pub fn ranges(&self) -> BTreeMap<Id, Interval> {
-        let mut pending: Vec<_> =
-            self.source.ranges.iter().map(|(&value, &range)| (self.class(value), range)).collect();
-        let mut ranges = BTreeMap::new();
-        while let Some((class, range)) = pending.pop() {
-            if ranges.contains_key(&class) {
+    /// What is known of the source's values, for each class that has the same elements as one of them, in any order.
+    pub fn spread<T: Copy>(&self, facts: &BTreeMap<Value, T>) -> BTreeMap<Id, T> {
+        let mut pending: Vec<_> = facts.iter().map(|(&value, &fact)| (self.class(value), fact)).collect();
+        let mut known = BTreeMap::new();
+        while let Some((class, fact)) = pending.pop() {
+            if known.contains_key(&class) {
                 continue;
             }
-            ranges.insert(class, range);
+            known.insert(class, fact);
             let own = self.egraph[class].nodes.iter().map(|term| (term, term.children.last().copied()));
             let users = self.egraph[class].parents().map(|user| (self.egraph.id_to_node(user), Some(user)));
             let rearranged = own.chain(users).filter_map(|(term, other)| {
                 other.filter(|_| matches!(term.head, Head::Op(OpKind::Reshape | OpKind::Transpose)))
             });
-            pending.extend(rearranged.map(|other| (self.egraph.find(other), range)));
+            pending.extend(rearranged.map(|other| (self.egraph.find(other), fact)));
         }
-        ranges
+        known
     }
 
     fn survey(&mut self) {

@@ -29,9 +29,13 @@ pub(crate) fn emit(optimizer: &mut Optimizer, block: &Block, chosen: Vec<Option<
     }
     emitter.graph.outputs =
         block.source.outputs.iter().map(|&output| emitter.value(block.class(output))).collect();
-    for (class, range) in block.ranges() {
-        emitter.graph.ranges.extend(emitter.slots[usize::from(class)].value.map(|value| (value, range)));
-    }
+    let value = |class: Id| emitter.slots[usize::from(class)].value;
+    let (ranges, precisions) = (block.spread(&block.source.ranges), block.spread(&block.source.precisions));
+    emitter.graph.ranges.extend(ranges.into_iter().filter_map(|(class, range)| Some((value(class)?, range))));
+    emitter
+        .graph
+        .precisions
+        .extend(precisions.into_iter().filter_map(|(class, ty)| Some((value(class)?, ty))));
     emitter.graph
 }
 

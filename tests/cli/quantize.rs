@@ -56,6 +56,10 @@ fn the_accuracy_is_there_for_scripts() {
         json!([{
             "name": null, "signature_name": null, "scales": [0.5], "zero_points": [-128], "axis": null,
             "signal_to_noise_db": "Infinity", "agreement": null,
+            "parts": [{
+                "location": {"file": "float.mlir", "line": 5, "column": 3},
+                "shape": [1, 2, 2, 1], "signal_to_noise_db": "Infinity",
+            }],
         }])
     );
     assert_eq!(accuracy["layers"][0]["location"], json!({"file": "float.mlir", "line": 5, "column": 3}));
@@ -130,4 +134,34 @@ fn bad_samples_are_named_and_leave_the_old_file() {
         assert!(output.status.code() == Some(1) && said.contains(expected), "{flags}: {said}");
     }
     assert_eq!(desk.read("int8.mlir"), "old");
+}
+
+#[test]
+fn a_precision_is_set_by_name_or_by_line() {
+    let desk = desk();
+    for (name, edge) in [
+        ("image", "(%arg0: tensor<1x2x2x1xi16>"),
+        ("%y", "-> (tensor<1x2x2x1xi16>"),
+        ("5", "-> (tensor<1x2x2x1xi16>"),
+    ] {
+        let text = quantized(&desk, &format!("-c x.npy --precision {name}=int16"));
+        assert!(text.contains(edge), "{name}: {text}");
+    }
+    answer(&mut desk.tosaka("quantize float.mlir -c x.npy -o int8.mlir --precision imagine=int16"), 2);
+}
+
+#[test]
+fn a_useless_model_is_not_written() {
+    let desk = desk();
+    let lowered = HALVE
+        .replace("dense<0.5>", "dense<9000.0>")
+        .replace("tosa.mul %x, %half, %shift", "tosa.sub %x, %half");
+    desk.write("float.mlir", lowered.replace(", tensor<1xi8>) ->", ") ->"));
+    desk.write_array("x.npy", &[3, 2, 2, 1], &PIXELS.map(|pixel| 9000.0 + f32::from(pixel) / 100.0));
+    let command = "quantize float.mlir -c x.npy -o int8.mlir --precision image=int8";
+    let refusal = answer(&mut desk.tosaka(command), 1);
+    assert!(refusal.to_string().contains("input 0 [1, 2, 2, 1] in int8"), "{refusal}");
+    assert!(!desk.path("int8.mlir").exists());
+    succeeds(desk.tosaka(command).arg("--min-snr=-40"));
+    assert!(desk.path("int8.mlir").exists());
 }

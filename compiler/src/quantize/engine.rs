@@ -6,7 +6,12 @@ use tosaka_ir as ir;
 
 use crate::signature::{Call, Signature, storage_element};
 use crate::source::Source;
-use crate::{CompileOptions, Diagnostic, ErrorKind, Executable, Program, QuantizeOptions, Result, Severity};
+use crate::{
+    CompileOptions, Diagnostic, ErrorKind, Executable, Program, QuantizeOptions, Result, Severity, Weights,
+};
+
+/// About how many bytes the inputs and outputs of the calls in one process take.
+const CHUNK_BYTES: usize = 16 << 20;
 
 pub(super) struct Engine {
     pub program: Program,
@@ -31,7 +36,10 @@ impl Engine {
         let lowered =
             tosaka_passes::insert_rescales(program).map_err(|errors| source.error(errors))?.0.program;
         let program = Program::new(source.clone(), lowered, Vec::new());
-        let executable = match program.compile(&CompileOptions::default())?.build(&options.build) {
+        let executable = match program
+            .compile(&CompileOptions { weights: Weights::InFile, ..Default::default() })?
+            .build(&options.build)
+        {
             Err(error) if error.kind() == ErrorKind::NoCompiler => {
                 let message = format!(
                     "{}; using the interpreter, which is much slower",
@@ -43,6 +51,12 @@ impl Engine {
             built => Some(built?),
         };
         Ok(Self { signature: Signature::of(&program.ir), program, executable })
+    }
+
+    pub fn calls_at_once(&self) -> usize {
+        let bytes: usize =
+            self.signature.inputs.iter().chain(&self.signature.outputs).map(ir::TensorType::bytes).sum();
+        (CHUNK_BYTES / bytes.max(1)).clamp(1, 1024)
     }
 
     /// Any state is reset before the first of the calls.

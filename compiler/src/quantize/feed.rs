@@ -4,21 +4,20 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use tosaka_ir as ir;
-use tosaka_passes::ptq::{Observe, Visitor};
+use tosaka_passes::ptq::{self, Observe, Visitor};
 
 use super::engine::Engine;
-use super::{Progress, QuantizeOptions, QuantizeStep, Samples};
+use super::{Progress, QuantizeOptions, Samples};
 use crate::convert::holds;
 use crate::signature::{Call, Signature};
 use crate::source::Source;
 use crate::{Diagnostic, Error, ErrorKind, Model, ProgramOptions, Result, Severity, Tensor, TensorType};
 
-/// About how many bytes the inputs and outputs of the calls in one process take.
-const CHUNK_BYTES: usize = 16 << 20;
-
 pub(super) struct Feed<'a> {
     samples: &'a mut dyn Samples,
     signature: Signature,
+    /// For each input, whether it may be a mask, and so hold negative infinity.
+    masks: Vec<bool>,
     pub source: &'a Arc<Source>,
     /// How many samples make one call.
     batch: usize,
@@ -75,10 +74,10 @@ impl<'a> Feed<'a> {
             .find(is_row)
             .and_then(|(ty, _)| ty.shape.first().copied())
             .unwrap_or(1);
-        let passes =
-            options.methods().passes() + usize::from(options.last_step == QuantizeStep::InsertRescales);
-        let progress = Progress { done: 0, total: passes.saturating_mul(count / batch) };
-        let mut feed = Self { samples, signature, source, batch, calls: count / batch, progress, options };
+        let may_be_masks = ptq::may_be_masks(&program.graph);
+        let masks = program.graph.inputs().iter().map(|input| may_be_masks[input.index()]).collect();
+        let (calls, progress) = (count / batch, Progress { done: 0, total: 0 });
+        let mut feed = Self { samples, signature, masks, source, batch, calls, progress, options };
         feed.sample(0)?;
         if feed.calls == 0 {
             return Err(Error::new(
@@ -100,15 +99,23 @@ impl<'a> Feed<'a> {
         Observer { feed: self, reference }
     }
 
+    pub fn expect_passes(&mut self, passes: usize) {
+        self.progress.total = self.progress.total.saturating_add(passes.saturating_mul(self.calls));
+    }
+
+    /// Up to so many, evenly spaced.
+    pub fn some_calls(&mut self, wanted: usize) -> Result<Vec<Call<'static>>> {
+        let count = wanted.min(self.calls);
+        (0..count).map(|index| self.call(index * self.calls / count)).collect()
+    }
+
     /// One pass. `visit` gets the numbers of some calls, and their inputs. Their outputs will be those of `engine`.
     pub fn each_chunk(
         &mut self,
         engine: &Engine,
         mut visit: impl FnMut(&Self, Range<usize>, Vec<Call<'static>>) -> Result<()>,
     ) -> Result<()> {
-        let bytes: usize =
-            engine.signature.inputs.iter().chain(&engine.signature.outputs).map(ir::TensorType::bytes).sum();
-        let length = (CHUNK_BYTES / bytes.max(1)).clamp(1, 1024);
+        let length = engine.calls_at_once();
         for first in (0..self.calls).step_by(length) {
             let numbers = first..self.calls.min(first + length);
             let calls = numbers.clone().map(|call| self.call(call)).collect::<Result<_>>()?;
@@ -153,7 +160,9 @@ impl<'a> Feed<'a> {
                 return Err(self.signature.misfit(input, why, None));
             }
             let values = if found.element.is_float() { tensor.to_f64_vec() } else { Vec::new() };
-            if let Some(position) = values.iter().position(|value| !value.is_finite()) {
+            let is_allowed =
+                |value: f64| value.is_finite() || self.masks[input] && value == f64::NEG_INFINITY;
+            if let Some(position) = values.iter().position(|&value| !is_allowed(value)) {
                 return Err(self.signature.misfit(input, holds(tensor, position, values[position]), None));
             }
             *tensor =

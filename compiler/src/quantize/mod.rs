@@ -3,21 +3,24 @@
 mod engine;
 mod feed;
 mod measure;
+mod names;
 mod options;
 mod samples;
 mod stack;
+mod tuning;
+mod verdict;
 
-use tosaka_ir::{self as ir, Scalar};
-use tosaka_passes::ptq::{self, Edges, Plan};
+use tosaka_ir as ir;
+use tosaka_passes::ptq::{self, Changes, Edges, Plan};
 
 use crate::recursion::on_large_stack;
 use crate::{Diagnostic, Error, ErrorKind, Model, ProgramOptions, Result, Severity};
-use engine::Engine;
 use feed::Feed;
-pub use measure::{Accuracy, LayerAccuracy, OutputAccuracy};
-pub use options::{Activations, Io, Progress, QuantizeOptions, QuantizeStep, Refinement};
+pub use measure::{Accuracy, LayerAccuracy, OutputAccuracy, PartAccuracy};
+pub use options::{Activations, Io, Precision, Progress, QuantizeOptions, QuantizeStep, Refinement};
 pub use samples::Samples;
 pub use stack::Stack;
+use tuning::Tuner;
 
 /// What [`Model::quantize`] gives.
 #[derive(Clone, Debug)]
@@ -36,6 +39,9 @@ impl Model {
     ///
     /// Ranges come from the model's `quant.stats` and fake quantizations, and the rest from running it on `samples`.
     /// That builds it with a C compiler, or else interprets it. Open extents are those of the first sample.
+    ///
+    /// Tensors get 16 bits or stay floats where the samples show that the outputs need it. A result that is still mostly
+    /// noise is an error, unless [`QuantizeOptions::min_snr_db`] allows it.
     ///
     /// ```
     /// use tosaka::{Model, ProgramOptions, QuantizeOptions, Tensor};
@@ -68,6 +74,9 @@ impl Model {
         mut samples: Option<&mut dyn Samples>,
         options: &QuantizeOptions,
     ) -> Result<Quantized> {
+        if options.min_snr_db.is_some_and(|aim| !aim.is_finite()) {
+            return Err(Error::new(ErrorKind::Options, "the signal-to-noise ratio to aim at must be finite"));
+        }
         let which =
             samples.as_deref_mut().map_or(Ok(which.clone()), |samples| feed::shaped(self, which, samples))?;
         let (mut float, mut warnings) = self.float_program(&which)?;
@@ -78,10 +87,12 @@ impl Model {
                 let help = Some("give samples; the command takes them with --calibration".into());
                 return Err(Error::of(ErrorKind::Data, vec![Diagnostic { help, ..error }]));
             }
-            ptq::infer_ranges(&mut float.graph);
+            if !ptq::is_calibrated(&float.graph) {
+                ptq::infer_ranges(&mut float.graph);
+            }
         }
         let failed = |errors| self.source.error(errors);
-        let prepared = ptq::prepare(&float).map_err(failed)?;
+        let mut prepared = ptq::prepare(&float).map_err(failed)?;
         let finished = |program: &ir::Program, warnings, accuracy| {
             let model = Self { source: self.source.clone(), module: ir::export(program) };
             Ok(Quantized { model, warnings, accuracy })
@@ -89,8 +100,8 @@ impl Model {
         if options.last_step == QuantizeStep::Prepare {
             return finished(&prepared, warnings, None);
         }
-        let bits = if options.activations == Activations::Int8 { Scalar::I8 } else { Scalar::I16 };
-        let plan = Plan::new(&prepared.graph, bits);
+        self.set_precisions(&mut prepared, &which, options)?;
+        let plan = Plan::new(&prepared.graph, options.least_type());
         if plan.is_empty() {
             return Err(Error::new(
                 ErrorKind::Model,
@@ -98,33 +109,52 @@ impl Model {
             ));
         }
 
-        let mut calibration = None;
-        if let Some(samples) = samples {
-            let mut feed = Feed::new(samples, &prepared, &self.source, options, &mut warnings)?;
-            let reference = Engine::new(&self.source, &plan.probe(&prepared), options, &mut warnings)?;
-            let calibrated =
-                ptq::calibrate(&prepared, &plan, options.methods(), &mut feed.observer(&reference))?;
-            warnings.extend(self.source.locate(calibrated.warnings.clone()));
-            calibration = Some((feed, reference, calibrated));
-        }
-        let ranged = calibration.as_ref().map_or(&prepared, |(.., calibrated)| &calibrated.program);
-        if options.last_step == QuantizeStep::Calibrate {
-            return finished(ranged, warnings, None);
-        }
+        let (program, _) = Changes::required(&prepared.graph, &plan).apply(&prepared, &plan);
 
         let edges = if options.io == Io::Int { Edges::Integer } else { Edges::Float(&float.graph) };
-        let typed = ptq::assign_types(ranged, &plan, edges).map_err(failed)?;
+        let (ranged, accuracy) = match samples {
+            Some(samples) => {
+                let feed = &mut Feed::new(samples, &program, &self.source, options, &mut warnings)?;
+                let (calibrated, accuracy) =
+                    Tuner { feed, edges, options, warnings: &mut warnings }.tune(program)?;
+                warnings.extend(self.source.locate(calibrated.warnings));
+                (calibrated.program, Some(accuracy))
+            }
+            None => (program, None),
+        };
+        if options.last_step == QuantizeStep::Calibrate {
+            return finished(&ranged, warnings, None);
+        }
+
+        let plan = Plan::new(&ranged.graph, options.least_type());
+        let typed = ptq::assign_types(&ranged, &plan, edges).map_err(failed)?;
         warnings.extend(self.source.locate(plan.warnings(&ranged.graph)));
+        warnings.extend(wider_edges(&typed.program, options));
         if options.last_step == QuantizeStep::AssignTypes {
             return finished(&typed.program, warnings, None);
         }
+        warnings.extend(accuracy.as_ref().map_or(Ok(None), |accuracy| verdict::judge(accuracy, options))?);
         let (lowered, more) = tosaka_passes::insert_rescales(&typed.program).map_err(failed)?;
         warnings.extend(self.source.locate(more));
-        let accuracy = calibration.map(|(mut feed, reference, calibrated)| {
-            // An interpreter has been warned of already.
-            let integer = Engine::new(&self.source, &typed.probe(), options, &mut Vec::new())?;
-            measure::accuracy(&mut feed, [&reference, &integer], ptq::Noise::new(&plan, &calibrated, &typed))
-        });
-        finished(&lowered.program, warnings, accuracy.transpose()?)
+        finished(&lowered.program, warnings, accuracy)
     }
+}
+
+/// A note for each input and output that has more bits than the caller asked for.
+fn wider_edges(program: &ir::Program, options: &QuantizeOptions) -> Vec<Diagnostic> {
+    let (graph, mut notes) = (&program.graph, Vec::new());
+    for (side, ports, values) in
+        [("input", &program.inputs, graph.inputs()), ("output", &program.outputs, &graph.outputs[..])]
+    {
+        for (index, (port, &value)) in ports.iter().zip(values).enumerate() {
+            let (bits, least) = (graph.ty(value).element.bits(), options.least_type().bits());
+            if port.quantization.is_some() && bits > least {
+                notes.push(Diagnostic::new(
+                    Severity::Note,
+                    format!("{side} {index} has {bits} bits rather than {least}"),
+                ));
+            }
+        }
+    }
+    notes
 }

@@ -3,16 +3,23 @@
 use std::fmt;
 use std::sync::Arc;
 
+use tosaka_ir::Scalar;
 use tosaka_passes::ptq::Methods;
 
 use crate::BuildOptions;
 
-/// How to quantize. The default is 8 bits throughout, with every refinement.
+/// How to quantize. The default is 8 bits wherever that is measured to be enough, with every refinement.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct QuantizeOptions {
-    /// The type of the tensors between layers. Weights always have 8 bits.
+    /// The least type of the tensors between layers. Weights always have 8 bits.
     pub activations: Activations,
+    /// The signal-to-noise ratio in decibels that precision is raised for, at every part of every output. The default
+    /// is 20. A result below this and below 10 is an error.
+    pub min_snr_db: Option<f64>,
+    /// Tensors whose type is not left to measurement, each by its name, by `input N` or `output N`, or in MLIR by
+    /// its `%name` or its line.
+    pub precisions: Vec<(String, Precision)>,
     /// The types of the inputs and outputs.
     pub io: Io,
     /// The refinements to leave out.
@@ -34,6 +41,42 @@ pub enum Activations {
     Int8,
     /// Symmetric, with sums of 48 bits.
     Int16,
+}
+
+/// How finely a tensor is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Precision {
+    /// With a zero point.
+    Int8,
+    /// Symmetric.
+    Int16,
+    /// Not rounded. A convolution or matmul reads it in 16 bits, and an integer input or output has 32.
+    Float,
+}
+
+impl Precision {
+    pub(super) fn scalar(self) -> Scalar {
+        match self {
+            Self::Int8 => Scalar::I8,
+            Self::Int16 => Scalar::I16,
+            Self::Float => Scalar::F32,
+        }
+    }
+
+    pub(super) fn of(scalar: Scalar) -> Self {
+        [Self::Int8, Self::Int16].into_iter().find(|known| known.scalar() == scalar).unwrap_or(Self::Float)
+    }
+}
+
+impl fmt::Display for Precision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Int8 => "int8",
+            Self::Int16 => "int16",
+            Self::Float => "float",
+        })
+    }
 }
 
 /// What the inputs and outputs that were floats become.
@@ -82,11 +125,19 @@ pub enum QuantizeStep {
 pub struct Progress {
     /// The runs so far.
     pub done: usize,
-    /// The runs of all passes over the samples.
+    /// The runs of all passes over the samples. It grows if precision is raised, since that takes further passes.
     pub total: usize,
 }
 
 impl QuantizeOptions {
+    pub(super) fn aim_db(&self) -> f64 {
+        self.min_snr_db.unwrap_or(20.0)
+    }
+
+    pub(super) fn least_type(&self) -> Scalar {
+        if self.activations == Activations::Int8 { Scalar::I8 } else { Scalar::I16 }
+    }
+
     pub(super) fn methods(&self) -> Methods {
         let uses = |refinement| !self.without.contains(&refinement);
         Methods {
@@ -102,6 +153,8 @@ impl fmt::Debug for QuantizeOptions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("QuantizeOptions")
             .field("activations", &self.activations)
+            .field("min_snr_db", &self.min_snr_db)
+            .field("precisions", &self.precisions)
             .field("io", &self.io)
             .field("without", &self.without)
             .field("last_step", &self.last_step)

@@ -7,7 +7,7 @@ use crate::module::{Attribute, Operation, Type, ValueId};
 use crate::op::storage::{encoding_of, partial_of, scalar_of, tensor_of};
 use crate::op::{Category, Encoding, Quantize, Refusal, Rounding, Tile};
 use crate::verify::symbols::blocks;
-use crate::{Interval, Location, Number, Op, OpKind, Scalar, TensorType, Value, check_node};
+use crate::{Graph, Interval, Location, Number, Op, OpKind, Scalar, TensorType, Value, check_node};
 
 /// The type in which an op on quantized types is imported.
 const REAL: Scalar = Scalar::F32;
@@ -109,6 +109,12 @@ impl<'a> Importer<'a> {
                 return Err(format!("the bounds must be finite and in order, found {low} and {high}").into());
             }
             target.graph.ranges.insert(*value, Interval { low, high });
+            if let Some(found) = operation.attribute(Graph::PRECISION_KEY) {
+                let is_named = |scalar: &Scalar| *found == Attribute::String(scalar.to_string().into());
+                let precision = [Scalar::I8, Scalar::I16, Scalar::F32].into_iter().find(is_named);
+                let why = || format!(r#"{} must be "i8", "i16" or "f32""#, Graph::PRECISION_KEY);
+                target.graph.precisions.insert(*value, precision.ok_or_else(why)?);
+            }
         }
         Ok(operands.to_vec())
     }

@@ -57,6 +57,12 @@ impl Layer {
         self.weights.chunks(self.depth)
     }
 
+    /// As a bank of filters over energies does. Its least results may matter as much as its greatest, as they do to a
+    /// logarithm, so no error may be traded for one in the bias or in a weight that is 0.
+    pub fn only_adds(&self) -> bool {
+        self.depth > 1 && self.weights.iter().all(|&weight| weight >= 0.0)
+    }
+
     /// The input channel that each weight of a row meets.
     pub fn channels_of(&self, row: usize) -> impl Iterator<Item = usize> + use<> {
         let channels = self

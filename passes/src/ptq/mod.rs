@@ -1,19 +1,23 @@
 //! Post-training quantization, in steps that each give a program:
 //!
 //! 1. [`prepare`] folds and respells a float program.
-//! 2. [`calibrate`] finds its ranges from samples, and tunes its weights.
+//! 2. [`calibrate`] finds its ranges from samples, and tunes its weights. If [`choose`] then raises the precision of
+//!    some tensors, it is done again.
 //! 3. [`assign_types`] puts casts around its ops, by those ranges.
 //! 4. [`crate::insert_rescales`] makes integer TOSA of that.
 //!
-//! A [`Plan`] says which tensors are stored and which share a scale. It depends on the ops alone.
+//! A [`Plan`] says which tensors are stored and which share a scale. It depends on the ops and their precisions alone.
 
 mod calibration;
+mod embeddings;
 mod functions;
 mod idioms;
 mod intervals;
 mod layer;
+mod masks;
 mod noise;
 mod plan;
+mod precision;
 mod prepare;
 mod roles;
 mod scales;
@@ -22,9 +26,11 @@ mod writer;
 
 pub use calibration::{Calibrated, Methods, Observe, Visitor, calibrate};
 pub use intervals::infer_ranges;
+pub use masks::may_be_masks;
 pub use noise::{LayerNoise, Noise, Ratio};
 pub use plan::Plan;
-pub use prepare::{fake_quants_to_ranges, prepare};
+pub use precision::{Aim, Blame, Changes, Effects, Part, Parts, Simulate, Simulation, choose};
+pub use prepare::{fake_quants_to_ranges, is_calibrated, prepare};
 pub use types::{Edges, Typed, assign_types};
 
 use tosaka_ir::{Graph, Node, Scalar, Value};

@@ -1,28 +1,34 @@
-//! How far each stored tensor is from the float that it stands for.
+//! How far the quantized model is from the float one: at each part of its outputs, and at each stored tensor.
 
 use std::collections::HashSet;
 
 use tosaka_ir::op::Encoding;
-use tosaka_ir::{Graph, Location, Value};
+use tosaka_ir::{Graph, Location, Scalar, Value};
 
 use super::calibration::{Calibrated, multiply_channels};
 use super::idioms::Kind;
 use super::plan::Plan;
+use super::precision::Parts;
 use super::roles::Role;
 use super::types::Typed;
 
 /// The energy of a signal, and that of the errors in a copy of it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Ratio {
+    count: f64,
+    sum: f64,
     signal: f64,
-    noise: f64,
+    pub(super) noise: f64,
 }
 
 impl Ratio {
     pub fn add(&mut self, exact: f64, copy: f64) {
         if exact.is_finite() {
+            // Integers would saturate where simulated floats are not finite.
+            let error = if copy.is_finite() { copy - exact } else { 2.0 * exact };
+            (self.count, self.sum) = (self.count + 1.0, self.sum + exact);
             self.signal += exact * exact;
-            self.noise += (copy - exact) * (copy - exact);
+            self.noise += error * error;
         }
     }
 
@@ -31,101 +37,135 @@ impl Ratio {
     }
 
     pub fn decibels(self) -> f64 {
-        -10.0 * libm::log10(self.noise_share())
+        decibels(self.noise_share())
     }
+
+    /// The energy of what varies in the signal, since a constant offset tells nothing. One that hardly varies in the
+    /// samples is still given a hundredth of its energy.
+    pub(super) fn variation(self) -> f64 {
+        (self.signal - self.sum * self.sum / self.count.max(1.0)).max(self.signal / 100.0)
+    }
+
+    /// The share of noise that precision is chosen by. It is no less than [`Self::noise_share`].
+    pub fn share_of_variation(self) -> f64 {
+        if self.signal == 0.0 { 0.0 } else { self.noise / self.variation() }
+    }
+
+    pub(super) fn energy(self) -> f64 {
+        self.signal
+    }
+}
+
+pub(super) fn decibels(noise_share: f64) -> f64 {
+    -10.0 * libm::log10(noise_share)
 }
 
 pub struct Noise<'a> {
     plan: &'a Plan,
     calibrated: &'a Calibrated,
     typed: &'a Typed,
+    parts: &'a Parts,
     /// One for each observed tensor.
     ratios: Vec<Ratio>,
+    /// One for each part.
+    pub at_parts: Vec<Ratio>,
 }
 
 #[derive(Clone, Debug)]
 pub struct LayerNoise {
-    /// The op, or the idiom or table that it ends.
+    /// The op, the idiom or table that it ends, or `input`.
     pub name: &'static str,
     pub location: Location,
+    /// Its place among the model's inputs, if it is one.
+    pub input: Option<usize>,
     pub shape: Vec<usize>,
+    pub precision: Scalar,
     /// Of the noisiest input.
     pub before: Ratio,
     pub after: Ratio,
-    node: usize,
+    /// The signal-to-noise ratio of the worst part of the outputs, if only its result and its weights were rounded.
+    pub effect_db: f64,
+    pub(super) value: Value,
 }
 
 impl<'a> Noise<'a> {
-    pub fn new(plan: &'a Plan, calibrated: &'a Calibrated, typed: &'a Typed) -> Self {
-        Self { plan, calibrated, typed, ratios: vec![Ratio::default(); plan.observed.len()] }
+    pub fn new(plan: &'a Plan, calibrated: &'a Calibrated, typed: &'a Typed, parts: &'a Parts) -> Self {
+        let [ratios, at_parts] =
+            [plan.observed.len(), parts.list.len()].map(|count| vec![Ratio::default(); count]);
+        Self { plan, calibrated, typed, parts, ratios, at_parts }
     }
 
     /// The observed tensors of one run of [`Plan::probe`], and of [`Typed::probe`].
-    pub fn add(&mut self, exact: &mut [Vec<f32>], stored: &[Vec<f32>]) {
-        for (position, (exact, stored)) in exact.iter_mut().zip(stored).enumerate() {
+    pub fn add(&mut self, exact: &mut [Vec<f32>], stored: &mut [Vec<f32>]) {
+        for (position, (exact, stored)) in exact.iter_mut().zip(&mut *stored).enumerate() {
             multiply_channels(exact, &self.calibrated.gains[position]);
-            let encoding = &self.typed.observed[position].1;
-            let (low, high) = self.bounds(self.plan.observed[position], encoding);
-            for (&exact, &stored) in exact.iter().zip(stored) {
-                self.ratios[position].add(f64::from(exact).clamp(low, high), encoding.real(0, stored as i64));
+            let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
+            if let Some(encoding) = &self.typed.observed[position].1 {
+                (low, high) = self.bounds(position, encoding).unwrap_or((low, high));
+                let (scale, zero) = encoding.channel(0);
+                stored.iter_mut().for_each(|value| *value = (*value - zero as f32) * scale as f32);
             }
+            for (&exact, &copy) in exact.iter().zip(&*stored) {
+                self.ratios[position].add(f64::from(exact).clamp(low, high), copy.into());
+            }
+        }
+        for judged in &self.parts.tensors {
+            judged.add(&mut self.at_parts, &exact[judged.position], &stored[judged.position]);
         }
     }
 
-    /// A tensor may be meant to saturate where only a softmax or a table sees it. Any harm shows after that.
-    fn bounds(&self, value: Value, encoding: &Encoding) -> (f64, f64) {
-        match self.plan.group(value).and_then(|group| self.plan.only_reader(&self.plan.groups[group])) {
-            Some((_, Role::Function(_) | Role::Idiom(_))) => {
-                (encoding.real(0, encoding.range.0), encoding.real(0, encoding.range.1))
-            }
-            _ => (f64::NEG_INFINITY, f64::INFINITY),
-        }
+    /// A tensor is meant to saturate where it is masked, or only a softmax or a table sees it. Any harm shows after that.
+    fn bounds(&self, position: usize, encoding: &Encoding) -> Option<(f64, f64)> {
+        let reader = self.plan.only_reader(&self.plan.groups[self.plan.group(self.plan.observed[position])?]);
+        let is_masked = self.calibrated.extents[position].magnitudes.masks() != Default::default();
+        (is_masked || matches!(reader, Some((_, Role::Function(_) | Role::Idiom(_)))))
+            .then(|| (encoding.real(0, encoding.range.0), encoding.real(0, encoding.range.1)))
     }
 
-    /// Each op that computes, those that add the most noise first.
+    /// Each op that computes and each input. [`Blame::rank`](super::Blame::rank) gives them their effects.
     pub fn layers(&self) -> Vec<LayerNoise> {
         let graph = &self.calibrated.program.graph;
-        let mut layers: Vec<_> = self
-            .plan
-            .observed
-            .iter()
-            .zip(&self.ratios)
-            .filter_map(|(&value, &after)| self.layer(graph, value, after))
-            .collect();
-        let added = |layer: &LayerNoise| layer.after.noise_share() - layer.before.noise_share();
-        layers.sort_by(|a, b| added(b).total_cmp(&added(a)));
+        let observed = self.plan.observed.iter().zip(&self.ratios);
+        let mut layers =
+            Vec::from_iter(observed.filter_map(|(&value, &after)| self.layer(graph, value, after)));
         // Slices of one result are observed each on its own.
         let mut listed = HashSet::new();
-        layers.retain(|layer| listed.insert(layer.node));
+        layers.retain(|layer| listed.insert(layer.value));
         layers
     }
 
-    fn layer(&self, graph: &Graph, value: Value, after: Ratio) -> Option<LayerNoise> {
-        let mut index = graph.producer_index(value)?;
+    fn layer(&self, graph: &Graph, mut value: Value, after: Ratio) -> Option<LayerNoise> {
         // The tensor is named after the op that computes it, not after a clamp or a reshape that follows.
-        while let (Role::Pick, &[operand]) = (&self.plan.roles[index], &graph.nodes()[index].operands[..]) {
+        while let (Some(Role::Pick), Some(&[operand])) =
+            (self.plan.role_of(graph, value), graph.producer(value).map(|node| &node.operands[..]))
+        {
             self.plan.position(operand).is_none().then_some(())?;
-            index = graph.producer_index(operand)?;
+            value = operand;
         }
-        let (node, role) = (&graph.nodes()[index], &self.plan.roles[index]);
-        let before = role
-            .inputs(graph, node)
-            .into_iter()
-            .filter_map(|input| Some(self.ratios[self.plan.position(input)?]));
-        let before = before.max_by(|a, b| a.noise_share().total_cmp(&b.noise_share())).unwrap_or_default();
-        let name = match role {
+        let mut layer = LayerNoise {
+            name: "input",
+            location: Location::Unknown,
+            input: graph.inputs().iter().position(|&input| input == value),
+            shape: graph.ty(value).shape.to_vec(),
+            precision: self.plan.groups[self.plan.group(value)?].element,
+            before: Ratio::default(),
+            after,
+            effect_db: f64::INFINITY,
+            value,
+        };
+        let (Some(node), Some(role)) = (graph.producer(value), self.plan.role_of(graph, value)) else {
+            return Some(layer);
+        };
+        let inputs = role.inputs(graph, node).into_iter();
+        let before = inputs.filter_map(|input| Some(self.ratios[self.plan.position(input)?]));
+        layer.before = before.max_by(|a, b| a.noise_share().total_cmp(&b.noise_share())).unwrap_or_default();
+        layer.location = node.location;
+        layer.name = match role {
             Role::Idiom(idiom) if matches!(idiom.kind, Kind::Softmax(_)) => "softmax",
             Role::Idiom(_) => "normalization",
             Role::Function(function) if function.nodes.len() > 1 => "table",
             _ => node.op.kind().name().trim_start_matches("tosa."),
         };
-        Some(LayerNoise {
-            name,
-            location: node.location,
-            shape: graph.ty(node.result()).shape.to_vec(),
-            node: index,
-            before,
-            after,
-        })
+        Some(layer)
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use tosaka_ir::op::Category;
-use tosaka_ir::{Diagnostic, Graph, Interval, Op, Program, Scalar, Severity, Value};
+use tosaka_ir::{Diagnostic, Graph, Interval, Node, Op, Program, Scalar, Severity, Tensor, Value};
 
 use super::idioms::Kind;
 use super::roles::{Role, roles};
-use super::{is_activation, users};
+use super::{embeddings, is_activation, users};
 use crate::sets::DisjointSets;
 
 pub struct Plan {
@@ -27,6 +27,7 @@ pub(super) struct Group {
     /// The nodes that compute on them. Those that only pick among them do not count.
     pub readers: BTreeSet<usize>,
     pub is_output: bool,
+    /// `i8`, `i16`, or `f32` if they are not rounded at all.
     pub element: Scalar,
     /// The range that a softmax, sigmoid or tanh always has.
     pub fixed: Option<Interval>,
@@ -45,9 +46,7 @@ impl Plan {
         plan.form_groups(graph, activations);
         plan.observe(graph);
         for index in 0..plan.groups.len() {
-            if plan.is_private(graph, &plan.groups[index]) {
-                plan.groups[index].element = Scalar::I16;
-            }
+            plan.groups[index].element = plan.precision(graph, &plan.groups[index]);
         }
         plan
     }
@@ -153,10 +152,7 @@ impl Plan {
         let users = users(graph);
         for index in 0..self.groups.len() {
             for value in self.groups[index].members.clone() {
-                let stays = |&reader: &usize| {
-                    matches!(self.roles[reader], Role::Pick)
-                        && self.group(graph.nodes()[reader].result()) == Some(index)
-                };
+                let stays = |&reader: &usize| self.stays_in_group(graph, reader, value);
                 let readers: Vec<usize> =
                     self.readers[value.index()].iter().copied().filter(|reader| !stays(reader)).collect();
                 let is_output = users[value.index()]
@@ -174,6 +170,29 @@ impl Plan {
             }
         }
         self.observed.sort();
+    }
+
+    fn precision(&self, graph: &Graph, group: &Group) -> Scalar {
+        match stated_precision(graph, group) {
+            Some(Scalar::F32) if self.operands(graph, group).next().is_some() => Scalar::I16,
+            Some(stated) => stated,
+            None if self.is_private(graph, group) => Scalar::I16,
+            None => group.element,
+        }
+    }
+
+    /// The members that a convolution or a matmul reads. It takes them only as integers.
+    pub(super) fn operands(&self, graph: &Graph, group: &Group) -> impl Iterator<Item = Value> {
+        let is_read = |member: &Value| {
+            self.readers[member.index()].iter().any(|&reader| is_contraction(&graph.nodes()[reader]))
+        };
+        group.members.iter().copied().filter(is_read)
+    }
+
+    /// Whether the node only picks among the elements of `operand`, and keeps their type.
+    pub(super) fn stays_in_group(&self, graph: &Graph, reader: usize, operand: Value) -> bool {
+        matches!(self.roles[reader], Role::Pick)
+            && self.group(graph.nodes()[reader].result()) == self.group(operand)
     }
 
     /// Whether one sum, product or idiom alone takes the group. That is computed in 32 bits, and mostly in the same
@@ -197,9 +216,24 @@ impl Plan {
             _ => matches!(role, Role::Scale(..) | Role::Idiom(_)),
         };
         group.fixed.is_none()
+            && tables(graph, group).all(|table| table.shape()[2] == 1)
             && group.members.iter().all(is_computed)
             && self.only_reader(group).is_some_and(takes_any_width)
     }
+}
+
+pub(super) fn is_contraction(node: &Node) -> bool {
+    node.op.kind().category() == Category::Contraction
+}
+
+/// The widest that the model or the user gives to any member.
+pub(super) fn stated_precision(graph: &Graph, group: &Group) -> Option<Scalar> {
+    group.members.iter().filter_map(|member| graph.precisions.get(member).copied()).max_by_key(|ty| ty.bits())
+}
+
+/// The constants that the group's members are gathered from, which share their type.
+pub(super) fn tables<'a>(graph: &'a Graph, group: &Group) -> impl Iterator<Item = &'a Tensor> {
+    group.members.iter().filter_map(|&member| embeddings::table(graph, graph.producer(member)?))
 }
 
 pub(super) fn with_outputs(program: &Program, values: &[Value]) -> Program {

@@ -3,17 +3,29 @@
 use tosaka_ir::op::{Category, Clamp, Encoding, NanMode};
 use tosaka_ir::{Diagnostic, Graph, Interval, Node, Number, Op, Program, Scalar, Tensor, TensorType, Value};
 
+use super::embeddings::scale_rows;
+use super::plan::Plan;
 use super::writer::Writer;
 use crate::rules::float;
 use crate::{CostModel, Operand, Stage, rewrite_whole, rules};
 
 /// The program in `f32`, its signature too, and rewritten by the float rules. Its ranges follow their tensors.
 pub fn prepare(program: &Program) -> Result<Program, Vec<Diagnostic>> {
+    if is_calibrated(&program.graph) {
+        return Ok(with_own_biases(program));
+    }
     let exact = || rules().filter(|rule| rule.stage == Stage::Optimization);
     // The float rules look for constants that are folded already, and leave reshapes and clamps to be merged.
     let folded = rewrite_whole(&in_single_precision(program), std::iter::empty(), &FewestRoundings)?.program;
     let respelled = rewrite_whole(&folded, float::rules(), &FewestRoundings)?.program;
-    Ok(with_own_biases(&rewrite_whole(&respelled, exact(), &FewestRoundings)?.program))
+    let merged = rewrite_whole(&respelled, exact(), &FewestRoundings)?.program;
+    Ok(with_own_biases(&rewrite(&merged, scale_rows)))
+}
+
+/// The rules would fold the conversions of mixed precision back into the weights.
+pub fn is_calibrated(graph: &Graph) -> bool {
+    !graph.precisions.is_empty()
+        && Plan::new(graph, Scalar::I8).observed.iter().all(|value| graph.ranges.contains_key(value))
 }
 
 /// A `qcast` that a `dcast` undoes becomes a clamp with a range. What it did to a constant is folded later.

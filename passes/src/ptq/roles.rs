@@ -5,6 +5,7 @@ use tosaka_ir::{Graph, Node, Op, Scalar, Value};
 
 use super::functions::{self, Function};
 use super::idioms::Idiom;
+use super::masks::makes_mask;
 use super::{is_activation, with_scalar};
 
 #[derive(Clone, Debug)]
@@ -19,7 +20,7 @@ pub(super) enum Role {
     Layer,
     /// Computes on its operands as they are stored.
     Arithmetic,
-    /// A product with a positive scalar, which only changes what the stored values mean.
+    /// A product with a positive scalar, which only changes what the stored values mean; or a change of precision.
     Scale(Value, f64),
     /// Picks among its operands' elements. One that the result cannot hold may as well be saturated before.
     Pick,
@@ -58,7 +59,8 @@ pub(super) fn roles(graph: &Graph, users: &[Vec<usize>]) -> Vec<Role> {
         }
     }
     for (last, function) in functions::find(graph, users, &taken) {
-        if function.nodes.len() > 1 || matches!(roles[last], Role::Float) {
+        let has_no_rescale = matches!(roles[last], Role::Float) || makes_mask(graph, &graph.nodes()[last]);
+        if function.nodes.len() > 1 || has_no_rescale {
             function.nodes.iter().for_each(|&index| roles[index] = Role::InFunction);
             roles[last] = Role::Function(function);
         }
@@ -82,6 +84,7 @@ fn own_role(graph: &Graph, node: &Node) -> Role {
             }
             _ => Role::Float,
         },
+        (Op::Identity, _) if !is_constant(0) => Role::Scale(node.operands[0], 1.0),
         (Op::Matmul(_), _) => Role::Arithmetic,
         (_, Category::Contraction) if is_constant(1) && is_constant(2) && !is_constant(0) => Role::Layer,
         (Op::Mul(_), _) => match with_scalar(graph, node) {

@@ -17,6 +17,7 @@ const MOST_REFINEMENT: f64 = 256.0;
 /// The encoding of each group.
 pub(super) struct Scales<'a> {
     plan: &'a Plan,
+    ranges: Vec<Interval>,
     encodings: Vec<Encoding>,
 }
 
@@ -26,21 +27,24 @@ impl<'a> Scales<'a> {
         let mut ranges = vec![Interval::ZERO; plan.groups.len()];
         let mut errors = Vec::new();
         for (value, group) in plan.observed.iter().filter_map(|&value| Some((value, plan.group(value)?))) {
+            let is_edge = graph.inputs().contains(&value) || graph.outputs.contains(&value);
             match plan.groups[group].fixed.or_else(|| range_of(graph, plan, value)) {
                 Some(range) => ranges[group] = ranges[group].hull(range),
+                None if plan.groups[group].element.is_float() && !is_edge => {}
                 None => errors.push(lacks_range(graph, value)),
             }
         }
         if !errors.is_empty() {
             return Err(errors);
         }
-        let encodings = plan.groups.iter().zip(ranges).map(|(group, range)| encoding(group, range)).collect();
-        let mut scales = Self { plan, encodings };
+        let encodings =
+            plan.groups.iter().zip(&ranges).map(|(group, &range)| encoding(group, range)).collect();
+        let mut scales = Self { plan, ranges, encodings };
         for (node, role) in graph.nodes().iter().zip(&plan.roles) {
             let Some(group) = node.results.first().and_then(|&result| plan.group(result)) else { continue };
             let least = scales.unit(graph, node, role) / MOST_REFINEMENT;
             let encoding = &mut scales.encodings[group];
-            if plan.groups[group].fixed.is_none() {
+            if plan.groups[group].fixed.is_none() && !plan.groups[group].element.is_float() {
                 *encoding =
                     encoding.map(encoding.range, |scale, zero| (Scalar::F32.round(scale.max(least)), zero));
             }
@@ -48,9 +52,27 @@ impl<'a> Scales<'a> {
         Ok(scales)
     }
 
-    /// The encoding and the type of a value that is stored.
+    /// The encoding and the type of a value that is stored as integers.
     pub fn of(&self, value: Value) -> Option<(&Encoding, Scalar)> {
-        self.plan.group(value).map(|group| (&self.encodings[group], self.plan.groups[group].element))
+        self.at_edge(value).filter(|&(_, element)| element != Scalar::I32)
+    }
+
+    /// The like for an input or output that must be integers. One that is kept in float crosses in 32 bits.
+    pub fn at_edge(&self, value: Value) -> Option<(&Encoding, Scalar)> {
+        let group = self.plan.group(value)?;
+        let element = self.plan.groups[group].element;
+        Some((&self.encodings[group], if element.is_float() { Scalar::I32 } else { element }))
+    }
+
+    /// The low end of the range that the value's type was made for.
+    pub fn least(&self, value: Value) -> f64 {
+        self.plan.group(value).map_or(0.0, |group| self.ranges[group].low)
+    }
+
+    /// The encoding that a group of 8 bits would have in 16.
+    pub fn in_16_bits(&self, group: usize) -> Encoding {
+        let Interval { low, high } = self.ranges[group];
+        spanning(Interval { low: 2.0 * low, high: 2.0 * high }, Scalar::I16)
     }
 
     fn scale(&self, value: Value) -> Option<f64> {
@@ -83,7 +105,7 @@ impl<'a> Scales<'a> {
     /// The scale of each row. It is coarse enough that the bias fits its accumulator and the rescale its multiplier.
     pub fn of_weights(&self, layer: &Layer) -> Vec<f64> {
         let (input, output) =
-            (self.scale(layer.input).unwrap_or(1.0), self.scale(layer.output).unwrap_or(1.0));
+            (self.scale(layer.input).unwrap_or(1.0), self.scale(layer.output).unwrap_or(0.0));
         let is_wide = self.of(layer.input).is_some_and(|(_, element)| element == Scalar::I16);
         let (bias_steps, least_factor) =
             if is_wide { (2f64.powi(46), 2f64.powi(-30)) } else { (2f64.powi(30), 2f64.powi(-20)) };
@@ -122,6 +144,12 @@ pub(super) fn spanning(range: Interval, element: Scalar) -> Encoding {
 
 /// A fixed range has TFLite's scale, a power of two, and so stops one step short of 1.
 fn encoding(group: &Group, range: Interval) -> Encoding {
+    if group.element.is_float() {
+        // A power of two keeps whole numbers exact. It leaves seven bits for what the samples lacked.
+        let scale =
+            libm::exp2(libm::log2(range.reach().max(LEAST_SCALE)).ceil() - f64::from(f32::MANTISSA_DIGITS));
+        return Encoding::per_tensor(scale, 0, (i32::MIN.into(), i32::MAX.into()));
+    }
     let encoding = spanning(range, group.element);
     match (group.fixed, group.element) {
         (None, _) => encoding,
@@ -141,7 +169,7 @@ fn range_of(graph: &Graph, plan: &Plan, value: Value) -> Option<Interval> {
                 Kind::Normalize(normalize) => Interval::around([-normalize.bound(), normalize.bound()]),
                 Kind::Softmax(_) => Some(Interval { low: -16.0, high: 0.0 }),
             },
-            (Role::Pick, node) if matches!(node.op, Op::Reshape(_) | Op::Transpose(_)) => {
+            (_, node) if matches!(node.op, Op::Reshape(_) | Op::Transpose(_) | Op::Identity) => {
                 range_of(graph, plan, node.operands[0])
             }
             _ => None,

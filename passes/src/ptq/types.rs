@@ -1,12 +1,16 @@
 //! Puts a `qcast` and a `dcast` after each op, and stores the constants as integers.
 
+use std::collections::BTreeSet;
+
 use tosaka_ir::op::{Category, Encoding, Quantize, Rounding};
 use tosaka_ir::{
     Diagnostic, Graph, Interval, Location, Node, Op, Port, Program, Scalar, Tensor, TensorType, Value,
 };
 
+use super::idioms::Idiom;
 use super::layer::Layer;
-use super::plan::{Plan, with_outputs};
+use super::masks::tested_scores;
+use super::plan::{Plan, is_contraction, with_outputs};
 use super::roles::Role;
 use super::scales::{Scales, WEIGHT_STEPS, spanning, step_of};
 use super::writer::{Writer, with_graph};
@@ -23,8 +27,8 @@ pub enum Edges<'a> {
 /// A program whose ops lie between casts.
 pub struct Typed {
     pub program: Program,
-    /// Each observed tensor of the plan as it is stored.
-    pub(super) observed: Vec<(Value, Encoding)>,
+    /// Each observed tensor of the plan as it is stored, which may be as floats.
+    pub(super) observed: Vec<(Value, Option<Encoding>)>,
 }
 
 impl Typed {
@@ -38,7 +42,7 @@ impl Typed {
 pub fn assign_types(program: &Program, plan: &Plan, edges: Edges) -> Result<Typed, Vec<Diagnostic>> {
     let source = &program.graph;
     let stored = vec![None; source.value_count()];
-    let mut typer = Typer { g: Writer::new(source), scales: Scales::new(source, plan)?, stored };
+    let mut typer = Typer { g: Writer::new(source), plan, scales: Scales::new(source, plan)?, stored };
     let (mut inputs, mut outputs) = (program.inputs.clone(), program.outputs.clone());
     for (index, (&input, port)) in source.inputs().iter().zip(&mut inputs).enumerate() {
         typer.input(input, port, edges.float(|graph| graph.inputs()[index]));
@@ -53,7 +57,11 @@ pub fn assign_types(program: &Program, plan: &Plan, edges: Edges) -> Result<Type
         let twin = typer.output(output, port, edges.float(|graph| graph.outputs[index]));
         typer.g.graph.outputs.push(twin);
     }
-    let observed = plan.observed.iter().filter_map(|&value| typer.stored(value)).collect();
+    let as_stored = |&value: &Value| match typer.stored(value) {
+        Some((stored, encoding)) => (stored, Some(encoding)),
+        None => (typer.g.twin(value), None),
+    };
+    let observed = plan.observed.iter().map(as_stored).collect();
     Ok(Typed { program: Program { inputs, outputs, ..with_graph(program, typer.g.graph) }, observed })
 }
 
@@ -69,6 +77,7 @@ impl Edges<'_> {
 struct Typer<'a> {
     /// The twin of a stored value is its `dcast`.
     g: Writer<'a>,
+    plan: &'a Plan,
     scales: Scales<'a>,
     stored: Vec<Option<Value>>,
 }
@@ -76,7 +85,15 @@ struct Typer<'a> {
 impl Typer<'_> {
     fn input(&mut self, input: Value, port: &mut Port, float: Option<Scalar>) {
         let ty = self.g.source.ty(input);
-        match (self.scales.of(input), float) {
+        match (self.scales.at_edge(input), float) {
+            (Some((encoding, Scalar::I32)), None) => {
+                // Small features may stand beside large ones, and the caller saturates what is out of range.
+                let encoding = encoding.map(encoding.range, |scale, zero| (scale / 32.0, zero));
+                port.quantization = Some((&encoding).into());
+                let stored = self.g.graph.add_input(ty.with_element(Scalar::I32));
+                let real = self.dequantize(stored, encoding);
+                self.g.define(input, real);
+            }
             (Some((encoding, element)), None) => {
                 port.quantization = Some(encoding.into());
                 let stored = self.g.graph.add_input(ty.with_element(element));
@@ -96,18 +113,32 @@ impl Typer<'_> {
             return stored;
         }
         let twin = self.g.twin(output);
+        if let (Some((encoding, element)), None) = (self.scales.at_edge(output), float) {
+            port.quantization = Some(encoding.into());
+            return self.quantize(twin, encoding.clone(), element);
+        }
         self.g.cast(twin, float.unwrap_or(self.g.graph.ty(twin).element))
     }
 
     fn node(&mut self, node: &Node, role: &Role) -> Result<(), String> {
         self.g.location = node.location;
+        if let Some(is_masked) = self.masked_elements(node) {
+            self.g.define(node.result(), is_masked);
+            return Ok(());
+        }
+        let is_float = |value: &Value| self.plan.group(*value).is_some() && self.scales.of(*value).is_none();
+        let is_in_float = !is_contraction(node) && node.operands.iter().chain(&node.results).any(is_float);
         let operands = match role {
             Role::InIdiom => return Ok(()),
+            Role::Idiom(idiom) if is_float(&idiom.input) => {
+                self.copy_parts(idiom);
+                self.g.twins(&node.operands)
+            }
             Role::Plain if matches!(node.op, Op::Const(_)) => return Ok(()),
             Role::Layer => {
                 vec![self.g.twin(node.operands[0]), self.weights(node)?, self.g.twin(node.operands[2])]
             }
-            Role::Arithmetic => {
+            Role::Arithmetic if !is_in_float => {
                 (0..node.operands.len()).map(|index| self.operand(node, index)).collect::<Result<_, _>>()?
             }
             _ => match self.integer_result(node, role) {
@@ -120,15 +151,72 @@ impl Typer<'_> {
             },
         };
         self.g.copy(node, &operands);
-        if matches!(role, Role::Float) {
-            // Rescale insertion would warn of the op again if its casts had its place.
+        if matches!(role, Role::Float) || is_in_float || self.has_float_input(node, role) {
+            // Rescale insertion would warn of the op if its casts had its place.
             self.g.location = Location::Unknown;
         }
         for &result in &node.results {
-            let real = self.g.twin(result);
+            let mut real = self.g.twin(result);
+            if is_contraction(node)
+                && self.scales.of(result).is_none()
+                && let Some(sums) = self.sums(real)
+            {
+                let stored = self.quantize(real, sums.clone(), Scalar::I32);
+                real = self.dequantize(stored, sums);
+            }
             self.store(result, real);
         }
         Ok(())
+    }
+
+    fn has_float_input(&self, node: &Node, role: &Role) -> bool {
+        role.inputs(self.g.source, node).into_iter().any(|input| self.scales.of(input).is_none())
+    }
+
+    fn copy_parts(&mut self, idiom: &Idiom) {
+        for &index in BTreeSet::from_iter(&idiom.inner) {
+            let part = &self.g.source.nodes()[index];
+            let operands = self.g.twins(&part.operands);
+            self.g.copy(part, &operands);
+        }
+    }
+
+    /// A mask has saturated, so a test for it becomes one for the least stored value.
+    fn masked_elements(&mut self, node: &Node) -> Option<Value> {
+        let (stored, encoding) = self.stored(tested_scores(self.g.source, self.plan, node)?)?;
+        let wide = self.g.cast(stored, Scalar::I32);
+        // Sixteen bits are symmetric, so they may have room below the depth that masks were given.
+        let least = self.scales.least(tested_scores(self.g.source, self.plan, node)?);
+        let floor = self.g.like(wide, encoding.stored(0, least));
+        Some(self.g.op(Op::GreaterEqual, &[floor, wide], Scalar::Bool))
+    }
+
+    /// An encoding in 32 bits that holds any sum of the contraction that gives `real`, and loses next to nothing of it.
+    fn sums(&self, real: Value) -> Option<Encoding> {
+        let graph = &self.g.graph;
+        let node = graph.producer(real)?;
+        let encoding_of = |mut value: Value| loop {
+            match graph.producer(value)? {
+                Node { op: Op::Dequantize(encoding), .. } => return Some(encoding),
+                Node { op: Op::Reshape(_), operands, .. } => value = operands[0],
+                _ => return None,
+            }
+        };
+        let (x, weights) = (encoding_of(node.operands[0])?, encoding_of(node.operands[1])?);
+        let shape = &graph.ty(real).shape;
+        let (axis, channels) = (shape.len() - 1, *shape.last()?);
+        let terms = match node.op {
+            Op::Matmul(_) => graph.ty(node.operands[0]).shape[2],
+            _ => graph.ty(node.operands[1]).count() / channels,
+        };
+        let bias = node.operands.get(2).and_then(|&bias| graph.constant(bias));
+        let scale = |channel: usize| {
+            let unit = x.channel(0).0 * weights.channel(channel).0;
+            let bias = bias.map_or(0.0, |bias| bias.get(channel % bias.ty().count()).to_f64().abs());
+            let reach = terms as f64 * x.reach() as f64 * weights.reach() as f64 + bias / unit;
+            (unit * libm::exp2((libm::log2(reach).ceil() - 30.0).max(0.0)), 0)
+        };
+        Some(Encoding::new((0..channels).map(scale), Some(axis), (i32::MIN.into(), i32::MAX.into())))
     }
 
     /// Integers that stand for the result, where the op needs no rule to become them.
@@ -234,8 +322,7 @@ impl Typer<'_> {
     /// Makes `real` the twin of `value`, by way of integers if that is stored.
     fn store(&mut self, value: Value, real: Value) {
         let Some((encoding, element)) = self.scales.of(value) else { return self.g.define(value, real) };
-        let quantize = Quantize { encoding: encoding.clone(), rounding: Rounding::default() };
-        let stored = self.g.op(Op::Quantize(quantize), &[real], element);
+        let stored = self.quantize(real, encoding.clone(), element);
         self.define_stored(value, stored);
     }
 
@@ -249,6 +336,10 @@ impl Typer<'_> {
 
     fn stored(&self, value: Value) -> Option<(Value, Encoding)> {
         Some((self.stored[value.index()]?, self.scales.of(value)?.0.clone()))
+    }
+
+    fn quantize(&mut self, real: Value, encoding: Encoding, element: Scalar) -> Value {
+        self.g.op(Op::Quantize(Quantize { encoding, rounding: Rounding::default() }), &[real], element)
     }
 
     fn dequantize(&mut self, stored: Value, encoding: Encoding) -> Value {

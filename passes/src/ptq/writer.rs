@@ -24,6 +24,21 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// One whose graph has the source's inputs.
+    pub fn with_inputs(source: &'a Graph) -> Self {
+        let mut writer = Self::new(source);
+        for &input in source.inputs() {
+            let twin = writer.graph.add_input(source.ty(input).clone());
+            writer.define(input, twin);
+        }
+        writer
+    }
+
+    /// What stands for a value of the source, if anything does yet.
+    pub fn known_twin(&self, old: Value) -> Option<Value> {
+        self.twins[old.index()]
+    }
+
     pub fn define(&mut self, old: Value, new: Value) {
         self.twins[old.index()] = Some(new);
     }
@@ -50,11 +65,15 @@ impl<'a> Writer<'a> {
         node.results.iter().zip(&added.results).for_each(|(old, &new)| self.twins[old.index()] = Some(new));
     }
 
-    /// The program with this graph, and the source's outputs and ranges.
+    /// The program with this graph, and the source's outputs, ranges and precisions.
     pub fn finish(mut self, program: &Program) -> Program {
         self.graph.outputs = self.twins(&self.source.outputs);
         for (old, &range) in &self.source.ranges {
             self.graph.ranges.extend(self.twins[old.index()].map(|new| (new, range)));
+        }
+        for (old, &precision) in &self.source.precisions {
+            let new = self.twins[old.index()];
+            new.into_iter().for_each(|new| _ = self.graph.precisions.entry(new).or_insert(precision));
         }
         with_graph(program, self.graph)
     }
@@ -72,6 +91,10 @@ impl<'a> Writer<'a> {
 
     pub fn constant(&mut self, tensor: Tensor) -> Value {
         self.graph.add_constant(tensor, self.location)
+    }
+
+    pub fn floats(&mut self, shape: &[usize], values: impl IntoIterator<Item = f64>) -> Value {
+        self.constant(Tensor::from_floats(TensorType::new(shape, Scalar::F32), values))
     }
 
     /// An integer that broadcasts against `x`.

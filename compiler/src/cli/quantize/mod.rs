@@ -9,7 +9,9 @@ use std::sync::Arc;
 use calibration::Calibration;
 use clap::ValueHint;
 use serde_json::json;
-use tosaka::{Activations, BuildOptions, Io, QuantizeOptions, QuantizeStep, Refinement, Samples, Syntax};
+use tosaka::{
+    Activations, BuildOptions, Io, Precision, QuantizeOptions, QuantizeStep, Refinement, Samples, Syntax,
+};
 
 use crate::arguments::ModelArguments;
 use crate::images::PixelArguments;
@@ -33,9 +35,15 @@ pub struct Arguments {
     /// What float inputs and outputs become
     #[arg(long, default_value = "int", help_heading = HEADING)]
     io: Edges,
-    /// The type of the tensors between layers
+    /// The least type of the tensors between layers
     #[arg(long, value_name = "TYPE", default_value = "int8", help_heading = HEADING)]
     activations: Width,
+    /// Raise precision until every part of every output has this signal-to-noise ratio; below 10, also allow that [default: 20]
+    #[arg(long, value_name = "DB", allow_negative_numbers = true, help_heading = HEADING)]
+    min_snr: Option<f64>,
+    /// Keep a tensor as int8, int16 or float; repeat it for others
+    #[arg(long, value_name = "NAME=TYPE", value_parser = precision, help_heading = HEADING)]
+    precision: Vec<(String, Precision)>,
     /// Refinements to leave out
     #[arg(long, value_name = "METHOD,..", value_delimiter = ',', help_heading = HEADING)]
     without: Vec<Method>,
@@ -71,6 +79,14 @@ enum Step {
     Prepare,
     Calibrate,
     Types,
+}
+
+fn precision(text: &str) -> Result<(String, Precision), String> {
+    let known = [Precision::Int8, Precision::Int16, Precision::Float];
+    let split = text.rsplit_once('=');
+    let parsed = split
+        .and_then(|(name, ty)| Some((name.into(), known.into_iter().find(|known| known.to_string() == ty)?)));
+    parsed.ok_or("expected a tensor's name, then =int8, =int16 or =float".into())
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
@@ -113,6 +129,7 @@ impl Arguments {
             Width::Int8 => Activations::Int8,
             Width::Int16 => Activations::Int16,
         };
+        (options.min_snr_db, options.precisions) = (self.min_snr, self.precision.clone());
         options.without.extend(self.without.iter().map(|method| match method {
             Method::Equalization => Refinement::Equalization,
             Method::Clipping => Refinement::Clipping,

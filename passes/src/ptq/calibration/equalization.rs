@@ -16,7 +16,7 @@ use crate::ptq::{is_activation, users};
 use crate::sets::DisjointSets;
 
 /// The powers of a channel's room that are tried as its gain.
-const STRENGTHS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
+pub(in crate::ptq) const STRENGTHS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 /// Other inputs will reach further than the samples did, so a channel is raised to no more than this share of the range.
 const FILL: f64 = 0.75;
 /// A channel that hardly stirred in the samples may do so later.
@@ -32,6 +32,14 @@ pub(super) fn equalize(
     layers: &mut [Layer],
 ) -> Vec<Vec<f32>> {
     let mut channels = Channels::tie(graph, plan, layers);
+    for (&value, _) in plan
+        .observed
+        .iter()
+        .zip(extents)
+        .filter(|(_, extents)| extents.magnitudes.masks() != Default::default())
+    {
+        channels.pin(value);
+    }
     let rooms = channels.rooms(plan, extents);
     let mut errors = BTreeMap::<usize, [f64; STRENGTHS.len()]>::new();
     for layer in layers.iter() {
@@ -42,7 +50,7 @@ pub(super) fn equalize(
         let step = spanning(extents[position].range(), plan.groups[group].element).channel(0).0;
         let each = STRENGTHS.map(|strength| {
             let gains: Vec<f64> = own.iter().map(|&room| libm::pow(room, strength)).collect();
-            estimated_error(layer, &extents[position], step, &gains)
+            estimated_errors(layer, &extents[position], step, &gains).iter().sum::<f64>()
         });
         let totals = errors.entry(channels.families.find(layer.input.index())).or_default();
         totals
@@ -72,8 +80,8 @@ pub(super) fn equalize(
     plan.observed.iter().map(|&value| gains(value)).collect()
 }
 
-/// The variance that rounding its input and its weights adds to a layer's results, times 12.
-fn estimated_error(layer: &Layer, input: &Extents, step: f64, gains: &[f64]) -> f64 {
+/// The variances that rounding its input and rounding its weights add to a layer's results, times 12.
+pub(in crate::ptq) fn estimated_errors(layer: &Layer, input: &Extents, step: f64, gains: &[f64]) -> [f64; 2] {
     let channel = |(index, gain): (usize, &f64)| {
         (gain.recip(), input.activity(index), input.variance(index) * gain * gain)
     };
@@ -88,9 +96,9 @@ fn estimated_error(layer: &Layer, input: &Extents, step: f64, gains: &[f64]) -> 
             squares += weight * weight * activity;
             variance += own_variance;
         }
-        squares * step * step + ROUNDING_LEAVES * (reach / WEIGHT_STEPS as f64).powi(2) * variance
+        [squares * step * step, ROUNDING_LEAVES * (reach / WEIGHT_STEPS as f64).powi(2) * variance]
     };
-    layer.rows().enumerate().map(of_row).sum()
+    layer.rows().enumerate().map(of_row).fold([0.0; 2], |sums, row| [sums[0] + row[0], sums[1] + row[1]])
 }
 
 /// A number for each index of each activation's last axis, in classes that must have one gain.

@@ -3,20 +3,23 @@
 use tosaka_ir::{Graph, Interval, Value, row_major_strides};
 
 use crate::ptq::idioms::{Idiom, Kind, Softmax};
+use crate::ptq::masks::{HUGE, Magnitudes, Sides};
 use crate::ptq::plan::Plan;
 use crate::ptq::roles::Role;
 
-pub(super) struct Extents {
+pub(in crate::ptq) struct Extents {
     /// Those of the last axis.
     pub channels: Vec<Channel>,
     /// How many values each channel has had.
     count: f64,
     /// If only a softmax sees the tensor.
     rows: Option<Rows>,
+    pub magnitudes: Magnitudes,
+    pub are_whole_numbers: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Channel {
+pub(in crate::ptq) struct Channel {
     pub low: f32,
     pub high: f32,
     sum: f64,
@@ -27,10 +30,8 @@ pub(super) struct Channel {
 struct Rows {
     length: usize,
     stride: usize,
-    /// The least of the rows' greatest elements.
-    lowest_peak: f32,
-    /// Whether a mask has put in minus infinity, which must stay far below every peak.
-    is_masked: bool,
+    /// The least of the rows' greatest elements: of all that are finite, and of those that are no masks.
+    lowest_peaks: [f32; 2],
 }
 
 impl Extents {
@@ -45,14 +46,14 @@ impl Extents {
             )) if *input == value => Some(Rows {
                 length: shape[*axis],
                 stride: row_major_strides(shape)[*axis],
-                lowest_peak: f32::INFINITY,
-                is_masked: false,
+                lowest_peaks: [f32::INFINITY; 2],
             }),
             _ => None,
         };
         let empty =
             Channel { low: f32::INFINITY, high: f32::NEG_INFINITY, sum: 0.0, squares: 0.0, nonzero: 0.0 };
-        Self { channels: vec![empty; shape.last().copied().unwrap_or(1)], count: 0.0, rows }
+        let channels = vec![empty; shape.last().copied().unwrap_or(1)];
+        Self { channels, count: 0.0, rows, magnitudes: Magnitudes::new(), are_whole_numbers: true }
     }
 
     /// Gives nothing for a NaN. An infinity will saturate, and has no say in the range.
@@ -68,26 +69,61 @@ impl Extents {
             }
             self.count += 1.0;
         }
-        if let Some(Rows { length, stride, lowest_peak, is_masked }) = &mut self.rows {
-            *is_masked |= tensor.contains(&f32::NEG_INFINITY);
+        self.magnitudes.add(tensor);
+        self.are_whole_numbers = self.are_whole_numbers && tensor.iter().all(|value| value.fract() == 0.0);
+        if let Some(Rows { length, stride, lowest_peaks }) = &mut self.rows {
             for block in tensor.chunks(*length * *stride) {
-                let peak =
-                    |start| block[start..].iter().step_by(*stride).copied().fold(f32::NEG_INFINITY, f32::max);
-                *lowest_peak =
-                    (0..*stride).map(peak).filter(|peak| peak.is_finite()).fold(*lowest_peak, f32::min);
+                for start in 0..*stride {
+                    let peak =
+                        block[start..].iter().step_by(*stride).copied().fold(f32::NEG_INFINITY, f32::max);
+                    for (lowest, _) in lowest_peaks
+                        .iter_mut()
+                        .zip([f32::NEG_INFINITY, -HUGE])
+                        .filter(|&(_, least)| peak > least)
+                    {
+                        *lowest = lowest.min(peak);
+                    }
+                }
             }
         }
         (!tensor.iter().any(|value| value.is_nan())).then_some(())
     }
 
+    /// The finite values, but for masks that no type could hold.
+    pub fn whole_range(&self) -> Interval {
+        let seen = self.channels.iter().filter(|channel| channel.low <= channel.high);
+        let range = Interval::around(seen.flat_map(|channel| [channel.low.into(), channel.high.into()]));
+        match (range.unwrap_or(Interval::ZERO), self.magnitudes.ordinary()) {
+            (range, Some(ordinary)) if self.magnitudes.hidden_up_to().is_finite() => {
+                Interval { low: ordinary.low, ..range }
+            }
+            (range, _) => range,
+        }
+    }
+
     /// The values that matter.
     pub fn range(&self) -> Interval {
-        let seen = self.channels.iter().filter(|channel| channel.low <= channel.high);
-        let range = Interval::around(seen.flat_map(|channel| [channel.low.into(), channel.high.into()]))
-            .unwrap_or(Interval::ZERO);
-        let Some(rows) = self.rows.as_ref().filter(|rows| rows.lowest_peak.is_finite()) else { return range };
-        let floor = f64::from(rows.lowest_peak) - Softmax::DEPTH;
-        Interval { low: if rows.is_masked { floor } else { range.nearest(floor) }, ..range }
+        self.range_with(self.magnitudes.masks())
+    }
+
+    /// Masks on these sides get room enough to stay clear of all other values.
+    pub fn range_with(&self, masks: Sides) -> Interval {
+        let mut range = self.whole_range();
+        let ordinary = self.magnitudes.ordinary().unwrap_or(range).hull(Interval::ZERO);
+        if masks.low {
+            range.low = ordinary.low - Softmax::DEPTH;
+        }
+        if masks.high {
+            range.high = ordinary.high + Softmax::DEPTH;
+        }
+        let peak = self.rows.as_ref().map(|rows| rows.lowest_peaks[usize::from(masks.low)]);
+        let Some(peak) = peak.filter(|peak| peak.is_finite()) else { return range };
+        let floor = f64::from(peak) - Softmax::DEPTH;
+        Interval { low: if masks.low { floor } else { range.nearest(floor) }, ..range }
+    }
+
+    pub fn mean(&self, channel: usize) -> f64 {
+        self.channels[channel].sum / self.count
     }
 
     pub fn variance(&self, channel: usize) -> f64 {
@@ -117,6 +153,10 @@ impl Extents {
     }
 
     pub fn multiply(&mut self, gains: &[f32]) {
+        if gains.iter().any(|&gain| gain != 1.0) {
+            // Gains keep each channel within the tensor's range, so only this changes for the whole.
+            self.are_whole_numbers = false;
+        }
         for (channel, &gain) in self.channels.iter_mut().zip(gains.iter().cycle()) {
             (channel.low, channel.high) = (channel.low * gain, channel.high * gain);
             channel.sum *= f64::from(gain);

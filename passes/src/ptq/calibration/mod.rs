@@ -8,14 +8,15 @@ mod histogram;
 mod moments;
 mod rounding;
 
-use tosaka_ir::{Diagnostic, Graph, Program, Severity, Value};
+use tosaka_ir::{Diagnostic, Graph, Op, Program, Severity, Value};
 
 use super::layer::Layer;
 use super::plan::Plan;
 use super::roles::Role;
 use super::scales::describe;
 use super::users;
-use extents::Extents;
+pub(super) use equalization::{STRENGTHS, estimated_errors};
+pub(super) use extents::Extents;
 
 /// What is done beyond taking the least and greatest values. Each is used only where it lowers the measured error.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +51,8 @@ pub struct Calibrated {
     pub warnings: Vec<Diagnostic>,
     /// What equalization has multiplied the channels of each observed tensor by.
     pub(super) gains: Vec<Vec<f32>>,
+    /// Of each observed tensor, with those gains.
+    pub(super) extents: Vec<Extents>,
 }
 
 /// The ranges that `program` has already are kept.
@@ -64,8 +67,11 @@ pub fn calibrate<O: Observe>(
     let mut extents: Vec<_> = plan.observed.iter().map(|&value| Extents::new(graph, plan, value)).collect();
     samples.pass(&mut |tensors| {
         let is_sound = |((extents, tensor), &value): ((&mut Extents, &mut Vec<f32>), &Value)| {
+            if extents.add(tensor).is_some() || may_be_dropped(graph, plan, value) {
+                return Ok(());
+            }
             let (location, what) = describe(graph, value);
-            extents.add(tensor).ok_or_else(|| Diagnostic::error(location, format!("{what} is NaN")))
+            Err(Diagnostic::error(location, format!("{what} is NaN")))
         };
         extents.iter_mut().zip(tensors).zip(&plan.observed).try_for_each(is_sound)
     })?;
@@ -94,11 +100,12 @@ pub fn calibrate<O: Observe>(
     ranges.write(graph, plan);
 
     if methods.rounding || methods.bias_correction {
+        layers.retain(|layer| !layer.only_adds());
         let mut tuner = rounding::Tuner::new(graph, plan, layers, runs, methods);
         pass(&mut |tensors| tuner.add(tensors))?;
         tuner.finish().for_each(|layer| layer.write(graph));
     }
-    Ok(Calibrated { program, warnings, gains })
+    Ok(Calibrated { program, warnings, gains, extents })
 }
 
 impl Methods {
@@ -117,8 +124,16 @@ pub(super) fn multiply_channels(tensor: &mut [f32], gains: &[f32]) {
     }
 }
 
+/// Whether only selects read the value, as they do to replace the NaN of a row that is wholly masked.
+fn may_be_dropped(graph: &Graph, plan: &Plan, value: Value) -> bool {
+    let readers = &plan.readers[value.index()];
+    !readers.is_empty()
+        && !graph.outputs.contains(&value)
+        && readers.iter().all(|&reader| graph.nodes()[reader].op == Op::Select)
+}
+
 /// Weights that several layers share stay as they are, so that they are stored once.
-fn tunable_layers(graph: &Graph, plan: &Plan) -> Vec<Layer> {
+pub(super) fn tunable_layers(graph: &Graph, plan: &Plan) -> Vec<Layer> {
     let users = users(graph);
     let nodes = graph.nodes().iter().zip(&plan.roles);
     let own = nodes
