@@ -8,7 +8,7 @@ use crate::module::{
     Type, ValueId, Values,
 };
 use crate::op::storage::{dense_indices, dense_of, element_type, tensor_type};
-use crate::op::{Constant, Encoding};
+use crate::op::{Category, Constant, Encoding};
 use crate::{
     Graph, Interval, Location, Node, Number, Op, Port, Program, Quantization, Scalar, Tensor, TensorType,
     Value, Variable,
@@ -63,7 +63,12 @@ fn dictionary(port: &Port) -> Attributes {
     let path = |name: &String| (Port::SIGNATURE_KEY.into(), Attribute::List(vec![string(name)]));
     entries.extend(port.signature_name.iter().map(path));
     entries.extend(port.name.iter().map(|name| (Port::NAME_KEY.into(), string(name))));
-    if let Some(Quantization { scales, zero_points, axis }) = &port.quantization {
+    record_quantization(&mut entries, port.quantization.as_ref());
+    entries
+}
+
+fn record_quantization(entries: &mut Attributes, quantization: Option<&Quantization>) {
+    if let Some(Quantization { scales, zero_points, axis }) = quantization {
         let (real, integer) = (Type::Float(FloatType::F64), Type::signless(64));
         entries.extend(
             axis.map(|axis| (Port::AXIS_KEY.into(), Attribute::Integer(axis as i128, integer.clone()))),
@@ -73,7 +78,6 @@ fn dictionary(port: &Port) -> Attributes {
         let zero_points = zero_points.iter().copied().map(Number::Int).collect();
         entries.insert(Port::ZERO_POINTS_KEY.into(), Attribute::Array(integer, zero_points));
     }
-    entries
 }
 
 struct BlockWriter<'a> {
@@ -92,6 +96,7 @@ impl<'a> BlockWriter<'a> {
         graph.inputs().iter().for_each(|&input| writer.statistics(input, Location::Unknown));
         for node in graph.nodes() {
             writer.node(node);
+            writer.name(node);
             node.results.iter().for_each(|&result| writer.statistics(result, node.location));
         }
         let operands = graph.outputs.iter().map(|output| writer.ids[output]).collect();
@@ -107,6 +112,20 @@ impl<'a> BlockWriter<'a> {
             _ => return self.tosa_op(node),
         };
         self.ids.insert(node.result(), id);
+    }
+
+    /// Gives the op that was just written for `node` the name of its result.
+    fn name(&mut self, node: &Node) {
+        let [result] = &node.results[..] else { return };
+        if let (Some(named), Some(operation)) =
+            (self.graph.names.get(result), self.block.operations.last_mut())
+        {
+            operation.origin = Some(string(&named.name).to_string().into());
+            // The custom syntax of control flow and variables has no place for more attributes.
+            if node.op.kind().category() != Category::Control {
+                record_quantization(&mut operation.attributes, named.quantization.as_ref());
+            }
+        }
     }
 
     /// Two ops, with the quantized type between them.

@@ -37,6 +37,7 @@ impl Program {
             moved.extend(node.results.iter().copied().zip(copy.results.iter().copied()));
         }
         graph.outputs = source.outputs.iter().map(|output| moved[output]).collect();
+        graph.names = source.names.iter().map(|(value, name)| (moved[value], name.clone())).collect();
         Self { graph, ..self.clone() }
     }
 }
@@ -60,6 +61,13 @@ impl Port {
     pub const SCALES_KEY: &str = "tosaka.scales";
     pub const ZERO_POINTS_KEY: &str = "tosaka.zero_points";
     pub const AXIS_KEY: &str = "tosaka.quantized_axis";
+}
+
+/// What a model calls the result of an op, and what its integers stand for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TensorName {
+    pub name: String,
+    pub quantization: Option<Quantization>,
 }
 
 /// `real = (stored - zero_point) * scale`, with one pair for the tensor or one per index of `axis`.
@@ -155,6 +163,8 @@ impl Node {
 pub struct Graph {
     values: Vec<Definition>,
     nodes: Vec<Node>,
+    /// No two are the same. A rewrite keeps a name only on a value that has the same elements.
+    pub names: BTreeMap<Value, TensorName>,
     inputs: Vec<Value>,
     pub outputs: Vec<Value>,
     /// What `quant.stats` says of some floats. It changes no result, and only the quantizer reads it.
@@ -227,6 +237,13 @@ impl Graph {
         match &self.producer(value)?.op {
             Op::Const(constant) => Some(&constant.values),
             _ => None,
+        }
+    }
+
+    /// Names `value`, unless it has a name already, or is an input or a constant.
+    pub fn name(&mut self, value: Value, name: &TensorName) {
+        if self.producer(value).is_some() && self.constant(value).is_none() {
+            self.names.entry(value).or_insert_with(|| name.clone());
         }
     }
 

@@ -21,7 +21,7 @@ mod verify;
 pub use diagnostic::{Diagnostic, Location, Severity, Span};
 pub use eval::{Fault, Interpreter, ResizeTap, Windows, evaluate, reciprocal_scale, resize_taps};
 pub use export::export;
-pub use graph::{Graph, Interval, Node, Port, Program, Quantization, Value, Variable};
+pub use graph::{Graph, Interval, Node, Port, Program, Quantization, TensorName, Value, Variable};
 pub use import::{
     Declared, Dialect, ImportOptions, Imported, Objection, Site, entry_arguments, entry_functions,
     entry_input_ports, entry_input_types, import, import_with, specialize,

@@ -27,6 +27,11 @@ pub(crate) fn emit(optimizer: &mut Optimizer, block: &Block, chosen: Vec<Option<
             emitter.compute(block.class(node.result()));
         }
     }
+    for (&value, name) in &block.source.names {
+        if let Some(value) = emitter.slot(block.class(value)).value {
+            emitter.graph.name(value, name);
+        }
+    }
     emitter.graph.outputs =
         block.source.outputs.iter().map(|&output| emitter.value(block.class(output))).collect();
     for (class, range) in block.ranges() {

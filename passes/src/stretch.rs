@@ -135,7 +135,9 @@ fn transposed(graph: &mut Graph, x: Value, order: Option<Shape>, location: Locat
 fn copy_node(graph: &mut Graph, source: &Graph, node: &Node, operands: &[Value]) -> Vec<(Value, Value)> {
     let types = node.results.iter().map(|&result| source.ty(result).clone());
     let copy = graph.add_node(node.op.clone(), operands, types, node.regions.clone(), node.location);
-    node.results.iter().copied().zip(copy.results.iter().copied()).collect()
+    let pairs: Vec<_> = node.results.iter().copied().zip(copy.results.iter().copied()).collect();
+    graph.names.extend(pairs.iter().filter_map(|(old, new)| Some((*new, source.names.get(old)?.clone()))));
+    pairs
 }
 
 /// What has become of a value. A constant stays one, so that later stretches can fold it.

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
+
 use super::dialect::Dialect;
 use crate::infer::{PartialType, check_op};
 use crate::limits::{MAX_NESTING, MAX_OPS, VALUES_PER_OP};
@@ -10,7 +12,7 @@ use crate::op::storage::partial_of;
 use crate::op::{Category, Constant, Refusal, read_constant, read_op};
 use crate::verify::symbols::{Function, Symbols, blocks, children};
 use crate::verify::{Variables, canonical};
-use crate::{Diagnostic, Graph, Location, Op, OpKind, Port, TensorType, Value};
+use crate::{Diagnostic, Graph, Location, Op, OpKind, Port, Quantization, TensorType, Value};
 
 /// What a module's value has become.
 #[derive(Clone, Copy)]
@@ -45,6 +47,8 @@ pub(super) struct Target {
     pub graph: Graph,
     /// The results so far, if they are to be kept.
     pub layers: Option<Vec<(Value, Port)>>,
+    /// The last result of each name so far.
+    pub named: IndexMap<String, (Value, Option<Quantization>)>,
     constants: HashMap<usize, Value>,
 }
 

@@ -1,25 +1,38 @@
-//! Keeping the result of every op as an output, under the name that the model gives it.
+//! The names that a model gives the results of its ops, and keeping those results as outputs.
 
 use super::body::{Binding, Target};
-use crate::Port;
+use super::ports::recorded_quantization;
 use crate::module::{Operation, Values};
 use crate::op::storage::quantization_of;
+use crate::{Port, TensorName};
 
 impl Target {
     pub fn keep_layer(&mut self, operation: &Operation, results: &[Binding], values: &Values) {
         // The ops inside a call have been kept already.
-        let Some(layers) = self.layers.as_mut().filter(|_| operation.name != "func.call") else { return };
+        if operation.name == "func.call" || (self.layers.is_none() && operation.origin.is_none()) {
+            return;
+        }
         let names = operation.origin.as_deref().map(names).unwrap_or_default();
         for (index, (&id, result)) in operation.results.iter().zip(results).enumerate() {
             let Binding::Value(value) = *result else { continue };
             let name = names.get(if names.len() == operation.results.len() { index } else { 0 });
-            let port = Port {
-                name: name.filter(|name| !name.is_empty()).cloned(),
-                signature_name: None,
-                quantization: quantization_of(values.ty(id)).cloned(),
-                layer: Some((operation.name.clone(), operation.location)),
-            };
-            layers.push((value, port));
+            let name = name.filter(|name| !name.is_empty()).cloned();
+            // No result depends on these attributes, so faulty ones are passed over.
+            let recorded =
+                || recorded_quantization(values.ty(id), |key| operation.attributes.get(key)).ok()?;
+            let quantization = quantization_of(values.ty(id)).cloned().or_else(recorded);
+            self.named.extend(name.clone().map(|name| (name, (value, quantization.clone()))));
+            if let Some(layers) = &mut self.layers {
+                let layer = Some((operation.name.clone(), operation.location));
+                layers.push((value, Port { name, signature_name: None, quantization, layer }));
+            }
+        }
+    }
+
+    /// Converters give a layer's name to all of its ops, so the name stands for the last of their results.
+    pub fn name_values(&mut self) {
+        for (name, (value, quantization)) in std::mem::take(&mut self.named) {
+            self.graph.name(value, &TensorName { name, quantization });
         }
     }
 

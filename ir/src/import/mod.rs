@@ -83,6 +83,7 @@ pub fn import_with(
         return Err(merge_repeats(importer.errors));
     }
     let (inputs, mut outputs) = ports::read(function).map_err(|error| vec![error])?;
+    target.name_values();
     target.output_layers(&mut outputs);
     Ok((
         Program {

@@ -43,7 +43,7 @@ fn ports(function: Function, types: &[Type], own_key: &str, list_key: &str) -> R
 }
 
 /// What the attributes of a plain integer say of its scale.
-fn recorded_quantization<'a>(
+pub(super) fn recorded_quantization<'a>(
     ty: &Type,
     own: impl Fn(&str) -> Option<&'a Attribute>,
 ) -> Result<Option<Quantization>, String> {
