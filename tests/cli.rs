@@ -6,6 +6,8 @@
 mod cache;
 #[path = "cli/choices.rs"]
 mod choices;
+#[path = "cli/compare.rs"]
+mod compare;
 #[path = "cli/desk.rs"]
 mod desk;
 #[path = "cli/edges.rs"]

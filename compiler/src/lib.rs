@@ -12,6 +12,7 @@
 //! | Run that many times in this process | [`Compiled::load`] |
 //! | Compile a model into a crate, from `build.rs` | [`compile_for_cargo`] |
 //! | Make an integer model of a float one | [`Model::quantize`] |
+//! | Tell how far apart two programs are | [`Program::compare`] |
 //! | Describe a compilation as a page | [`Program::report`] |
 //!
 //! ```
@@ -32,6 +33,7 @@
 mod attributes;
 mod backend;
 mod builder;
+mod compare;
 mod compile;
 mod convert;
 mod costs;
@@ -63,6 +65,7 @@ mod tensor;
 pub use attributes::{Attribute, Attributes};
 pub use backend::{Arithmetic, Goal, Language, Target, Weights};
 pub use builder::{Builder, Op, Value};
+pub use compare::{CompareOptions, Comparison, Distance, LayerComparison, OutputComparison, Stops, Verdict};
 pub use compile::{CargoOptions, CargoOutput, CompileOptions, Compiled, SourceFile, compile_for_cargo};
 pub use costs::{Costs, OpInfo, OperandInfo};
 pub use diagnostic::{Diagnostic, Location, Severity};
@@ -95,6 +98,7 @@ const _: () = {
     shared_between_threads::<(Compiled, Executable, Instance, Run, Profile, Report)>();
     shared_between_threads::<(ProgramOptions, OptimizeOptions, QuantizeOptions, CompileOptions)>();
     shared_between_threads::<(BuildOptions, BenchOptions, ReportOptions, CargoOptions)>();
+    shared_between_threads::<(CompareOptions, Comparison)>();
 };
 
 #[cfg(doctest)]

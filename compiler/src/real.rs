@@ -12,10 +12,18 @@ impl Program {
     /// As in LiteRT's `QUANTIZE`, the division is in `f32`, halves round away from zero, and the result
     /// saturates. A NaN is an error.
     pub fn quantize_inputs(&self, inputs: &[Tensor]) -> Result<Vec<Tensor>> {
+        self.quantize_by(inputs, self.ir.inputs.iter().map(|port| port.quantization.as_ref()))
+    }
+
+    /// Likewise, with these in place of the inputs' own scales.
+    pub(crate) fn quantize_by<'a>(
+        &self,
+        inputs: &[Tensor],
+        quantizations: impl IntoIterator<Item = Option<&'a ir::Quantization>>,
+    ) -> Result<Vec<Tensor>> {
         let (signature, mut inputs) = (Signature::of(&self.ir), inputs.to_vec());
-        for (index, (tensor, port)) in inputs.iter_mut().zip(&self.ir.inputs).enumerate() {
-            let Some(quantization) = port.quantization.as_ref().filter(|_| tensor.ty().element.is_float())
-            else {
+        for (index, (tensor, quantization)) in inputs.iter_mut().zip(quantizations).enumerate() {
+            let Some(quantization) = quantization.filter(|_| tensor.ty().element.is_float()) else {
                 continue;
             };
             let (ty, reals) = (&signature.inputs[index], tensor.to_f64_vec());
@@ -56,7 +64,10 @@ impl Program {
 }
 
 /// The scale and zero point of each element of a tensor of type `ty`, over and over, as a stack needs them.
-fn parameters(quantization: &ir::Quantization, ty: &ir::TensorType) -> impl Iterator<Item = (f64, i64)> {
+pub(crate) fn parameters(
+    quantization: &ir::Quantization,
+    ty: &ir::TensorType,
+) -> impl Iterator<Item = (f64, i64)> {
     let run = quantization.axis.map_or(1, |axis| ty.shape.iter().skip(axis + 1).product::<usize>().max(1));
     let pairs = quantization.scales.iter().copied().zip(quantization.zero_points.iter().copied());
     pairs.flat_map(move |pair| std::iter::repeat_n(pair, run)).cycle()

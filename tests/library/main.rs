@@ -1,6 +1,7 @@
 //! The library as a Rust program uses it: building, walking, running in process, small stacks and odd arguments.
 
 mod building;
+mod comparing;
 mod instances;
 mod odd;
 mod stack;

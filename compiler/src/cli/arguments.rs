@@ -1,14 +1,14 @@
 //! The flags that choose a model, and a program of it.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
 use tosaka::{Chunk, Model, Program, ProgramOptions, Rounding};
 
 use crate::{Failure, console, files, progress};
 
-const HEADING: &str = "Choosing the program";
+pub const HEADING: &str = "Choosing the program";
 const READING: &str = "reading the model";
 pub const VERIFYING: &str = "verifying the model";
 
@@ -16,7 +16,7 @@ pub const VERIFYING: &str = "verifying the model";
 pub struct ModelArguments {
     /// A .tflite or .tosa file or MLIR text, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
-    model: PathBuf,
+    pub model: PathBuf,
     /// The entry function [default: main, or the only one]
     #[arg(long, value_name = "NAME", help_heading = HEADING)]
     function: Option<String>,
@@ -56,9 +56,7 @@ fn parse_shape(text: &str) -> Result<InputShape, &'static str> {
 
 impl ModelArguments {
     pub fn chunk(&self) -> Result<Chunk, Failure> {
-        progress::during(READING, || {
-            Ok(Chunk::load(files::name(&self.model), files::read(&self.model, Model::MAX_BYTES as u64)?)?)
-        })
+        read(&self.model)
     }
 
     pub fn model(&self) -> Result<Model, Failure> {
@@ -85,6 +83,12 @@ impl ModelArguments {
         console::report(program.warnings());
         Ok(program)
     }
+}
+
+pub fn read(path: &Path) -> Result<Chunk, Failure> {
+    progress::during(READING, || {
+        Ok(Chunk::load(files::name(path), files::read(path, Model::MAX_BYTES as u64)?)?)
+    })
 }
 
 pub fn parse(chunk: &Chunk) -> tosaka::Result<Model> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use tosaka::{ErrorKind, Model, Port, Program, ProgramOptions, Tensor};
+use tosaka::{ElementType, ErrorKind, Model, Port, Program, ProgramOptions, Tensor};
 
 use crate::arguments::{ModelArguments, VERIFYING};
 use crate::images::{Picture, PixelArguments, Pixels};
@@ -30,7 +30,7 @@ pub struct Inputs {
     origins: Vec<String>,
 }
 
-enum Contents {
+pub enum Contents {
     Tensor(Tensor),
     Picture(Picture),
 }
@@ -71,15 +71,35 @@ impl InputArguments {
             });
             inputs.origins.push(origin);
         }
-        if images.is_empty() && self.pixels.are_given() {
-            return Err(Failure::usage(
-                "--pixel-range, --mean and --std need a PNG or JPEG as --input".into(),
-            ));
+        if images.is_empty() {
+            self.check_without_images()?;
         }
         let program = progress::during(VERIFYING, || model.program_for(&inputs.tensors, options))?;
         console::report(program.warnings());
         self.convert(&mut inputs, &images, &program)?;
         Ok((inputs, program))
+    }
+
+    pub fn check_without_images(&self) -> Result<(), Failure> {
+        if self.pixels.are_given() {
+            return Err(Failure::usage(
+                "--pixel-range, --mean and --std need a PNG or JPEG as --input".into(),
+            ));
+        }
+        Ok(())
+    }
+
+    /// The values of an image for an input, with any remark on them printed.
+    pub fn image_values(
+        &self,
+        pixels: &Pixels,
+        element: ElementType,
+        port: &Port,
+    ) -> Result<Tensor, Failure> {
+        self.pixels.check_scale(element, port)?;
+        let values = self.pixels.values(pixels, element, port.quantization.is_some())?;
+        console::report(self.pixels.remark(element, port.quantization.is_some()).as_slice());
+        Ok(values)
     }
 
     /// Turns pixels, and real values if that was asked for, into what the inputs store.
@@ -92,10 +112,7 @@ impl InputArguments {
         let (types, ports) = (program.inputs(), program.input_ports());
         let mut is_wanted = vec![self.real; inputs.tensors.len()];
         for &(index, ref pixels) in images.iter().filter(|(index, _)| *index < types.len()) {
-            let (element, is_quantized) = (types[index].element, ports[index].quantization.is_some());
-            self.pixels.check_scale(element, &ports[index])?;
-            inputs.tensors[index] = self.pixels.values(pixels, element, is_quantized)?;
-            console::report(self.pixels.remark(element, is_quantized).as_slice());
+            inputs.tensors[index] = self.image_values(pixels, types[index].element, &ports[index])?;
             is_wanted[index] = true;
         }
         if self.real {
@@ -131,7 +148,18 @@ fn fit(
 ) -> Result<Pixels, Failure> {
     let declared = declared_shape(model, options, index);
     let names = model.input_ports(options).get(index).map(Port::names).unwrap_or_default();
-    let pixels = picture.fit(declared.as_deref());
+    fit_to(picture, origin, index, declared.as_deref(), &names)
+}
+
+/// Likewise, for an input of this `shape` and these `names`.
+pub fn fit_to(
+    picture: &Picture,
+    origin: &str,
+    index: usize,
+    shape: Option<&[Option<usize>]>,
+    names: &str,
+) -> Result<Pixels, Failure> {
+    let pixels = picture.fit(shape);
     let pixels = pixels.map_err(|why| Failure::data(format!("{origin}: input {index}{names} {why}")))?;
     let ((from_width, from_height), (width, height)) =
         (picture.size(), (pixels.layout.width, pixels.layout.height));
@@ -157,17 +185,21 @@ fn warn_without_scales(program: &Program) {
 }
 
 fn read_file(path: &Path) -> Result<Vec<Array<Contents>>, Failure> {
-    let (bytes, file) = (files::read(path, LARGEST_FILE)?, files::name(path));
+    decode(&files::read(path, LARGEST_FILE)?, files::name(path))
+}
+
+/// The arrays or the picture in the `bytes` of a `file`.
+pub fn decode(bytes: &[u8], file: String) -> Result<Vec<Array<Contents>>, Failure> {
     let in_file = |error| Failure::from(error).in_file(&file);
     if !bytes.starts_with(ZIP_MAGIC) {
-        let contents = match Picture::decode(&bytes) {
+        let contents = match Picture::decode(bytes) {
             Some(picture) => Contents::Picture(picture.map_err(|why| Failure::data(why).in_file(&file))?),
-            None => Contents::Tensor(Tensor::from_npy(&bytes).map_err(in_file)?),
+            None => Contents::Tensor(Tensor::from_npy(bytes).map_err(in_file)?),
         };
         return Ok(vec![Array { contents, origin: file, name: None }]);
     }
     let array = |(name, tensor)| Array::in_file(&file, Some(name), Contents::Tensor(tensor));
-    match Tensor::from_npz(&bytes).map_err(in_file)? {
+    match Tensor::from_npz(bytes).map_err(in_file)? {
         arrays if arrays.is_empty() => Err(Failure::data(format!("{file} holds no arrays"))),
         arrays => Ok(arrays.into_iter().map(array).collect()),
     }

@@ -5,6 +5,7 @@ mod arguments;
 mod bench;
 mod check;
 mod code;
+mod compare;
 mod compile;
 mod completions;
 mod console;
@@ -20,6 +21,7 @@ mod progress;
 mod quantize;
 mod report;
 mod run;
+mod state;
 mod words;
 
 use std::ffi::OsString;
@@ -87,6 +89,13 @@ enum Command {
         ("Trade speed for accuracy", "quantize float.mlir -c samples.npy --activations int16 -o int16.mlir"),
     ]))]
     Quantize(quantize::Arguments),
+    /// Run two models on the same inputs, and say how far apart they are
+    #[command(after_help = examples(&[
+        ("Check a rewrite on random and extreme inputs", "compare model.tflite optimised.mlir"),
+        ("See what quantizing costs in accuracy", "compare float.tflite int8.mlir -i x.npy --labels y.npy"),
+        ("Give a script status 3 below 30 dB", "compare float.tflite int8.mlir -i x.npy --min-snr 30 --json"),
+    ]))]
+    Compare(compare::Arguments),
     /// Write a page that shows how a model is compiled
     #[command(after_help = examples(&[
         ("Show the graph, the arena and the kernels", "report model.tflite -o report.html"),
@@ -107,10 +116,12 @@ fn main() -> ExitCode {
     allocator::ANSWERS_IN_JSON.store(json::is_asked_for(&words), Ordering::Relaxed);
     let outcome = match Command::try_parse_from(&words) {
         Ok(command) => with_progress_and_stack(command),
-        Err(answer) => help::print(&answer, &words),
+        Err(answer) => help::print(&answer, &words).map(|()| ExitCode::SUCCESS),
     };
-    let Err(failure) = outcome else { return ExitCode::SUCCESS };
-    let status = failure.report();
+    let status = match outcome {
+        Ok(status) => return status,
+        Err(failure) => failure.report(),
+    };
     if json::is_asked_for(&words) {
         // The failure may be that nothing can be printed.
         _ = console::print_line(&json::diagnostics_alone());
@@ -118,7 +129,7 @@ fn main() -> ExitCode {
     status
 }
 
-fn with_progress_and_stack(command: Command) -> Result<(), Failure> {
+fn with_progress_and_stack(command: Command) -> Result<ExitCode, Failure> {
     let _line = progress::start();
     match thread::Builder::new().stack_size(STACK_BYTES).spawn(|| execute(command)) {
         Ok(worker) => worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
@@ -126,7 +137,7 @@ fn with_progress_and_stack(command: Command) -> Result<(), Failure> {
     }
 }
 
-fn execute(command: Command) -> Result<(), Failure> {
+fn execute(command: Command) -> Result<ExitCode, Failure> {
     match command {
         Command::Check(arguments) => check::execute(&arguments),
         Command::Opt(arguments) => opt::execute(&arguments),
@@ -134,7 +145,9 @@ fn execute(command: Command) -> Result<(), Failure> {
         Command::Run(arguments) => run::execute(&arguments),
         Command::Bench(arguments) => bench::execute(&arguments),
         Command::Quantize(arguments) => quantize::execute(&arguments),
+        Command::Compare(arguments) => return compare::execute(&arguments),
         Command::Report(arguments) => report::execute(&arguments),
         Command::Completions(arguments) => completions::execute(&arguments),
-    }
+    }?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -11,6 +11,7 @@ use tosaka::{BuildOptions, ErrorKind, Program, Run, Tensor};
 use crate::arguments::ModelArguments;
 use crate::code::CodeArguments;
 use crate::inputs::InputArguments;
+use crate::state::{State, with_state};
 use crate::{Failure, console, files, json, progress, words};
 
 #[derive(clap::Args)]
@@ -38,14 +39,6 @@ pub struct Arguments {
     code: CodeArguments,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum State {
-    /// They are the steps of one stream
-    Keep,
-    /// Each one starts from the first state
-    Reset,
-}
-
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     if arguments.json {
         json::claim_standard_output(&arguments.output)?;
@@ -56,7 +49,9 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (inputs, program) = arguments.inputs.read(&arguments.model, &options)?;
     arguments.output.iter().try_for_each(|path| files::check_output(path))?;
     program.check_inputs(&inputs.tensors).map_err(|error| inputs.blame(error))?;
-    let program = with_state(program, &inputs.tensors, arguments.state)?;
+    let is_stacked =
+        program.inputs().iter().zip(&inputs.tensors).any(|(ty, input)| ty.shape != input.shape());
+    let program = if is_stacked { with_state(program, arguments.state)? } else { program };
     let ports = program.output_ports();
     let (ports, layers) = ports.split_at(ports.partition_point(|port| port.operator.is_none()));
     let (outputs, paths) = (ports.len(), arguments.output.len());
@@ -86,19 +81,6 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         files::write_with_summary(&written, &summary::as_text(&run, ports, target))
     } else {
         files::write(&written)
-    }
-}
-
-/// Nothing in the arrays tells a stream from separate samples, so the user must.
-fn with_state(program: Program, inputs: &[Tensor], state: Option<State>) -> Result<Program, Failure> {
-    let is_stacked = program.inputs().iter().zip(inputs).any(|(ty, input)| ty.shape != input.shape());
-    match state {
-        _ if !is_stacked || !program.has_state() => Ok(program),
-        Some(State::Keep) => Ok(program),
-        Some(State::Reset) => Ok(program.resetting_state()),
-        None => Err(Failure::usage("the inputs are stacked, and the model has state".into()).with_help(
-            "give --state keep if they are the steps of one stream, or --state reset if each stands alone",
-        )),
     }
 }
 
