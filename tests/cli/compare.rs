@@ -83,7 +83,7 @@ fn a_float_model_and_a_quantized_one_get_the_same_real_values() {
         "verdict": "different", "seed": null, "runs": 2, "compared": 2, "both_stopped": 0, "stops": [null, null],
         "outputs": [{
             "verdict": "different", "tensors": null, "index_in_b": 0, "elements": 4, "differing": 1, "non_finite": 0,
-            "both_nan": 0, "max_difference": 0.125, "max_steps": 0.25, "signal_to_noise_db": null,
+            "both_nan": 0, "max_difference": 0.125, "max_steps": 0.25, "signal_to_noise_db": null, "worst_part_db": null,
             "tolerance": 1e-4, "top1_agreement": 0.5, "accuracy": [1.0, 0.5],
         }],
         "layers": [], "parting_layer": null, "layer_min_snr_db": 20.0, "diagnostics": [],

@@ -144,7 +144,9 @@ fn a_precision_is_set_by_name_or_by_line() {
         ("%y", "-> (tensor<1x2x2x1xi16>"),
         ("5", "-> (tensor<1x2x2x1xi16>"),
     ] {
-        let text = quantized(&desk, &format!("-c x.npy --precision {name}=int16"));
+        let command = format!("quantize float.mlir -c x.npy -o int8.mlir --precision {name}=int16");
+        says(&mut desk.tosaka(&command), 0, &["0 has 16 bits rather than 8"]);
+        let text = desk.read("int8.mlir");
         assert!(text.contains(edge), "{name}: {text}");
     }
     answer(&mut desk.tosaka("quantize float.mlir -c x.npy -o int8.mlir --precision imagine=int16"), 2);
@@ -164,4 +166,18 @@ fn a_useless_model_is_not_written() {
     assert!(!desk.path("int8.mlir").exists());
     succeeds(desk.tosaka(command).arg("--min-snr=-40"));
     assert!(desk.path("int8.mlir").exists());
+}
+
+#[test]
+fn compare_finds_the_layers_of_a_quantized_model() {
+    let (desk, digits) = (Desk::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/docs/examples/digits"));
+    for name in ["float.tflite", "calibration.npy"] {
+        desk.write(name, fs::read(format!("{digits}/{name}")).unwrap());
+    }
+    succeeds(&mut desk.tosaka("quantize float.tflite -c calibration.npy -o int8.mlir"));
+    let found = answer(&mut desk.tosaka("compare float.tflite int8.mlir -i calibration.npy --min-snr 25"), 0);
+    let ratios = Vec::from_iter(
+        found["layers"].as_array().unwrap().iter().map(|layer| layer["signal_to_noise_db"].as_f64().unwrap()),
+    );
+    assert!(ratios.len() >= 3 && ratios.iter().all(|&ratio| ratio > 25.0), "{ratios:?}");
 }

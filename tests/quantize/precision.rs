@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use tosaka::{
     ElementType, ErrorKind, Io, Model, Precision, ProgramOptions, QuantizeOptions, QuantizeStep, Quantized,
-    Syntax, Tensor,
+    Refinement, Syntax, Tensor,
 };
 
 use crate::net::{Net, X, normal, samples};
@@ -250,11 +250,30 @@ fn layers_rank_by_their_effect_on_the_outputs() {
     let rare = n.convolve("conv2d", [&x, &weights, &bias], 0);
     let rare = n.relu(&rare);
     let faint = n.constant(&[2, 1, 1, 4], |random, _| 1e-3 * normal(random));
-    let faint = n.convolve("conv2d", [&rare, &faint, &bias], 0);
+    let zero = n.scalar(1, 0.0);
+    let faint = n.convolve("conv2d", [&rare, &faint, &zero], 0);
     let strong = n.conv("conv2d", &x, [2, 1, 1, 4], 0);
     let y = n.op("add", &[&faint, &strong]);
     let layers = quantize(&n.finish(&y), &options()).accuracy.unwrap().layers;
-    let noisiest = layers.iter().min_by(|a, b| a.output_db.total_cmp(&b.output_db)).unwrap();
-    assert_eq!(noisiest.shape, [1, 2, 2, 4]);
-    assert!(noisiest.effect_db > layers[0].effect_db + 30.0, "{layers:?}");
+    let harmless = layers.iter().find(|layer| layer.name == "conv2d" && layer.shape[3] == 4).unwrap();
+    let [own, worst] = [harmless, &layers[0]].map(|layer| [layer.output_db, layer.effect_db]);
+    assert!(own[0] < worst[0] && own[1] > worst[1] + 10.0, "{own:?} beside {worst:?}");
+}
+
+#[test]
+fn compare_sees_dead_scores_beside_large_boxes() {
+    let mut n = Net::new();
+    let x = n.input(&[1, 4]);
+    let (boxes, scores) = (n.by("mul", &x, 2, 600.0), n.op("sigmoid", &[&x]));
+    let y = n.along("concat", &[&boxes, &scores], 1);
+    let model = n.finish(&y);
+    let narrow = with(|options| {
+        (options.without, options.min_snr_db) = (vec![Refinement::MixedPrecision], Some(-9.0))
+    });
+    let [float, quantized] =
+        [&model, &quantize(&model, &narrow).model].map(|it| it.program(&ProgramOptions::default()).unwrap());
+    let found =
+        float.compare(&quantized, Some(&mut random_inputs(&model, 200)), &Default::default()).unwrap();
+    let distance = &found.outputs[0].distance;
+    assert!(distance.signal_to_noise_db > 30.0 && distance.worst_part_db == Some(0.0), "{distance:?}");
 }

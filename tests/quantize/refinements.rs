@@ -6,8 +6,13 @@ use tosaka::{Activations, Model, Refinement, Tensor};
 use crate::net::{Net, normal};
 use crate::{decibels_on, options, quantize_on};
 
-const ALL: [Refinement; 4] =
-    [Refinement::Equalization, Refinement::Clipping, Refinement::Rounding, Refinement::BiasCorrection];
+const ALL: [Refinement; 5] = [
+    Refinement::Equalization,
+    Refinement::Clipping,
+    Refinement::Rounding,
+    Refinement::BiasCorrection,
+    Refinement::MixedPrecision,
+];
 const SHAPE: [usize; 4] = [64, 4, 4, 8];
 
 /// In decibels, on other samples of the same kind. A pixel is made by `fill`.

@@ -1,6 +1,7 @@
 //! How far apart the elements of two tensors are, over many runs.
 
-use tosaka_ir::Scalar;
+use tosaka_ir::{Graph, Scalar, Value};
+use tosaka_passes::ptq::label_parts;
 
 use super::pair::Pair;
 use crate::Tensor;
@@ -32,6 +33,8 @@ pub struct Distance {
     pub max_steps: Option<f64>,
     /// `10 log10(sum(a²) / sum((a - b)²))`, which is infinite if they are the same.
     pub signal_to_noise_db: f64,
+    /// The like for the worst of the tensors that a concat has joined into an output, if it has several.
+    pub worst_part_db: Option<f64>,
     /// The [tolerance](crate::CompareOptions::tolerance) that was used, if either is a float.
     pub tolerance: Option<f64>,
 }
@@ -40,8 +43,10 @@ pub struct Distance {
 pub(super) struct Meter<'a> {
     pair: &'a Pair,
     distance: Distance,
-    signal: f64,
-    noise: f64,
+    /// The part of each element, or one for all.
+    parts: Vec<u32>,
+    /// Of the signal and of the noise, in each part.
+    energies: Vec<[f64; 2]>,
     /// How many of A's elements have had each exponent.
     exponents: Vec<u64>,
 }
@@ -58,12 +63,19 @@ impl<'a> Meter<'a> {
             max_difference: 0.0,
             max_steps: elements.iter().any(|element| !element.is_float()).then_some(0.0),
             signal_to_noise_db: f64::INFINITY,
+            worst_part_db: None,
             tolerance: elements
                 .iter()
                 .any(|element| element.is_float())
                 .then(|| tolerance.unwrap_or(default)),
         };
-        Self { pair, distance, signal: 0.0, noise: 0.0, exponents: Vec::new() }
+        Self { pair, distance, parts: vec![0], energies: vec![[0.0; 2]], exponents: Vec::new() }
+    }
+
+    /// Also measures each part of `value`, which is the first of the pair.
+    pub fn with_parts(self, graph: &Graph, value: Value) -> Self {
+        let mut list = Vec::new();
+        Self { parts: label_parts(graph, value, 0, &mut list), energies: vec![[0.0; 2]; list.len()], ..self }
     }
 
     /// Takes in the tensors of one run, and returns whether they differ.
@@ -78,8 +90,14 @@ impl<'a> Meter<'a> {
     }
 
     pub fn finish(self) -> Distance {
-        let ratio = if self.noise == 0.0 { f64::INFINITY } else { 10.0 * (self.signal / self.noise).log10() };
-        Distance { signal_to_noise_db: ratio, ..self.distance }
+        let ratio = |[signal, noise]: [f64; 2]| {
+            if noise == 0.0 { f64::INFINITY } else { 10.0 * (signal / noise).log10() }
+        };
+        let whole = [0, 1].map(|side| self.energies.iter().map(|part| part[side]).sum());
+        // A part that is always 0, such as padding, has no signal to judge by.
+        let parts = self.energies.iter().filter(|part| self.energies.len() > 1 && part[0] > 0.0);
+        let worst_part_db = parts.copied().map(ratio).reduce(f64::min);
+        Distance { signal_to_noise_db: ratio(whole), worst_part_db, ..self.distance }
     }
 
     /// An `i64` may be too long for a float, so these are subtracted first.
@@ -119,12 +137,13 @@ impl<'a> Meter<'a> {
 
     fn record(&mut self, real: f64, difference: f64, steps: f64, differs: bool) {
         let distance = &mut self.distance;
+        let part = self.parts[(distance.elements % self.parts.len() as u64) as usize];
         distance.elements += 1;
         distance.differing += u64::from(differs);
         distance.max_difference = distance.max_difference.max(difference);
         distance.max_steps = distance.max_steps.map(|most| most.max(steps));
-        self.signal += real * real;
-        self.noise += difference * difference;
+        let [signal, noise] = &mut self.energies[part as usize];
+        (*signal, *noise) = (*signal + real * real, *noise + difference * difference);
     }
 
     /// The median magnitude so far, rounded down to a power of two. A sum that cancels keeps the error of its terms, so a

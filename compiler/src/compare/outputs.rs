@@ -77,7 +77,7 @@ impl<'a> Outputs<'a> {
             let has_class =
                 |width: usize| width == 1 || labels.iter().all(|label| (0.0..width as f64).contains(label));
             let has_labels = width.is_some_and(|width| fits(width) && has_class(width));
-            let meter = Meter::new(pair, options.tolerance);
+            let meter = Meter::new(pair, options.tolerance).with_parts(&programs[0].ir.graph, own.value);
             Output { pair, meter, is_categorical, width, has_labels, rows: 0, agreeing: 0, correct: [0; 2] }
         };
         let outputs: Vec<_> = pairs.iter().map(output).collect();
@@ -163,7 +163,9 @@ fn class(row: &[f64]) -> Option<f64> {
 fn is_near(output: &OutputComparison, options: &CompareOptions) -> bool {
     let distance = &output.distance;
     let sizes = [
-        options.min_snr_db.map(|least| distance.signal_to_noise_db >= least),
+        options.min_snr_db.map(|least| {
+            distance.signal_to_noise_db.min(distance.worst_part_db.unwrap_or(f64::INFINITY)) >= least
+        }),
         options.max_steps.zip(distance.max_steps).map(|(most, steps)| steps <= most + STEP_ROUNDING),
         options.max_difference.map(|most| distance.max_difference <= most),
     ];

@@ -112,7 +112,7 @@ impl Model {
         let (program, _) = Changes::required(&prepared.graph, &plan).apply(&prepared, &plan);
 
         let edges = if options.io == Io::Int { Edges::Integer } else { Edges::Float(&float.graph) };
-        let (ranged, accuracy) = match samples {
+        let (mut ranged, accuracy) = match samples {
             Some(samples) => {
                 let feed = &mut Feed::new(samples, &program, &self.source, options, &mut warnings)?;
                 let (calibrated, accuracy) =
@@ -123,6 +123,8 @@ impl Model {
             None => (program, None),
         };
         if options.last_step == QuantizeStep::Calibrate {
+            // Floats have no scales in text, so an equalized tensor would pass for the one of its name.
+            ranged.graph.names.retain(|_, name| name.quantization.is_none());
             return finished(&ranged, warnings, None);
         }
 

@@ -102,6 +102,8 @@ pub enum Refinement {
     Rounding,
     /// Takes the mean error of each channel out of its bias.
     BiasCorrection,
+    /// Raises the tensors that the outputs need finer.
+    MixedPrecision,
 }
 
 /// The steps of quantization, in order. Each gives a model that the later ones can start from.

@@ -9,7 +9,7 @@ use tosaka_passes::ptq::{self, Aim, Blame, Calibrated, Edges, Effects, Parts, Pl
 use super::engine::Engine;
 use super::feed::Feed;
 use super::measure::{Measured, measure};
-use super::{Accuracy, Io, QuantizeOptions};
+use super::{Accuracy, Io, QuantizeOptions, Refinement};
 use crate::signature::Call;
 use crate::{Diagnostic, Error, Result};
 
@@ -51,7 +51,10 @@ impl Tuner<'_, '_> {
             blame = effects.blame_now(&attempt.plan);
             let (decibels, has_integer_edges) = (self.options.aim_db(), self.options.io == Io::Int);
             let aim = Aim { decibels, has_integer_edges, pinned: &pinned };
-            let (changes, foreseen) = ptq::choose(&attempt.program.graph, &attempt.plan, &effects, &aim);
+            let (changes, foreseen) = match self.options.without.contains(&Refinement::MixedPrecision) {
+                true => Default::default(),
+                false => ptq::choose(&attempt.program.graph, &attempt.plan, &effects, &aim),
+            };
             let now = if changes.is_empty() {
                 if measured.is_some() {
                     break;

@@ -29,7 +29,7 @@ pub use intervals::infer_ranges;
 pub use masks::may_be_masks;
 pub use noise::{LayerNoise, Noise, Ratio};
 pub use plan::Plan;
-pub use precision::{Aim, Blame, Changes, Effects, Part, Parts, Simulate, Simulation, choose};
+pub use precision::{Aim, Blame, Changes, Effects, Part, Parts, Simulate, Simulation, choose, label_parts};
 pub use prepare::{fake_quants_to_ranges, is_calibrated, prepare};
 pub use types::{Edges, Typed, assign_types};
 

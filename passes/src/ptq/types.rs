@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use tosaka_ir::op::{Category, Encoding, Quantize, Rounding};
 use tosaka_ir::{
-    Diagnostic, Graph, Interval, Location, Node, Op, Port, Program, Scalar, Tensor, TensorType, Value,
+    Diagnostic, Graph, Interval, Location, Node, Op, Port, Program, Quantization, Scalar, Tensor, TensorName,
+    TensorType, Value,
 };
 
 use super::idioms::Idiom;
 use super::layer::Layer;
-use super::masks::tested_scores;
+use super::masks::{may_be_masks, tested_scores};
 use super::plan::{Plan, is_contraction, with_outputs};
 use super::roles::Role;
 use super::scales::{Scales, WEIGHT_STEPS, spanning, step_of};
@@ -57,6 +58,7 @@ pub fn assign_types(program: &Program, plan: &Plan, edges: Edges) -> Result<Type
         let twin = typer.output(output, port, edges.float(|graph| graph.outputs[index]));
         typer.g.graph.outputs.push(twin);
     }
+    typer.keep_names();
     let as_stored = |&value: &Value| match typer.stored(value) {
         Some((stored, encoding)) => (stored, Some(encoding)),
         None => (typer.g.twin(value), None),
@@ -167,6 +169,38 @@ impl Typer<'_> {
             self.store(result, real);
         }
         Ok(())
+    }
+
+    /// Tensors that are meant to saturate lose their names, since they no longer stand for the float ones.
+    fn keep_names(&mut self) {
+        let (source, plan) = (self.g.source, self.plan);
+        let may_be_masks = may_be_masks(source);
+        for (&value, TensorName { name, quantization: gains }) in &source.names {
+            let Some(group) = plan.group(value).map(|group| &plan.groups[group]) else { continue };
+            let Some((stored, encoding)) = self.stored(value) else {
+                let twin = self.g.twin(value);
+                gains.is_none().then(|| self.g.graph.name(twin, &source.names[&value]));
+                continue;
+            };
+            let is_cut = |&reader: &usize| {
+                plan.stays_in_group(source, reader, value)
+                    && !matches!(source.nodes()[reader].op, Op::Reshape(_) | Op::Transpose(_))
+            };
+            let is_cut = plan.position(value).is_none() && plan.readers[value.index()].iter().any(is_cut);
+            if is_cut
+                || may_be_masks[value.index()]
+                || matches!(plan.only_reader(group), Some((_, Role::Function(_))))
+            {
+                continue;
+            }
+            let (scale, zero) = encoding.channel(0);
+            let quantization = gains.as_ref().map_or((&encoding).into(), |gains| Quantization {
+                scales: gains.scales.iter().map(|own| Scalar::F32.round(own * scale)).collect(),
+                zero_points: vec![zero; gains.scales.len()],
+                axis: gains.axis,
+            });
+            self.g.graph.name(stored, &TensorName { name: name.clone(), quantization: Some(quantization) });
+        }
     }
 
     fn has_float_input(&self, node: &Node, role: &Role) -> bool {
@@ -343,7 +377,9 @@ impl Typer<'_> {
     }
 
     fn dequantize(&mut self, stored: Value, encoding: Encoding) -> Value {
-        self.g.op(Op::Dequantize(encoding), &[stored], Scalar::F32)
+        // Where floats read it, it becomes a product, which rescale insertion would take for the op at its place.
+        let ty = self.g.graph.ty(stored).with_element(Scalar::F32);
+        self.g.graph.add(Op::Dequantize(encoding), &[stored], ty, Location::Unknown)
     }
 }
 

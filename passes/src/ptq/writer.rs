@@ -65,7 +65,7 @@ impl<'a> Writer<'a> {
         node.results.iter().zip(&added.results).for_each(|(old, &new)| self.twins[old.index()] = Some(new));
     }
 
-    /// The program with this graph, and the source's outputs, ranges and precisions.
+    /// The program with this graph, and the source's outputs, ranges, precisions and names.
     pub fn finish(mut self, program: &Program) -> Program {
         self.graph.outputs = self.twins(&self.source.outputs);
         for (old, &range) in &self.source.ranges {
@@ -74,6 +74,9 @@ impl<'a> Writer<'a> {
         for (old, &precision) in &self.source.precisions {
             let new = self.twins[old.index()];
             new.into_iter().for_each(|new| _ = self.graph.precisions.entry(new).or_insert(precision));
+        }
+        for (old, name) in &self.source.names {
+            self.twins[old.index()].into_iter().for_each(|new| self.graph.name(new, name));
         }
         with_graph(program, self.graph)
     }

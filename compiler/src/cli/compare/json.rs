@@ -62,6 +62,7 @@ fn distance(distance: &Distance) -> Value {
         "max_difference": figure(Some(distance.max_difference)),
         "max_steps": figure(distance.max_steps),
         "signal_to_noise_db": figure(Some(distance.signal_to_noise_db)),
+        "worst_part_db": figure(distance.worst_part_db),
         "tolerance": distance.tolerance,
     })
 }

@@ -127,6 +127,7 @@ fn figures(distance: &Distance) -> Vec<(&'static str, String)> {
             },
         ));
         rows.push(("signal-to-noise ratio", format!("{:.1} dB", distance.signal_to_noise_db)));
+        rows.extend(distance.worst_part_db.map(|ratio| ("in its worst part", format!("{ratio:.1} dB"))));
     }
     rows
 }

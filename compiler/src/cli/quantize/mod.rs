@@ -72,6 +72,7 @@ enum Method {
     Clipping,
     Rounding,
     BiasCorrection,
+    MixedPrecision,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -135,6 +136,7 @@ impl Arguments {
             Method::Clipping => Refinement::Clipping,
             Method::Rounding => Refinement::Rounding,
             Method::BiasCorrection => Refinement::BiasCorrection,
+            Method::MixedPrecision => Refinement::MixedPrecision,
         }));
         options.last_step = match self.stop_after {
             Some(Step::Prepare) => QuantizeStep::Prepare,

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use tosaka_ir::{Graph, Interval, Node, Op, Value};
+use tosaka_ir::{Graph, Interval, Node, Op, Quantization, Value};
 
 use super::extents::Extents;
 use crate::ptq::layer::Layer;
@@ -24,9 +24,9 @@ const MOST_GAIN: f64 = 32.0;
 /// About the share of the weights' error that is left after they are rounded with care.
 const ROUNDING_LEAVES: f64 = 0.5;
 
-/// Changes `layers`, and gives the gains of each observed tensor.
+/// Changes `layers`, and gives the gains of each observed tensor. A named tensor gets scales that undo its gains.
 pub(super) fn equalize(
-    graph: &Graph,
+    graph: &mut Graph,
     plan: &Plan,
     extents: &[Extents],
     layers: &mut [Layer],
@@ -75,6 +75,13 @@ pub(super) fn equalize(
             let weights = &mut layer.weights[row * layer.depth..][..layer.depth];
             weights.iter_mut().zip(meets).for_each(|(weight, channel)| *weight *= gain / inputs[channel]);
             layer.bias[row] *= gain;
+        }
+    }
+    for value in Vec::from_iter(graph.names.keys().copied()) {
+        let (own, axis) = (gains(value), graph.ty(value).rank().checked_sub(1));
+        if let Some(name) = graph.names.get_mut(&value).filter(|_| own.iter().any(|&gain| gain != 1.0)) {
+            let scales = own.iter().map(|&gain| f64::from(gain).recip()).collect();
+            name.quantization = Some(Quantization { scales, zero_points: vec![0; own.len()], axis });
         }
     }
     plan.observed.iter().map(|&value| gains(value)).collect()

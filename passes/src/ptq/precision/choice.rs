@@ -22,6 +22,8 @@ const FREE_CYCLES: f64 = 2000.0;
 const ENOUGH: f64 = 3e-4;
 /// A wider input or output is a burden to the caller, counted as this share of the time.
 const WIDER_EDGE: f64 = 0.02;
+/// Likewise a wider embedding table, which is often most of the file. So it is the last resort.
+const WIDER_TABLE: f64 = 0.5;
 /// In a very large model, only the noisiest groups are considered.
 const MOST_CANDIDATES: usize = 256;
 
@@ -117,7 +119,10 @@ impl<'a> Search<'a> {
     fn options(&self, group: usize) -> Vec<Precision> {
         let (now, has_operands) = (self.plan.groups[group].element, self.operands(group).next().is_some());
         let mut options = Vec::new();
-        for storage in [Scalar::I16, Scalar::F32].into_iter().filter(|storage| storage.bits() >= now.bits()) {
+        let has_table = tables(self.graph, &self.plan.groups[group]).next().is_some();
+        let is_possible =
+            |storage: &Scalar| storage.bits() >= now.bits() && !(has_table && storage.is_float());
+        for storage in [Scalar::I16, Scalar::F32].into_iter().filter(is_possible) {
             options.push(Precision::of(storage));
             for operand in [Scalar::I8, Scalar::I16]
                 .into_iter()
@@ -159,14 +164,11 @@ impl<'a> Search<'a> {
         let nodes = BTreeSet::from_iter(producers.chain(own.readers.iter().copied()));
         let converted =
             self.operands(group).filter(|_| precision.converts()).map(|value| self.graph.ty(value).count());
-        let edge = if self.is_integer_edge(group) {
-            WIDER_EDGE * self.cycles * precision.storage.bytes() as f64
-        } else {
-            0.0
-        };
+        let has_rows = tables(self.graph, own).any(|table| table.shape()[2] > 1);
+        let burden = WIDER_EDGE * f64::from(self.is_integer_edge(group)) + WIDER_TABLE * f64::from(has_rows);
         nodes.into_iter().map(|node| self.node_cycles(node, Some((group, precision)))).sum::<f64>()
             + conversion_cycles(converted.sum(), precision.storage, precision.is_smoothed)
-            + edge
+            + burden * self.cycles * precision.storage.bytes() as f64
     }
 
     fn added_cycles(&self, group: usize, precision: Precision) -> f64 {

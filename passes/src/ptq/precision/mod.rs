@@ -15,5 +15,5 @@ pub use blame::Blame;
 pub use changes::Changes;
 pub use choice::{Aim, choose};
 pub use effects::{Effects, Simulate};
-pub use parts::{Part, Parts};
+pub use parts::{Part, Parts, label_parts};
 pub use simulation::Simulation;

@@ -4,7 +4,6 @@ use tosaka_ir::op::Category;
 use tosaka_ir::{Graph, Location, Node, Number, Op, Scalar, Tensor, Value, evaluate};
 
 use crate::ptq::calibration::Calibrated;
-use crate::ptq::is_activation;
 use crate::ptq::noise::Ratio;
 use crate::ptq::plan::Plan;
 
@@ -39,11 +38,8 @@ impl Parts {
         let (graph, mut parts) = (&calibrated.program.graph, Self { list: Vec::new(), tensors: Vec::new() });
         for (output, &result) in graph.outputs.iter().enumerate() {
             for (value, position) in last_floats(graph, plan, result) {
-                let mut labeller = Labeller { graph, output, list: &mut parts.list, concats: MOST_CONCATS };
-                let labels = labeller.label(value);
-                let count = if labels.as_splat().is_some() { 1 } else { labels.ty().count() };
+                let labels = label_parts(graph, value, output, &mut parts.list);
                 let hidden_up_to = calibrated.extents[position].magnitudes.hidden_up_to();
-                let labels = labels.ints().take(count).map(|part| part as u32).collect();
                 parts.tensors.push(Judged { value, position, parts: labels, hidden_up_to });
             }
         }
@@ -88,6 +84,13 @@ fn last_floats(graph: &Graph, plan: &Plan, output: Value) -> Vec<(Value, usize)>
     found
 }
 
+/// Adds the parts of `value` to `list`, and gives the place there of each element's part, or one for all.
+pub fn label_parts(graph: &Graph, value: Value, output: usize, list: &mut Vec<Part>) -> Vec<u32> {
+    let labels = Labeller { graph, output, list, concats: MOST_CONCATS }.label(value);
+    let count = if labels.as_splat().is_some() { 1 } else { labels.ty().count() };
+    labels.ints().take(count).map(|part| part as u32).collect()
+}
+
 struct Labeller<'a> {
     graph: &'a Graph,
     output: usize,
@@ -129,8 +132,9 @@ impl Labeller<'_> {
 
 /// The one tensor whose elements the op moves, or maps one by one.
 fn carrier(graph: &Graph, node: &Node) -> Option<Value> {
-    let mut activations = node.operands.iter().copied().filter(|&operand| is_activation(graph, operand));
-    let operand = activations.next().filter(|_| activations.next().is_none())?;
+    let data = if node.op == Op::Gather { &node.operands[..1] } else { &node.operands[..] };
+    let mut computed = data.iter().copied().filter(|&operand| graph.constant(operand).is_none());
+    let operand = computed.next().filter(|_| computed.next().is_none())?;
     match (&node.op, node.op.kind().category()) {
         (Op::Reshape(_) | Op::Transpose(_) | Op::Slice(_) | Op::Reverse(_) | Op::Tile(_) | Op::Gather, _) => {
             Some(operand)

@@ -7,6 +7,7 @@ use tosaka_ir::{Location, Op, Port, Program, Scalar, Shape, TensorType, Value};
 
 use super::parts::Parts;
 use super::time::multiply_adds;
+use crate::ptq::masks::tested_scores;
 use crate::ptq::plan::{Plan, is_contraction};
 use crate::ptq::writer::{Writer, with_graph};
 
@@ -41,6 +42,14 @@ impl Simulation {
             graph.nodes().iter().enumerate().filter(|(_, node)| !matches!(node.op, Op::Const(_)))
         {
             g.location = node.location;
+            // As in integers, a test for a mask is one for saturation.
+            if let Some(scores) = tested_scores(graph, plan, node) {
+                let scalar = Shape::from_elem(1, graph.ty(scores).rank());
+                let operands = [g.floats(&scalar, [graph.ranges[&scores].low]), g.twin(scores)];
+                let is_masked = g.op(Op::GreaterEqual, &operands, Scalar::Bool);
+                g.define(node.result(), is_masked);
+                continue;
+            }
             let operand = |&value: &Value| match plan.stays_in_group(graph, index, value) {
                 true => g.twin(value),
                 false => rounder.read(&mut g, value, is_contraction(node)),

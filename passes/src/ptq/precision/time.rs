@@ -4,14 +4,11 @@ use tosaka_ir::{Graph, Node, Op, Scalar, Value};
 
 use crate::Operand;
 use crate::cost::terms_per_element;
-use crate::ptq::embeddings;
 use crate::ptq::plan::is_contraction;
 use crate::ptq::roles::Role;
 
 /// Floats are slow where there is no unit for them, so they must earn their place even on a few elements.
 const FLOAT_OP: f64 = 50.0;
-/// What a byte of a table is taken to be worth.
-const TABLE_BYTE: f64 = 0.25;
 
 /// Of a contraction, and otherwise the number of results.
 pub(super) fn multiply_adds(graph: &Graph, node: &Node) -> f64 {
@@ -54,8 +51,7 @@ pub(super) fn cycles(
         (Role::Pick, _) => by_type(either, [1.0 / 32.0, 1.0 / 16.0, 0.125]),
         _ => by_type(either, [0.2, 0.4, 0.6]),
     };
-    let table = embeddings::table(graph, node).map_or(0, |table| table.ty().count() * written.bytes());
-    work * each + table as f64 * TABLE_BYTE + if either.is_float() { FLOAT_OP } else { 0.0 }
+    work * each + if either.is_float() { FLOAT_OP } else { 0.0 }
 }
 
 /// Of making an operand of a contraction from a tensor in `storage`.
