@@ -30,65 +30,50 @@
 
 #![warn(missing_docs)]
 
-mod attributes;
 mod backend;
 mod builder;
 mod compare;
 mod compile;
-mod convert;
-mod costs;
 mod diagnostic;
-mod dot;
 mod error;
-mod explanation;
-mod file_kind;
-mod graph;
-mod legalize;
+mod files;
+mod large_stack;
 mod lit;
 mod model;
-mod npy;
-mod npz;
 mod optimize;
-mod pass;
-mod port;
 mod program;
 mod quantize;
-mod real;
-mod recursion;
 mod report;
 mod runner;
-mod scratch;
-mod signature;
-mod source;
 mod tensor;
 
-pub use attributes::{Attribute, Attributes};
 pub use backend::{Arithmetic, Goal, Language, Target, Weights};
 pub use builder::{Builder, Op, Value};
 pub use compare::{CompareOptions, Comparison, Distance, LayerComparison, OutputComparison, Stops, Verdict};
 pub use compile::{CargoOptions, CargoOutput, CompileOptions, Compiled, SourceFile, compile_for_cargo};
-pub use costs::{Costs, OpInfo, OperandInfo};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use error::{Error, ErrorKind, Result};
-pub use explanation::{Decision, Explanation, Form, Outcome, SourceOp, Stop};
-pub use graph::{Graph, Node, ValueInfo, Variable};
 // What is hidden serves the command, and is no part of the library's interface.
 #[doc(hidden)]
+pub use files::scratch::ScratchFolder;
+#[doc(hidden)]
 pub use lit::{Chunk, Unexpected};
+pub use model::pass::Pass;
 pub use model::{Model, ProgramOptions, Rounding, Syntax};
 pub use optimize::OptimizeOptions;
-pub use pass::Pass;
-pub use port::{Port, Quantization};
+pub use optimize::costs::{Costs, OpInfo, OperandInfo};
+pub use optimize::explanation::{Decision, Explanation, Form, Outcome, SourceOp, Stop};
 pub use program::Program;
+pub use program::attributes::{Attribute, Attributes};
+pub use program::graph::{Graph, Node, ValueInfo, Variable};
+pub use program::port::{Port, Quantization};
+pub use program::signature::Run;
 pub use quantize::{
     Accuracy, Activations, Io, LayerAccuracy, OutputAccuracy, PartAccuracy, Precision, Progress,
     QuantizeOptions, QuantizeStep, Quantized, Refinement, Samples, Stack,
 };
 pub use report::{Report, ReportOptions};
 pub use runner::{BenchOptions, BuildOptions, Count, Executable, Instance, Layer, Profile, Timing};
-#[doc(hidden)]
-pub use scratch::ScratchFolder;
-pub use signature::Run;
 pub use tensor::{Element, ElementType, Tensor, TensorType};
 
 const _: () = {

@@ -5,9 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 use tosaka_ir::op::Category;
 use tosaka_ir::{Diagnostic, Graph, Location, Node, Op, OpKind, Program, Severity, TensorType};
 
-use crate::block::Block;
-use crate::rules::quantize;
-use crate::{CostModel, Operand, Optimized, rewrite_whole};
+use crate::optimize::block::Block;
+use crate::optimize::rewrite_whole;
+use crate::rules::insert_rescales;
+use crate::{CostModel, Operand, Optimized};
 
 /// Whether the program has a `qcast` or a `dcast`, and so cannot yet be printed or compiled.
 pub fn lacks_rescales(program: &Program) -> bool {
@@ -19,7 +20,7 @@ pub fn lacks_rescales(program: &Program) -> bool {
 /// The forms are chosen by no target's costs, so a model has the same results everywhere.
 pub fn insert_rescales(program: &Program) -> Result<(Optimized, Vec<Diagnostic>), Vec<Diagnostic>> {
     // A cut could part an op from its casts.
-    let lowered = rewrite_whole(program, quantize::rules(), &FewestFloats)?;
+    let lowered = rewrite_whole(program, insert_rescales::rules(), &FewestFloats)?;
     let warnings = left_in_float(&program.graph, &lowered.program.graph);
     Ok((lowered, warnings))
 }

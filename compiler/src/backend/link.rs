@@ -6,11 +6,11 @@ use indexmap::{IndexMap, IndexSet};
 use tosaka_ir::{OpKind, Scalar, Tensor, TensorType};
 
 use super::KernelInfo;
+use super::arena::liveness::{Arena, Owner};
+use super::calls::{CallGroup, Routine};
 use super::code::{Function, machine_type};
-use super::memory::{Argument, Source};
 use super::plan::Stage;
-use super::routine::{Round, Routine};
-use super::usage::{Arena, Owner};
+use super::view::{Argument, Storage};
 
 /// A whole model, ready to be printed.
 pub struct Linked {
@@ -25,11 +25,11 @@ pub struct Linked {
     pub routines: Vec<Rc<Routine>>,
 }
 
-/// A [`Round`].
+/// A [`CallGroup`].
 pub struct Calls {
     pub calls: Vec<Call>,
     /// Without this, there is one call, which is made once.
-    pub turns: Option<Turns>,
+    pub band_calls: Option<Turns>,
 }
 
 /// A table with an entry for each turn: the index of a call, and then an offset for each of its slots.
@@ -76,11 +76,11 @@ pub enum Motion {
     Slot(usize),
 }
 
-pub fn link(run: &[Stage<Round>], reset: &[Stage<Round>], arena: Arena) -> Linked {
-    let rounds = run.iter().flat_map(Stage::jobs);
-    let routines = rounds.flat_map(|round| round.routines.iter().cloned()).collect();
+pub fn link(run: &[Stage<CallGroup>], reset: &[Stage<CallGroup>], arena: Arena) -> Linked {
+    let call_groups = run.iter().flat_map(Stage::jobs);
+    let routines = call_groups.flat_map(|call_group| call_group.routines.iter().cloned()).collect();
     let (functions, constants, kernels) = Default::default();
-    let mut linker = Linker { arena: &arena, functions, constants, kernels, rounds: 0 };
+    let mut linker = Linker { arena: &arena, functions, constants, kernels, call_groups: 0 };
     let run = linker.stages(run);
     let count = linker.kernels.len();
     let reset = linker.stages(reset);
@@ -95,17 +95,17 @@ struct Linker<'a> {
     constants: IndexSet<Tensor>,
     kernels: Vec<KernelInfo>,
     /// How many have been linked.
-    rounds: usize,
+    call_groups: usize,
 }
 
 impl Linker<'_> {
-    fn stages(&mut self, stages: &[Stage<Round>]) -> Vec<Stage<Calls, Address>> {
+    fn stages(&mut self, stages: &[Stage<CallGroup>]) -> Vec<Stage<Calls, Address>> {
         stages.iter().map(|stage| self.stage(stage)).collect()
     }
 
-    fn stage(&mut self, stage: &Stage<Round>) -> Stage<Calls, Address> {
+    fn stage(&mut self, stage: &Stage<CallGroup>) -> Stage<Calls, Address> {
         match stage {
-            Stage::Run(round) => Stage::Run(self.round(round)),
+            Stage::Run(call_group) => Stage::Run(self.call_group(call_group)),
             Stage::If { condition, then, otherwise } => Stage::If {
                 condition: self.data(&condition.source, condition.offset),
                 then: self.stages(then),
@@ -119,25 +119,25 @@ impl Linker<'_> {
         }
     }
 
-    fn round(&mut self, Round { routines, turns }: &Round) -> Calls {
+    fn call_group(&mut self, CallGroup { routines, band_calls }: &CallGroup) -> Calls {
         let first = self.kernels.len();
         let calls: Vec<Call> = routines.iter().map(|routine| self.call(routine)).collect();
-        self.rounds += 1;
+        self.call_groups += 1;
         if let [Call { slots: 0, .. }] = calls[..] {
-            return Calls { calls, turns: None };
+            return Calls { calls, band_calls: None };
         }
         let mut entries = Vec::new();
         self.kernels[first..].iter_mut().for_each(|kernel| kernel.bands = 0);
-        for turn in turns {
-            self.kernels[first + turn.routine].bands += 1;
-            entries.push(turn.routine as i64);
-            entries.extend(turn.spans.iter().map(|span| span.start as i64));
+        for band_call in band_calls {
+            self.kernels[first + band_call.routine].bands += 1;
+            entries.push(band_call.routine as i64);
+            entries.extend(band_call.spans.iter().map(|span| span.start as i64));
         }
         let holds_all = |element: &Scalar| entries.iter().all(|&entry| entry <= element.max_int());
         let element = [Scalar::U16, Scalar::I32].into_iter().find(holds_all).unwrap_or(Scalar::I64);
         let ty = TensorType::new(&[entries.len()], element);
-        let table = self.data(&Source::Constant(Tensor::from_ints(ty.clone(), entries)), 0);
-        Calls { calls, turns: Some(Turns { table, ty }) }
+        let table = self.data(&Storage::Constant(Tensor::from_ints(ty.clone(), entries)), 0);
+        Calls { calls, band_calls: Some(Turns { table, ty }) }
     }
 
     fn call(&mut self, routine: &Routine) -> Call {
@@ -161,24 +161,24 @@ impl Linker<'_> {
         match *argument {
             Argument::Scratch { offset } => Address {
                 region: Region::Arena,
-                byte_offset: self.arena.offsets[&Owner::Scratch(self.rounds)] + offset,
+                byte_offset: self.arena.offsets[&Owner::Scratch(self.call_groups)] + offset,
                 motion: match routine.built.tasks {
                     1 => Motion::Nothing,
                     _ => Motion::PerTask(routine.scratch_pitch()),
                 },
             },
-            Argument::Data { source: Source::Slot(slot), offset } => {
+            Argument::Data { source: Storage::Slot(slot), offset } => {
                 Address { motion: Motion::Slot(slot), ..self.data(&routine.slots[slot], offset) }
             }
             Argument::Data { ref source, offset } => self.data(source, offset),
         }
     }
 
-    fn data(&mut self, source: &Source, offset: usize) -> Address {
+    fn data(&mut self, source: &Storage, offset: usize) -> Address {
         let (region, start) = match source {
-            Source::Input(index) => (Region::Input(*index), 0),
-            Source::Output(index) => (Region::Output(*index), 0),
-            Source::Constant(tensor) => (Region::Constant(self.constants.insert_full(as_data(tensor)).0), 0),
+            Storage::Input(index) => (Region::Input(*index), 0),
+            Storage::Output(index) => (Region::Output(*index), 0),
+            Storage::Constant(tensor) => (Region::Constant(self.constants.insert_full(as_data(tensor)).0), 0),
             _ => (Region::Arena, self.arena.offsets[&Owner::Data(source.clone())]),
         };
         Address { region, byte_offset: start + offset, motion: Motion::Nothing }

@@ -4,35 +4,34 @@
 //! using the vocabulary of a [`target`]; [`ram`] trades time for memory where that is asked for; [`usage`]
 //! lays out the arena, [`link`] gives all data its address, and [`emit`] prints the result.
 
-mod arena_map;
+mod arena;
+mod bands;
+mod calls;
 mod code;
-mod costs;
+mod cost;
 mod emit;
 mod formula;
 mod kernels;
 mod link;
-mod memory;
-mod peak;
 mod plan;
 mod ram;
-mod routine;
 mod status;
 mod target;
-mod usage;
-mod work;
+mod view;
 
-pub use arena_map::{ArenaMap, Buffer, Footprint, Piece, Role, Within};
-pub use costs::TargetCosts;
+use arena::liveness::Buffers;
+pub use arena::map::{ArenaMap, Buffer, Footprint, Piece, Role, Within};
+use arena::place;
+use calls::KernelFactory;
+pub use cost::TargetCosts;
+use cost::peak;
+pub use cost::peak::Arithmetic;
 pub use emit::{Harness, Language, Printed, Weights, byte_array, is_generated};
-pub use memory::ALIGNMENT;
-use memory::arena;
-pub use peak::Arithmetic;
 use plan::Plan;
-use routine::Workshop;
 pub use status::Status;
 pub use target::{Family, Target};
 use tosaka_ir::{Diagnostic, Location, OpKind, Program, TensorType};
-use usage::Buffers;
+pub use view::ALIGNMENT;
 
 /// What a compiled model should be best at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -95,16 +94,16 @@ pub struct Peaks {
 pub fn compile(program: &Program, options: &Options) -> Result<Output, Vec<Diagnostic>> {
     let Plan { stages, reset, temporaries } = plan::plan(program, options.target.isa());
     let buffers = Buffers { program, temporaries: &temporaries, has_ports: options.max_ram.is_some() };
-    let workshop = Workshop::new(options, &stages);
+    let factory = KernelFactory::new(options, &stages);
     let (run, arena) = if let Some(limit) = options.max_ram {
-        ram::fit(stages, &buffers, &workshop, options.goal, limit).map_err(|error| vec![error])?
+        ram::fit(stages, &buffers, &factory, options.goal, limit).map_err(|error| vec![error])?
     } else {
-        let run: Vec<_> = stages.iter().map(|stage| workshop.fastest(stage)).collect();
+        let run: Vec<_> = stages.iter().map(|stage| factory.fastest(stage)).collect();
         let arena =
-            buffers.arrange(&run, if workshop.splits() { arena::place_for_tasks } else { arena::place });
+            buffers.arrange(&run, if factory.splits() { place::place_for_tasks } else { place::place });
         (run, arena)
     };
-    let reset: Vec<_> = reset.iter().map(|stage| workshop.smallest(stage)).collect();
+    let reset: Vec<_> = reset.iter().map(|stage| factory.smallest(stage)).collect();
     check_address_space(program, arena.bytes, options).map_err(|error| vec![error])?;
     let linked = link::link(&run, &reset, arena);
     Ok(Output {

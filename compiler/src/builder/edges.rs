@@ -3,8 +3,8 @@
 use tosaka_ir::{self as ir, Scalar};
 
 use super::{Builder, Value, fault, located, mistake};
-use crate::convert::convert;
-use crate::signature::storage_element;
+use crate::program::signature::storage_element;
+use crate::tensor::convert::convert;
 use crate::{ElementType, Quantization, Result, Tensor};
 
 /// Where two are stored alike, the one that fills its storage comes first.

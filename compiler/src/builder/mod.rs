@@ -14,8 +14,8 @@ use std::{fmt, iter, panic};
 use tosaka_ir as ir;
 use tosaka_ir::limits::MAX_OPS;
 
-use crate::signature::storage_type;
-use crate::source::Source;
+use crate::model::source::Source;
+use crate::program::signature::storage_type;
 use crate::{Diagnostic, Error, ErrorKind, Location, Program, Result, Severity, TensorType};
 pub use op::Op;
 

@@ -3,7 +3,7 @@
 use tosaka_ir as ir;
 
 use super::CompareOptions;
-use crate::signature::{Signature, storage_type};
+use crate::program::signature::{Signature, storage_type};
 use crate::{
     CompileOptions, Diagnostic, Error, ErrorKind, Instance, Program, Result, Severity, Target, Tensor,
 };

@@ -3,7 +3,7 @@
 use super::CompareOptions;
 use super::generate::Generator;
 use super::pair::Pair;
-use crate::signature::storage_type;
+use crate::program::signature::storage_type;
 use crate::{Error, ErrorKind, Program, Result, Samples, Tensor, TensorType};
 
 pub(super) struct Feed<'a, 's> {

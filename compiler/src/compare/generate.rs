@@ -5,7 +5,7 @@ use tosaka_ir::{self as ir, Number, Scalar};
 
 use super::indices::{has_loop, index_count};
 use super::pair::{Operand, Pair};
-use crate::signature::storage_type;
+use crate::program::signature::storage_type;
 use crate::{Program, Result, Tensor};
 
 /// Floats take these in turn. The last is past the bends of the usual activations, and overflows no `exp`.

@@ -20,7 +20,7 @@ pub use outputs::OutputComparison;
 use outputs::Outputs;
 use ports::Ports;
 
-use crate::recursion::on_large_stack;
+use crate::large_stack::on_large_stack;
 use crate::{Diagnostic, Error, ErrorKind, Program, Result, Samples, Severity};
 
 /// What [`Program::compare`] finds. Whatever comes in twos is A's and then B's.

@@ -6,7 +6,7 @@ use super::distance::Meter;
 use super::indices::is_class;
 use super::pair::Pair;
 use super::{CompareOptions, Distance, Verdict};
-use crate::signature::storage_type;
+use crate::program::signature::storage_type;
 use crate::{Error, ErrorKind, Port, Program, Result, Tensor, TensorType};
 
 /// Dividing by a scale may leave a whole number of steps this far above itself.

@@ -2,7 +2,7 @@
 
 use tosaka_ir::{self as ir, Scalar};
 
-use crate::real::parameters;
+use crate::tensor::real::parameters;
 use crate::{Program, Tensor};
 
 #[derive(Clone)]

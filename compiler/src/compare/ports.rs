@@ -3,7 +3,7 @@
 use tosaka_ir as ir;
 
 use super::pair::{Operand, Pair};
-use crate::signature::storage_type;
+use crate::program::signature::storage_type;
 use crate::{
     Diagnostic, Error, ErrorKind, Model, Port, Program, ProgramOptions, Result, Severity, TensorType,
 };

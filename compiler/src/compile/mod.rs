@@ -7,9 +7,9 @@ use std::sync::Arc;
 pub use cargo::{CargoOptions, CargoOutput, compile_for_cargo};
 
 use crate::backend::Family;
-use crate::recursion::on_large_stack;
-use crate::signature::Signature;
-use crate::source::Source;
+use crate::large_stack::on_large_stack;
+use crate::model::source::Source;
+use crate::program::signature::Signature;
 use crate::{Error, ErrorKind, Goal, Language, OptimizeOptions, Program, Result, Target, Weights, backend};
 
 /// Short enough for a file name anywhere, and for C's limit on significant characters.

@@ -6,7 +6,7 @@ use tosaka_ir as ir;
 
 use super::Unexpected;
 use super::expectation::{self, Expectation};
-use crate::source::Source;
+use crate::model::source::Source;
 use crate::{Diagnostic, Error, ErrorKind, Location, Result, Severity};
 
 pub(super) fn compare(source: &Source, found: &[Diagnostic], unexpected: Unexpected) -> Result<()> {

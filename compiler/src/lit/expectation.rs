@@ -5,7 +5,7 @@ use std::ops::Range;
 use regex_lite::Regex;
 use tosaka_ir as ir;
 
-use crate::source::Source;
+use crate::model::source::Source;
 
 const PREFIX: &str = "expected-";
 const KINDS: [&str; 4] = ["error", "warning", "note", "remark"];

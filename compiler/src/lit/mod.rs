@@ -5,7 +5,7 @@ mod expectation;
 
 use std::sync::Arc;
 
-use crate::source::Source;
+use crate::model::source::Source;
 use crate::{Diagnostic, Model, Result};
 
 /// The text of a test file, or of one part of it. Diagnostics give the lines of the whole file.

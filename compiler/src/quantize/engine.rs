@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use tosaka_ir as ir;
 
-use crate::signature::{Call, Signature, storage_element};
-use crate::source::Source;
+use crate::model::source::Source;
+use crate::program::signature::{Call, Signature, storage_element};
 use crate::{
     CompileOptions, Diagnostic, ErrorKind, Executable, Program, QuantizeOptions, Result, Severity, Weights,
 };

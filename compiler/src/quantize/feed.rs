@@ -8,9 +8,9 @@ use tosaka_passes::ptq::{self, Observe, Visitor};
 
 use super::engine::Engine;
 use super::{Progress, QuantizeOptions, Samples};
-use crate::convert::holds;
-use crate::signature::{Call, Signature};
-use crate::source::Source;
+use crate::model::source::Source;
+use crate::program::signature::{Call, Signature};
+use crate::tensor::convert::holds;
 use crate::{Diagnostic, Error, ErrorKind, Model, ProgramOptions, Result, Severity, Tensor, TensorType};
 
 pub(super) struct Feed<'a> {

@@ -7,7 +7,7 @@ use super::Precision;
 use super::engine::Engine;
 use super::feed::Feed;
 use super::tuning::Attempt;
-use crate::signature::{Call, storage_type};
+use crate::program::signature::{Call, storage_type};
 use crate::{Location, Port, Result, Tensor};
 
 /// How near a quantized model is to the float one. These are the samples that it was tuned on, so others may do a little worse.

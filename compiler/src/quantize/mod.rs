@@ -13,7 +13,7 @@ mod verdict;
 use tosaka_ir as ir;
 use tosaka_passes::ptq::{self, Changes, Edges, Plan};
 
-use crate::recursion::on_large_stack;
+use crate::large_stack::on_large_stack;
 use crate::{Diagnostic, Error, ErrorKind, Model, ProgramOptions, Result, Severity};
 use feed::Feed;
 pub use measure::{Accuracy, LayerAccuracy, OutputAccuracy, PartAccuracy};

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use rawzip::{RECOMMENDED_BUFFER_SIZE, ZipArchive};
 
-use crate::npy::Header;
-use crate::npz::{array_name, array_path, damaged, in_member, unpack};
+use crate::tensor::npy::Header;
+use crate::tensor::npz::{array_name, array_path, damaged, in_member, unpack};
 use crate::{Error, ErrorKind, Result, Tensor, TensorType};
 
 /// Far more than NumPy writes.

@@ -10,7 +10,7 @@ use super::engine::Engine;
 use super::feed::Feed;
 use super::measure::{Measured, measure};
 use super::{Accuracy, Io, QuantizeOptions, Refinement};
-use crate::signature::Call;
+use crate::program::signature::Call;
 use crate::{Diagnostic, Error, Result};
 
 /// A second round is for errors that larger ones hid, or that too few samples missed.

@@ -7,7 +7,7 @@ use tosaka_ir as ir;
 use super::Executable;
 use super::driver::{Repetition, Sample};
 use super::machine::Machine;
-use crate::signature::storage_type;
+use crate::program::signature::storage_type;
 use crate::{Error, ErrorKind, Result, Tensor};
 
 /// Long enough that reading the clock does not count.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::machine::Machine;
 use super::{Count, Executable, child_failed, failed};
 use crate::backend::{Peaks, Status, Weights, byte_array};
-use crate::signature::{Call, Signature};
+use crate::program::signature::{Call, Signature};
 use crate::{Compiled, Error, ErrorKind, Result, SourceFile};
 
 /// How often the model runs on each set of inputs.

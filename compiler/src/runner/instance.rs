@@ -8,7 +8,7 @@ use super::BuildOptions;
 use super::driver::Mode;
 use super::library::{Code, Loaded};
 use super::machine::Machine;
-use crate::signature::{Signature, storage_element};
+use crate::program::signature::{Signature, storage_element};
 use crate::{Compiled, Element, Error, ErrorKind, Result, Run, Tensor};
 
 /// A compiled model in this process, with its own inputs, outputs, state and threads.

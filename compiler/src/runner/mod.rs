@@ -25,7 +25,7 @@ pub use profile::{Layer, Profile};
 use rustc::Rustc;
 
 use crate::backend::Peaks;
-use crate::signature::{Call, Signature};
+use crate::program::signature::{Call, Signature};
 use crate::{Compiled, Error, ErrorKind, Language, Result, Run, SourceFile, Tensor};
 
 /// How to build. The default looks for `cc`, `clang` or `gcc`, and keeps no cache.

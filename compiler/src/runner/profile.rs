@@ -7,7 +7,7 @@ use super::machine::Machine;
 use super::{BenchOptions, BuildOptions, Count, Timing};
 use crate::backend::{self, KernelInfo};
 use crate::optimize::short_name;
-use crate::signature::storage_type;
+use crate::program::signature::storage_type;
 use crate::{Arithmetic, Compiled, Result, SourceOp, TensorType};
 
 /// Where a model's time goes. All of it was measured turn by turn in one process.

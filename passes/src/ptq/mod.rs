@@ -21,6 +21,7 @@ mod precision;
 mod prepare;
 mod roles;
 mod scales;
+mod sets;
 mod types;
 mod writer;
 

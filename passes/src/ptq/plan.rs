@@ -7,8 +7,8 @@ use tosaka_ir::{Diagnostic, Graph, Interval, Node, Op, Program, Scalar, Severity
 
 use super::idioms::Kind;
 use super::roles::{Role, roles};
+use super::sets::DisjointSets;
 use super::{embeddings, is_activation, users};
-use crate::sets::DisjointSets;
 
 pub struct Plan {
     /// One for each node.

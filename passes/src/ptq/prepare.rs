@@ -6,8 +6,9 @@ use tosaka_ir::{Diagnostic, Graph, Interval, Node, Number, Op, Program, Scalar, 
 use super::embeddings::scale_rows;
 use super::plan::Plan;
 use super::writer::Writer;
+use crate::optimize::rewrite_whole;
 use crate::rules::float;
-use crate::{CostModel, Operand, Stage, rewrite_whole, rules};
+use crate::{CostModel, Operand, Stage, rules};
 
 /// The program in `f32`, its signature too, and rewritten by the float rules. Its ranges follow their tensors.
 pub fn prepare(program: &Program) -> Result<Program, Vec<Diagnostic>> {

@@ -3,8 +3,8 @@
 use tosaka_ir::op::{Clamp, Const, Rescale, RoundingMode};
 use tosaka_ir::{Number, Op, OpKind, Scalar, Tensor, TensorType, check_node, evaluate};
 
-use crate::egraph::{Builder, Value};
-use crate::survey::{evaluate_predictably, every_value};
+use crate::optimize::egraph::{Builder, Value};
+use crate::optimize::survey::{evaluate_predictably, every_value};
 use crate::{Rule, Step};
 
 pub(super) const RULES: &[Rule] = &[

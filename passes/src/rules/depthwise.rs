@@ -8,7 +8,7 @@ use tosaka_ir::{Op, Scalar, Shape, Tensor, TensorType};
 use super::grouped::block_diagonal;
 use super::window::{MAX_PIECES, add_bias, estimate_pass, plain_conv, sum_type, taps};
 use crate::Rule;
-use crate::egraph::{Builder, LACKING, Value};
+use crate::optimize::egraph::{Builder, LACKING, Value};
 
 pub(super) const RULES: &[Rule] = &[
     rule! {

@@ -1,6 +1,6 @@
 //! Ops that run as one kernel, so that the wide accumulators never reach memory.
 
-use crate::egraph::Value;
+use crate::optimize::egraph::Value;
 use crate::{Rule, Step};
 
 pub(super) const RULES: &[Rule] = &[

@@ -3,7 +3,7 @@
 use tosaka_ir::op::{Conv, Rescale};
 use tosaka_ir::{Op, OpKind};
 
-use crate::egraph::{Builder, Form, Value};
+use crate::optimize::egraph::{Builder, Form, Value};
 use crate::{Rule, Step};
 
 pub(super) const RULES: &[Rule] = &[

@@ -3,8 +3,8 @@
 use tosaka_ir::op::{Clamp, Rescale, Transpose};
 use tosaka_ir::{Op, Shape};
 
-use crate::egraph::Value;
-use crate::survey::axes::{moves_elements, permuted};
+use crate::optimize::egraph::Value;
+use crate::optimize::survey::axes::{moves_elements, permuted};
 use crate::{Rule, Step};
 
 pub(super) const RULES: &[Rule] = &[

@@ -8,7 +8,7 @@ use tosaka_ir::{Op, Scalar};
 
 use super::window::{MAX_PIECES, add_bias, estimate_pass, plain_conv, sum_type, taps};
 use crate::Rule;
-use crate::egraph::{Builder, Outline, Value};
+use crate::optimize::egraph::{Builder, Outline, Value};
 
 pub(super) const RULES: &[Rule] = &[
     rule! {

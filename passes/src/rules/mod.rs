@@ -24,7 +24,7 @@ macro_rules! rule {
             variables: &[$(stringify!($variable)),*],
             apply: |$g, bound| {
                 let &[$($variable),*] = bound else { return None };
-                $(let $variable = <$type as $crate::egraph::Bind>::bind($g, $variable)?;)*
+                $(let $variable = <$type as $crate::optimize::egraph::Bind>::bind($g, $variable)?;)*
                 $body
             },
         }
@@ -36,12 +36,12 @@ mod depthwise;
 pub(crate) mod float;
 mod fuse;
 mod grouped;
+pub mod insert_rescales;
 mod layout;
 mod matmul;
 mod no_ops;
 mod pad;
 mod phases;
-pub(crate) mod quantize;
 mod rearrange;
 mod shuffle;
 mod slice;
@@ -52,7 +52,7 @@ use egg::Id;
 use tosaka_ir::OpKind;
 use tosaka_ir::op::Category;
 
-use crate::egraph::{Builder, Value};
+use crate::optimize::egraph::{Builder, Value};
 
 /// Every rule that keeps the answer, in the order in which they are applied.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {

@@ -4,7 +4,7 @@ use tosaka_ir::Scalar;
 use tosaka_ir::op::{Clamp, NanMode};
 
 use crate::Rule;
-use crate::egraph::Value;
+use crate::optimize::egraph::Value;
 
 pub(super) const RULES: &[Rule] = &[
     rule! {

@@ -3,7 +3,7 @@
 use tosaka_ir::op::{NanMode, Pad};
 use tosaka_ir::{Op, Shape};
 
-use crate::egraph::Value;
+use crate::optimize::egraph::Value;
 use crate::{Rule, Step};
 
 /// The most padding that a window may have at TOSA's 8K level.

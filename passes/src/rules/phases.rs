@@ -8,7 +8,7 @@ use super::shuffle::{Shuffle, weave};
 use super::transpose_conv::{Axis, unit_stride};
 use super::window::MAX_PIECES;
 use crate::Rule;
-use crate::egraph::{Builder, Outline, Value};
+use crate::optimize::egraph::{Builder, Outline, Value};
 
 pub(super) const RULES: &[Rule] = &[
     rule! {

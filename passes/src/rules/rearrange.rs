@@ -6,9 +6,9 @@
 use tosaka_ir::op::{Axis, AxisExtremum, Pad, Slice, Tile};
 use tosaka_ir::{Op, Shape};
 
-use crate::egraph::{Builder, Value};
-use crate::survey::Arrangement;
-use crate::survey::axes::{broadcast_after_reshape, inverse, order_after_reshape, permuted};
+use crate::optimize::egraph::{Builder, Value};
+use crate::optimize::survey::Arrangement;
+use crate::optimize::survey::axes::{broadcast_after_reshape, inverse, order_after_reshape, permuted};
 use crate::{Rule, Step};
 
 pub(super) const RULES: &[Rule] = &[

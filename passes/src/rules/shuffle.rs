@@ -7,7 +7,7 @@
 use tosaka_ir::op::{Clamp, Rescale, Slice, Transpose};
 use tosaka_ir::{Op, OpKind};
 
-use crate::egraph::{Builder, Value};
+use crate::optimize::egraph::{Builder, Value};
 use crate::{Rule, Step};
 
 pub(super) const RULES: &[Rule] = &[

@@ -4,7 +4,7 @@ use tosaka_ir::op::{Axis, Slice};
 use tosaka_ir::{Op, OpKind, Shape};
 
 use crate::Rule;
-use crate::egraph::{Builder, Value};
+use crate::optimize::egraph::{Builder, Value};
 
 pub(super) const RULES: &[Rule] = &[
     rule! {

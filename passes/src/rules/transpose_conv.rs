@@ -8,7 +8,7 @@ use tosaka_ir::op::{Conv, TransposeConv};
 
 use super::window::MAX_PIECES;
 use crate::Rule;
-use crate::egraph::{Builder, Value};
+use crate::optimize::egraph::{Builder, Value};
 
 pub(super) const RULES: &[Rule] = &[
     rule! {

@@ -3,7 +3,7 @@
 use tosaka_ir::op::Conv;
 use tosaka_ir::{Op, Scalar, Shape};
 
-use crate::egraph::{Builder, Outline, Value};
+use crate::optimize::egraph::{Builder, Outline, Value};
 
 /// The most taps, phases or batches that a rule spells out one by one.
 pub(super) const MAX_PIECES: usize = 1024;

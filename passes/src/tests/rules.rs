@@ -9,9 +9,9 @@ use tosaka_ir::{Op, OpKind, Program, Scalar, Tensor, Value, evaluate};
 
 use super::sketch::{INT8, INT16, Sketch, Types};
 use super::{chains, decompose, layouts, optimize_checked, same};
-use crate::block::Block;
-use crate::egraph::{Context, Head};
-use crate::saturate::Rewrites;
+use crate::optimize::block::Block;
+use crate::optimize::egraph::{Context, Head};
+use crate::optimize::saturate::Rewrites;
 use crate::{CostTable, Report, Stop, rules};
 
 const SEEDS: u64 = 400;

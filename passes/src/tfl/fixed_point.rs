@@ -4,7 +4,7 @@ use tosaka_ir::op::{Rescale, RoundingMode};
 use tosaka_ir::{Op, Scalar, Value};
 
 use super::{Result, Writer};
-use crate::rules::quantize::multiplier_and_shift;
+use crate::rules::insert_rescales::multiplier_and_shift;
 
 /// The factor `mantissa * 2^(exponent - 31)`.
 #[derive(Clone, Copy, Debug, PartialEq)]

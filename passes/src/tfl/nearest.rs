@@ -9,7 +9,7 @@ use tosaka_ir::{Declared, Op, Scalar, Tensor, TensorType, Value};
 use super::build::MUL;
 use super::quantized::{Affine, stored_range};
 use super::{Result, Writer, long_product};
-use crate::rules::quantize::multiplier_and_shift;
+use crate::rules::insert_rescales::multiplier_and_shift;
 
 /// The changes to the nearest multiplier that are tried.
 const NUDGES: [i64; 7] = [0, 1, -1, 2, -2, 3, -3];

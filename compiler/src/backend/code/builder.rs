@@ -9,18 +9,18 @@ use super::prune::prune;
 use super::share::Split;
 use super::{Binding, Expr, Function, Kind, Stmt, Type, machine_type};
 use crate::backend::Status;
-use crate::backend::memory::{ALIGNMENT, Argument, Source, View};
+use crate::backend::view::{ALIGNMENT, Argument, Storage, View};
 
 /// All data reaches a function through its parameters, so layers of one shape share their code.
 pub struct Builder {
     block: Vec<Stmt>,
     parameters: Vec<(Expr, Argument)>,
-    /// The pointer of each [`Source::Local`].
+    /// The pointer of each [`Storage::Local`].
     locals: Vec<Expr>,
     variables: u32,
     alignments: Alignments,
     scratch_bytes: usize,
-    room: Room,
+    memory_policy: MemoryPolicy,
     /// See [`Builder::clip_rows`].
     row_edges: Option<[Expr; 2]>,
     pub(super) split: Split,
@@ -28,7 +28,7 @@ pub struct Builder {
 
 /// How freely a function may spend memory for speed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Room {
+pub enum MemoryPolicy {
     /// Scratch memory is sized for the caches, and weights may be stored in larger forms.
     Ample,
     /// There are no caches to fill, and weights keep their size.
@@ -52,7 +52,7 @@ pub struct Built {
 
 impl Builder {
     /// Shared loops will be divided into `parts`.
-    pub fn new(parts: usize, room: Room) -> Self {
+    pub fn new(parts: usize, memory_policy: MemoryPolicy) -> Self {
         let split = Split::new(parts);
         Self {
             block: Vec::new(),
@@ -61,7 +61,7 @@ impl Builder {
             variables: 0,
             alignments: Alignments::default(),
             scratch_bytes: 0,
-            room,
+            memory_policy,
             row_edges: None,
             split,
         }
@@ -89,16 +89,16 @@ impl Builder {
     }
 
     /// Whether weights may take more room than they came in.
-    pub fn has_room(&self) -> bool {
-        self.room == Room::Ample
+    pub fn has_ample_memory(&self) -> bool {
+        self.memory_policy == MemoryPolicy::Ample
     }
 
     /// What a band of rows may take in scratch memory, if `best` is quickest with caches.
     pub fn band_bytes(&self, best: usize) -> usize {
-        match self.room {
-            Room::Ample => best,
-            Room::Modest => best.min(MODEST_BAND_BYTES),
-            Room::Least => 0,
+        match self.memory_policy {
+            MemoryPolicy::Ample => best,
+            MemoryPolicy::Modest => best.min(MODEST_BAND_BYTES),
+            MemoryPolicy::Least => 0,
         }
     }
 
@@ -123,16 +123,16 @@ impl Builder {
     }
 
     /// A source for views of what `pointer` points at.
-    pub fn local(&mut self, pointer: Expr) -> Source {
+    pub fn local(&mut self, pointer: Expr) -> Storage {
         let pointer = self.bind("p", pointer);
         self.locals.push(pointer);
-        Source::Local(self.locals.len() - 1)
+        Storage::Local(self.locals.len() - 1)
     }
 
     /// A pointer to data made at compile time.
     pub fn constant(&mut self, name: &'static str, data: Tensor) -> Expr {
         let (element, argument) =
-            (data.element(), Argument::Data { source: Source::Constant(data), offset: 0 });
+            (data.element(), Argument::Data { source: Storage::Constant(data), offset: 0 });
         match self.parameters.iter().find(|(_, passed)| *passed == argument) {
             Some((parameter, _)) => parameter.clone(),
             None => self.parameter(name, element, false, argument),
@@ -315,7 +315,7 @@ impl Builder {
 
     fn pointer(&mut self, name: &'static str, view: &View, mutable: bool) -> Expr {
         match view.source {
-            Source::Local(index) => &self.locals[index] + view.offset,
+            Storage::Local(index) => &self.locals[index] + view.offset,
             _ => self.parameter(name, view.element, mutable, view.argument()),
         }
     }

@@ -3,10 +3,12 @@
 mod alignment;
 mod builder;
 mod expr;
+mod offset;
 mod prune;
+pub mod range;
 mod share;
 
-pub use builder::{Builder, Built, Room};
+pub use builder::{Builder, Built, MemoryPolicy};
 pub use expr::{Binary, Compare, Expr, Kind, Unary};
 use tosaka_ir::Scalar;
 

@@ -6,11 +6,11 @@ mod rust;
 pub use c::{byte_array, selector};
 use tosaka_ir::{Port, Program, TensorType};
 
+use super::arena::liveness::Owner;
 use super::code::{Expr, Function, Kind};
 use super::link::{Call, Linked};
-use super::memory::{ALIGNMENT, Source};
 use super::target::{Family, MATRIX_EFFECT};
-use super::usage::Owner;
+use super::view::{ALIGNMENT, Storage};
 use super::{Options, Target};
 
 /// Appends a formatted line to a `String`.
@@ -100,8 +100,8 @@ impl Edge<'_> {
 fn edges<'a>(program: &'a Program, linked: &Linked) -> Vec<Edge<'a>> {
     let (graph, mut edges) = (&program.graph, Vec::new());
     for (side, values, ports, source) in [
-        ("input", graph.inputs(), &program.inputs, Source::Input as fn(_) -> _),
-        ("output", &graph.outputs, &program.outputs, Source::Output),
+        ("input", graph.inputs(), &program.inputs, Storage::Input as fn(_) -> _),
+        ("output", &graph.outputs, &program.outputs, Storage::Output),
     ] {
         edges.extend(values.iter().zip(ports).enumerate().map(|(index, (&value, port))| Edge {
             is_input: side == "input",

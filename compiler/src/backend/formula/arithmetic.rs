@@ -2,7 +2,8 @@
 
 use tosaka_ir::{Number, Scalar};
 
-use super::{Formula, Id, Range, Step};
+use super::{Formula, Id, Step};
+use crate::backend::code::range::Range;
 use crate::backend::code::{Binary, Compare, Unary};
 
 impl Formula {

@@ -1,6 +1,7 @@
 //! How many instructions a vector spends on a formula.
 
-use super::{Formula, Id, Range, Step};
+use super::{Formula, Id, Step};
+use crate::backend::code::range::Range;
 use crate::backend::code::{Binary, Unary};
 
 impl Formula {

@@ -2,9 +2,10 @@
 
 use tosaka_ir::{Number, Scalar};
 
-use super::{Formula, Id, Range};
+use super::{Formula, Id};
 use crate::backend::code::Binary::{Add, And, Mul, Or, Shl, Shr};
 use crate::backend::code::Compare::{Greater, GreaterEqual};
+use crate::backend::code::range::Range;
 
 /// How many more mantissa bits an `f32` has.
 const EXTRA_BITS: i64 = 13;

@@ -7,17 +7,16 @@ mod arithmetic;
 mod cost;
 mod half;
 mod ops;
-mod range;
 mod rescale;
 mod shortcut;
 
 use indexmap::IndexMap;
-pub use range::Range;
 use smallvec::{SmallVec, smallvec};
 use tosaka_ir::{Number, Scalar, Tensor, TensorType};
 
+use super::code::range::Range;
 use super::code::{Binary, Compare, Unary, machine_type};
-use super::memory::{Source, View};
+use super::view::{Storage, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Id(usize);
@@ -216,7 +215,7 @@ impl Formula {
         }
         let range = match &view.source {
             _ if element.is_float() => Range::of(Scalar::U16),
-            Source::Constant(tensor) => Range::spanning(tensor.ints()),
+            Storage::Constant(tensor) => Range::spanning(tensor.ints()),
             _ => bounds.unwrap_or(Range::of(element)),
         };
         if element == Scalar::F16 {

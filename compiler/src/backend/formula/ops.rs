@@ -3,11 +3,12 @@
 use tosaka_ir::op::{Clamp, NanMode};
 use tosaka_ir::{Number, Op, Scalar, Tensor};
 
-use super::{Formula, Id, Range, Step, lane_type};
+use super::{Formula, Id, Step, lane_type};
 use crate::backend::code::Binary::{self, *};
 use crate::backend::code::Compare::{self, Equal, Greater, GreaterEqual};
 use crate::backend::code::Unary;
-use crate::backend::memory::View;
+use crate::backend::code::range::Range;
+use crate::backend::view::View;
 
 impl Formula {
     /// An elementwise op other than a table. `input` is its first operand's element type.

@@ -3,9 +3,10 @@
 use tosaka_ir::Scalar;
 use tosaka_ir::op::{Rescale, RoundingMode};
 
-use super::{Formula, Id, Range};
+use super::{Formula, Id};
 use crate::backend::code::Binary::{Add, And, Mul, Shl, Shr, Sub};
 use crate::backend::code::Compare::Greater;
+use crate::backend::code::range::Range;
 
 /// Double rounding moves the product this far from zero before rounding it, at shifts above 31.
 pub(super) const NUDGE: i64 = 1 << 30;

@@ -3,13 +3,13 @@
 use num_integer::gcd;
 
 use super::Kernel;
-use super::copy::{copy, levels};
-use super::epilogue::Epilogue;
-use super::spans::{Span, Tile, share_spans};
+use super::common::epilogue::Epilogue;
+use super::common::tile::{Span, Tile, share_spans};
+use super::movement::copy::{copy, levels};
 use crate::backend::code::{Builder, machine_type};
 use crate::backend::formula::Step;
-use crate::backend::memory::Access;
 use crate::backend::target::{Isa, OneLane};
+use crate::backend::view::Access;
 
 /// Past this many instructions a loop's own overhead no longer shows, and unrolling only adds code.
 const UNROLLED_COST: usize = 160;

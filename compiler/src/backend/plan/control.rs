@@ -3,8 +3,8 @@
 use tosaka_ir::{Node, Op, Value};
 
 use super::fusion::only_users;
-use super::{Planner, Stage, Task, plan_graph};
-use crate::backend::memory::{Source, View};
+use super::{PlannedKernel, Planner, Stage, plan_graph};
+use crate::backend::view::{Storage, View};
 
 impl Planner<'_, '_> {
     pub(super) fn control(&mut self, node: &Node) {
@@ -47,7 +47,7 @@ impl Planner<'_, '_> {
             let mut home = carried[index].clone();
             if !is_in_place {
                 home = self.shared.temporary(body.ty(new));
-                moves.push(Stage::Run(Task::copy(&home, &carried[index], Some(node))));
+                moves.push(Stage::Run(PlannedKernel::copy(&home, &carried[index], Some(node))));
             }
             changing.outputs.push(new);
             next.push(home);
@@ -69,6 +69,6 @@ impl Planner<'_, '_> {
             .iter()
             .position(|variable| variable.name == name)
             .expect("the verifier found the variable");
-        View::whole(Source::State(index), &variables[index].ty)
+        View::whole(Storage::State(index), &variables[index].ty)
     }
 }

@@ -15,7 +15,7 @@ pub enum Role {
     /// The same elements in the same order.
     Alias,
     /// Has loops of its own, and hands its results to a formula.
-    Core,
+    Anchor,
     /// Has loops of its own, and takes its input from a formula.
     Reduction,
     /// Reads and writes memory, and fuses with nothing.
@@ -29,7 +29,7 @@ pub fn role(graph: &Graph, node: &Node) -> Role {
         (Op::Reshape(_) | Op::Identity, _) => Role::Alias,
         (Op::MaxPool2d(_), _) if !graph.ty(node.result()).element.is_float() => Role::Alone,
         (Op::Resize(_), _) if repeats(graph, node).is_some() => Role::Layout,
-        (Op::Resize(_), _) | (_, Category::Contraction | Category::Pool) => Role::Core,
+        (Op::Resize(_), _) | (_, Category::Contraction | Category::Pool) => Role::Anchor,
         (_, Category::Elementwise) => Role::Step,
         (_, Category::Reduction) => Role::Reduction,
         (_, Category::Layout) => Role::Layout,
@@ -99,11 +99,11 @@ pub fn stored_values(graph: &Graph) -> Vec<bool> {
             (Role::Alias, _) => demand,
             (Role::Step, Demand::Kernel(group)) if groups[group].ops < MOST_OPS => demand,
             (Role::Step, Demand::SeveralKernels) if widens(graph, node) => demand,
-            (Role::Core, Demand::Kernel(group)) if !groups[group].closed => {
+            (Role::Anchor, Demand::Kernel(group)) if !groups[group].closed => {
                 groups[group].closed = true;
                 Demand::Memory
             }
-            (Role::Core, Demand::Kernel(_)) => {
+            (Role::Anchor, Demand::Kernel(_)) => {
                 let end = narrowest_after(graph, node.result(), &only_users, &stored);
                 stored[end.index()] = true;
                 Demand::Memory

@@ -6,16 +6,17 @@ use tosaka_ir::{Node, Op, Scalar, Value};
 
 use super::fusion::{Role, extents, role};
 use super::operands::computed_type;
-use super::{Planner, Stage, Task};
-use crate::backend::formula::{Formula, Id, Range};
-use crate::backend::kernels::{self, Core, Extents, Kernel, suits_channels};
-use crate::backend::memory::View;
-use crate::backend::work::Work;
+use super::{PlannedKernel, Planner, Stage};
+use crate::backend::code::range::Range;
+use crate::backend::cost::inputs::CostInputs;
+use crate::backend::formula::{Formula, Id};
+use crate::backend::kernels::{self, Anchor, Extents, Kernel, suits_channels};
+use crate::backend::view::View;
 
 /// A kernel under construction.
 struct Group {
     formula: Formula,
-    core: Option<Core>,
+    anchor: Option<Anchor>,
     computed: HashMap<Value, Id>,
 }
 
@@ -26,19 +27,19 @@ impl<'a> Planner<'a, '_> {
         let target = reductions.first().map_or(last.result(), |first| first.operands[0]);
         let nodes = self.members(target);
         let mut group =
-            Group { formula: Formula::new(graph.ty(target).count()), core: None, computed: HashMap::new() };
+            Group { formula: Formula::new(graph.ty(target).count()), anchor: None, computed: HashMap::new() };
         for node in &nodes {
             let value = self.add_node(&mut group, node);
             group.computed.insert(node.result(), value);
         }
         let value = self.input(&mut group, target, last, &graph.ty(target).shape);
-        let Group { mut formula, mut core, .. } = group;
+        let Group { mut formula, mut anchor, .. } = group;
 
         let width = self.shared.width;
-        let mut row = core.as_ref().map(Core::channels);
+        let mut row = anchor.as_ref().map(Anchor::channels);
         let (root, output) = if let Some(extents) = extents {
             row = Some(extents.row_length());
-            core = Some(Core::reduction(&last.op, extents, graph.ty(target).element));
+            anchor = Some(Anchor::reduction(&last.op, extents, graph.ty(target).element));
             (value, self.destination(last, computed_type(ty.element), |home| home.access.is_contiguous()))
         } else {
             let suits = |home: &View| match (&last.op, row) {
@@ -56,16 +57,16 @@ impl<'a> Planner<'a, '_> {
                 .then(|| self.compact(view, last))
         });
 
-        let mut kernel = Kernel { core, formula, root, output: output.clone() };
-        if kernel.core.is_none() && kernel.formula.len() > 1 {
+        let mut kernel = Kernel { anchor, formula, root, output: output.clone() };
+        if kernel.anchor.is_none() && kernel.formula.len() > 1 {
             self.lengthen_runs(&mut kernel, last);
         }
 
         let named: Vec<_> =
             nodes.into_iter().chain(reductions).filter(|node| role(graph, node) != Role::Alias).collect();
-        let work = Work::of(graph, &named, last.result());
+        let cost_inputs = CostInputs::of(graph, &named, last.result());
         let ops = named.iter().map(|node| (node.op.kind(), node.location)).collect();
-        self.stages.push(Stage::Run(Task { chain: kernel.into(), ops, work }));
+        self.stages.push(Stage::Run(PlannedKernel { row_group: kernel.into(), ops, cost_inputs }));
         self.views[last.result().index()] = Some(self.converted(output, ty.element, last));
     }
 
@@ -136,7 +137,7 @@ impl<'a> Planner<'a, '_> {
                 }
                 value
             }
-            _ => self.add_core(group, node),
+            _ => self.add_anchor(group, node),
         }
     }
 
@@ -150,18 +151,18 @@ impl<'a> Planner<'a, '_> {
         group.formula.load_within(view, self.known_range(value))
     }
 
-    fn add_core(&mut self, group: &mut Group, node: &Node) -> Id {
+    fn add_anchor(&mut self, group: &mut Group, node: &Node) -> Id {
         let result = self.graph.ty(node.result());
-        let core = group.core.insert(Core {
+        let anchor = group.anchor.insert(Anchor {
             op: node.op.clone(),
             operands: self.operands(node),
             result: result.clone(),
             edges: None,
         });
-        let (lane, ranges) = kernels::accumulator(core);
+        let (lane, ranges) = kernels::accumulator(anchor);
         let value = group.formula.accumulator(lane, ranges);
         if let (Op::Conv2d(_) | Op::Conv3d(_) | Op::DepthwiseConv2d(_), Some(bias)) =
-            (&node.op, core.operands.get(2))
+            (&node.op, anchor.operands.get(2))
             && !bias.view.is_constant()
         {
             let biases = bias.view.tiled(&bias.ty.shape, &[result.count()]).expect("a bias is contiguous");

@@ -6,7 +6,7 @@ use tosaka_ir::{Node, Op, Shape};
 use super::Planner;
 use super::fusion::repeats;
 use super::placement::parts;
-use crate::backend::memory::View;
+use crate::backend::view::View;
 
 impl Planner<'_, '_> {
     pub(super) fn layout(&mut self, node: &Node) {

@@ -1,6 +1,5 @@
 //! From a graph to a list of kernels: which ops share a loop, and which buffers they read and write.
 
-mod chains;
 mod control;
 mod fusion;
 mod group;
@@ -8,6 +7,7 @@ mod layout;
 mod operands;
 mod placement;
 mod ranges;
+mod row_groups;
 mod runs;
 mod stage;
 
@@ -18,48 +18,49 @@ pub use stage::Stage;
 use tosaka_ir::{Graph, Location, Node, Op, OpKind, Program, TensorType, Value, Variable};
 
 use super::code::machine_type;
-use super::formula::{Formula, Id, Range};
-use super::kernels::{Chain, Kernel};
-use super::memory::{Source, View};
+use super::code::range::Range;
+use super::cost::inputs::CostInputs;
+use super::formula::{Formula, Id};
+use super::kernels::{Kernel, RowGroup};
 use super::target::Isa;
-use super::work::Work;
+use super::view::{Storage, View};
 
 pub struct Plan {
-    pub stages: Vec<Stage<Task>>,
+    pub stages: Vec<Stage<PlannedKernel>>,
     /// Gives the variables their first values.
-    pub reset: Vec<Stage<Task>>,
-    /// The bytes of each [`Source::Temporary`].
+    pub reset: Vec<Stage<PlannedKernel>>,
+    /// The bytes of each [`Storage::Temporary`].
     pub temporaries: Vec<usize>,
 }
 
 /// A kernel, and the ops that it stands for.
-pub struct Task {
-    pub chain: Chain,
+pub struct PlannedKernel {
+    pub row_group: RowGroup,
     pub ops: Vec<(OpKind, Location)>,
-    pub work: Work,
+    pub cost_inputs: CostInputs,
 }
 
 pub fn plan(program: &Program, isa: &'static dyn Isa) -> Plan {
     let graph = &program.graph;
     let mut shared = Shared { program, isa, width: isa.width(), temporaries: Vec::new() };
-    let ports = |values: &[Value], source: fn(usize) -> Source| -> Vec<View> {
+    let ports = |values: &[Value], source: fn(usize) -> Storage| -> Vec<View> {
         values.iter().enumerate().map(|(index, &value)| View::whole(source(index), graph.ty(value))).collect()
     };
-    let (mut stages, mut inputs) = (Vec::new(), ports(graph.inputs(), Source::Input));
+    let (mut stages, mut inputs) = (Vec::new(), ports(graph.inputs(), Storage::Input));
     // Kernels leave out checks by the ranges of types, and a caller's bytes may hold more than a narrow type does.
     for input in inputs.iter_mut().filter(|input| !input.element.fills_its_bytes()) {
         let checked = shared.temporary(&TensorType::new(&[input.count()], input.element));
-        stages.push(Stage::Run(Task::narrow(input, &checked)));
+        stages.push(Stage::Run(PlannedKernel::narrow(input, &checked)));
         *input = checked;
     }
-    stages.extend(plan_graph(&mut shared, graph, &inputs, &ports(&graph.outputs, Source::Output)));
+    stages.extend(plan_graph(&mut shared, graph, &inputs, &ports(&graph.outputs, Storage::Output)));
 
     let first_value = |(index, variable): (usize, &Variable)| {
         let initial = View::constant(&variable.first_value());
-        Stage::Run(Task::copy(&initial, &View::whole(Source::State(index), &variable.ty), None))
+        Stage::Run(PlannedKernel::copy(&initial, &View::whole(Storage::State(index), &variable.ty), None))
     };
     Plan {
-        stages: chains::join(stages),
+        stages: row_groups::join(stages),
         reset: program.variables.iter().enumerate().map(first_value).collect(),
         temporaries: shared.temporaries,
     }
@@ -77,7 +78,7 @@ struct Shared<'a> {
 impl Shared<'_> {
     fn temporary(&mut self, ty: &TensorType) -> View {
         self.temporaries.push(ty.bytes());
-        View::whole(Source::Temporary(self.temporaries.len() - 1), ty)
+        View::whole(Storage::Temporary(self.temporaries.len() - 1), ty)
     }
 }
 
@@ -90,10 +91,15 @@ struct Planner<'a, 'b> {
     /// Where each value would best be written.
     homes: Vec<Option<View>>,
     ranges: HashMap<Value, Range>,
-    stages: Vec<Stage<Task>>,
+    stages: Vec<Stage<PlannedKernel>>,
 }
 
-fn plan_graph(shared: &mut Shared, graph: &Graph, inputs: &[View], outputs: &[View]) -> Vec<Stage<Task>> {
+fn plan_graph(
+    shared: &mut Shared,
+    graph: &Graph,
+    inputs: &[View],
+    outputs: &[View],
+) -> Vec<Stage<PlannedKernel>> {
     let stored = fusion::stored_values(graph);
     let homes = placement::homes(shared, graph, outputs);
     let mut planner = Planner {
@@ -134,12 +140,12 @@ impl Planner<'_, '_> {
 
     fn copy(&mut self, from: &View, to: &View, cause: Option<&Node>) {
         if from != to {
-            self.stages.push(Stage::Run(Task::copy(from, to, cause)));
+            self.stages.push(Stage::Run(PlannedKernel::copy(from, to, cause)));
         }
     }
 }
 
-impl Task {
+impl PlannedKernel {
     /// A kernel that copies, or converts between float types. It is counted under the op that is its `cause`.
     pub fn copy(from: &View, to: &View, cause: Option<&Node>) -> Self {
         let mut formula = Formula::new(from.count());
@@ -158,9 +164,9 @@ impl Task {
     fn storing(mut formula: Formula, value: Id, from: &View, to: &View, cause: Option<&Node>) -> Self {
         let root = formula.stored(value, to.element);
         Self {
-            chain: Kernel { core: None, formula, root, output: to.clone() }.into(),
+            row_group: Kernel { anchor: None, formula, root, output: to.clone() }.into(),
             ops: cause.iter().map(|node| (node.op.kind(), node.location)).collect(),
-            work: Work::copy(from, to),
+            cost_inputs: CostInputs::copy(from, to),
         }
     }
 }

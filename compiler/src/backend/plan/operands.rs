@@ -4,7 +4,7 @@ use tosaka_ir::{Node, Op, Scalar, Tensor, TensorType, Value};
 
 use super::Planner;
 use crate::backend::kernels::Operand;
-use crate::backend::memory::{Source, View};
+use crate::backend::view::{Storage, View};
 
 impl Planner<'_, '_> {
     /// What the core `node` reads from memory.
@@ -49,7 +49,7 @@ impl Planner<'_, '_> {
             } else {
                 Tensor::from_numbers(ty.clone(), tensor.numbers())
             };
-            return View::whole(Source::Constant(tensor), &ty);
+            return View::whole(Storage::Constant(tensor), &ty);
         }
         let duplicate = self.shared.temporary(&ty);
         self.copy(view, &duplicate, Some(cause));

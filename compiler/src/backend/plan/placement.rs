@@ -5,7 +5,7 @@ use tosaka_ir::{Graph, Node, Op, Shape, Value};
 
 use super::Shared;
 use super::fusion::only_users;
-use crate::backend::memory::View;
+use crate::backend::view::View;
 
 /// Every concatenation and pad gets a home that has a stride for each axis.
 pub(super) fn homes(shared: &mut Shared, graph: &Graph, outputs: &[View]) -> Vec<Option<View>> {

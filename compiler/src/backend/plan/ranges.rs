@@ -3,7 +3,7 @@
 use tosaka_ir::{Node, Op, Scalar, Value};
 
 use super::Planner;
-use crate::backend::formula::Range;
+use crate::backend::code::range::Range;
 
 impl Planner<'_, '_> {
     /// `range` is that of the kernel's formula, which gives `computed`: for a reduction, the input.

@@ -6,7 +6,7 @@ use tosaka_ir::Node;
 
 use super::Planner;
 use crate::backend::kernels::Kernel;
-use crate::backend::memory::{Access, Digit, View};
+use crate::backend::view::{Access, StridedDim, View};
 
 /// Repeated operands stay small beside the first-level cache.
 const LONGEST_RUN: usize = 1024;
@@ -22,7 +22,7 @@ impl Planner<'_, '_> {
         }
         let is_short = |view: &View| view.access.innermost().extent == run;
         // How many rows a view lets a run take. With very short rows, it pays to copy any view.
-        let rows = |view: &View| match view.access.digits() {
+        let rows = |view: &View| match view.access.dims() {
             _ if !is_short(view) => view.access.innermost().extent / run,
             [.., rows, _] if rows.stride == 0 => rows.extent,
             _ if 2 * run < width && *view != kernel.output => count / run,
@@ -41,13 +41,13 @@ impl Planner<'_, '_> {
     /// The same elements in contiguous runs of `length`. Runs that are repeated are stored once.
     fn in_runs(&mut self, view: &View, length: usize, cause: &Node) -> View {
         let Some((outer, run)) = view.access.split(length) else { return self.compact(view, cause) };
-        let distinct = outer.digits().iter().filter(|digit| digit.stride != 0).chain(run.digits());
+        let distinct = outer.dims().iter().filter(|dim| dim.stride != 0).chain(run.dims());
         let stored = self.compact(&View { access: Access::new(distinct.copied()), ..view.clone() }, cause);
-        let (mut digits, mut pitch) = (vec![Digit::new(length, 1)], length);
-        for digit in outer.digits().iter().rev() {
-            digits.push(Digit::new(digit.extent, if digit.stride == 0 { 0 } else { pitch as i64 }));
-            pitch *= if digit.stride == 0 { 1 } else { digit.extent };
+        let (mut dims, mut pitch) = (vec![StridedDim::new(length, 1)], length);
+        for dim in outer.dims().iter().rev() {
+            dims.push(StridedDim::new(dim.extent, if dim.stride == 0 { 0 } else { pitch as i64 }));
+            pitch *= if dim.stride == 0 { 1 } else { dim.extent };
         }
-        View { access: Access::new(digits.into_iter().rev()), ..stored }
+        View { access: Access::new(dims.into_iter().rev()), ..stored }
     }
 }

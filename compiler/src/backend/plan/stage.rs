@@ -1,7 +1,7 @@
 //! The control flow around a model's kernels.
 
-use super::Task;
-use crate::backend::memory::{Source, View};
+use super::PlannedKernel;
+use crate::backend::view::{Storage, View};
 
 /// `Place` says where a condition is.
 #[derive(Clone)]
@@ -24,11 +24,11 @@ impl<Job, Place> Stage<Job, Place> {
     }
 }
 
-impl Stage<Task> {
-    pub fn map<Job>(&self, change: &mut dyn FnMut(&Task) -> Job) -> Stage<Job> {
+impl Stage<PlannedKernel> {
+    pub fn map<Job>(&self, change: &mut dyn FnMut(&PlannedKernel) -> Job) -> Stage<Job> {
         let mut all = |stages: &[Self]| stages.iter().map(|stage| stage.map(change)).collect();
         match self {
-            Self::Run(task) => Stage::Run(change(task)),
+            Self::Run(planned) => Stage::Run(change(planned)),
             Self::If { condition, then, otherwise } => {
                 Stage::If { condition: condition.clone(), then: all(then), otherwise: all(otherwise) }
             }
@@ -39,9 +39,9 @@ impl Stage<Task> {
     }
 
     /// Each use of a buffer that is not constant, with whether it writes.
-    pub fn uses(&self) -> Vec<(&Source, bool)> {
+    pub fn uses(&self) -> Vec<(&Storage, bool)> {
         match self {
-            Self::Run(task) => task.chain.uses().collect(),
+            Self::Run(planned) => planned.row_group.uses().collect(),
             Self::If { condition, then: first, otherwise: second }
             | Self::While { condition, test: first, body: second } => {
                 let inside = first.iter().chain(second).flat_map(Self::uses);

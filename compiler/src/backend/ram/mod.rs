@@ -4,36 +4,33 @@
 //! that it uses, so the arena can lay an output over the input that earlier calls have consumed, and no kernel
 //! needs to know. Within one call, inputs and outputs never overlap.
 
-mod band;
-mod choices;
 mod order;
-mod turns;
-mod window;
+mod search;
 
-use choices::{Choices, Mix};
 use tosaka_ir::{Diagnostic, Location};
 
 use super::Goal;
-use super::memory::arena::place_tightly;
-use super::plan::{Stage, Task};
-use super::routine::{Round, Workshop};
-use super::usage::{Arena, Buffers};
+use super::arena::liveness::{Arena, Buffers};
+use super::arena::place::place_tightly;
+use super::calls::{CallGroup, KernelFactory};
+use super::plan::{PlannedKernel, Stage};
+use search::{Choices, Selection};
 
 /// The stages for the `goal` whose arena has at most `limit` bytes.
 pub fn fit(
-    stages: Vec<Stage<Task>>,
+    stages: Vec<Stage<PlannedKernel>>,
     buffers: &Buffers,
-    workshop: &Workshop,
+    factory: &KernelFactory,
     goal: Goal,
     limit: usize,
-) -> Result<(Vec<Stage<Round>>, Arena), Diagnostic> {
+) -> Result<(Vec<Stage<CallGroup>>, Arena), Diagnostic> {
     let stages = order::lowest_peak(stages, buffers);
-    let arranged = |stages: Vec<Stage<Round>>| {
+    let arranged = |stages: Vec<Stage<CallGroup>>| {
         let arena = buffers.arrange(&stages, place_tightly);
         (stages, arena)
     };
     let fits = |(_, arena): &(_, Arena)| arena.bytes <= limit;
-    let fastest: Vec<_> = stages.iter().map(|stage| workshop.fastest(stage)).collect();
+    let fastest: Vec<_> = stages.iter().map(|stage| factory.fastest(stage)).collect();
     if goal == Goal::Speed
         && let Some(found) = Some(arranged(fastest.clone())).filter(fits)
     {
@@ -41,34 +38,35 @@ pub fn fit(
     }
 
     // A mix's peak is a bound that its arena may not reach, so several are placed.
-    let choices = Choices::new(&stages, fastest, buffers, workshop);
-    let mixes = choices.fastest_first();
-    let placed = |mix: &Mix| {
-        let all = choices.arrangements(mix).into_iter().map(arranged);
+    let choices = Choices::new(&stages, fastest, buffers, factory);
+    let selections = choices.fastest_first();
+    let placed = |selection: &Selection| {
+        let all = choices.arrangements(selection).into_iter().map(arranged);
         all.min_by_key(|(_, arena)| arena.bytes).expect("a mix has an arrangement")
     };
     if goal == Goal::Speed
-        && let Some(found) = mixes.iter().filter(|mix| mix.peak <= limit).map(placed).find(fits)
+        && let Some(found) =
+            selections.iter().filter(|selection| selection.peak <= limit).map(placed).find(fits)
     {
         return Ok(found);
     }
-    let mut smallest: Option<(&Mix, (_, Arena))> = None;
-    for mix in mixes.iter().rev() {
+    let mut smallest: Option<(&Selection, (_, Arena))> = None;
+    for selection in selections.iter().rev() {
         let bytes = smallest.as_ref().map_or(usize::MAX, |(_, (_, arena))| arena.bytes);
-        if mix.peak <= bytes {
-            let found = placed(mix);
+        if selection.peak <= bytes {
+            let found = placed(selection);
             if found.1.bytes <= bytes {
-                smallest = Some((mix, found));
+                smallest = Some((selection, found));
             }
         }
     }
-    let (mix, found) = smallest.expect("there is always a mix");
-    if fits(&found) { Ok(found) } else { Err(too_large(mix, &found.1, limit)) }
+    let (selection, found) = smallest.expect("there is always a mix");
+    if fits(&found) { Ok(found) } else { Err(too_large(selection, &found.1, limit)) }
 }
 
-fn too_large(mix: &Mix, arena: &Arena, limit: usize) -> Diagnostic {
+fn too_large(selection: &Selection, arena: &Arena, limit: usize) -> Diagnostic {
     let need = format!("the model needs {} bytes of RAM, over the limit of {limit}", arena.bytes);
-    let error = match mix.largest_layer() {
+    let error = match selection.largest_layer() {
         Some(layer) => {
             let (kind, location) = layer.info.ops[0];
             Diagnostic::error(

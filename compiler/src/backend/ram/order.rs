@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::backend::memory::Source;
-use crate::backend::plan::{Stage, Task};
-use crate::backend::usage::Buffers;
+use crate::backend::arena::liveness::Buffers;
+use crate::backend::plan::{PlannedKernel, Stage};
+use crate::backend::view::Storage;
 
 /// The search is exact while no more sets of kernels than this can be the first so many. Beyond, it keeps the best.
 const BEAM: usize = 128;
@@ -38,7 +38,7 @@ struct Buffer {
     is_output: bool,
 }
 
-pub fn lowest_peak(stages: Vec<Stage<Task>>, buffers: &Buffers) -> Vec<Stage<Task>> {
+pub fn lowest_peak(stages: Vec<Stage<PlannedKernel>>, buffers: &Buffers) -> Vec<Stage<PlannedKernel>> {
     if stages.len() > MOST_STAGES {
         return stages;
     }
@@ -50,8 +50,8 @@ pub fn lowest_peak(stages: Vec<Stage<Task>>, buffers: &Buffers) -> Vec<Stage<Tas
 }
 
 impl Problem {
-    fn new(stages: &[Stage<Task>], sizes: &Buffers) -> Self {
-        let mut users: IndexMap<&Source, Vec<(usize, bool)>> = IndexMap::new();
+    fn new(stages: &[Stage<PlannedKernel>], sizes: &Buffers) -> Self {
+        let mut users: IndexMap<&Storage, Vec<(usize, bool)>> = IndexMap::new();
         let (mut earlier, mut uses) = (Vec::new(), Vec::new());
         for (index, stage) in stages.iter().enumerate() {
             let (mut before, mut used) = (IndexSet::new(), IndexSet::new());
@@ -66,11 +66,11 @@ impl Problem {
             earlier.push(before.into_iter().collect());
             uses.push(used.into_iter().collect());
         }
-        let buffer = |(source, users): (&Source, Vec<(usize, bool)>)| Buffer {
+        let buffer = |(source, users): (&Storage, Vec<(usize, bool)>)| Buffer {
             bytes: sizes.bytes(source).unwrap_or(0),
             users: users.into_iter().map(|(stage, _)| stage).collect(),
-            is_input: matches!(source, Source::Input(_)),
-            is_output: matches!(source, Source::Output(_)),
+            is_input: matches!(source, Storage::Input(_)),
+            is_output: matches!(source, Storage::Output(_)),
         };
         Self { earlier, uses, buffers: users.into_iter().map(buffer).collect() }
     }

@@ -3,7 +3,7 @@
 use tosaka_ir::Scalar;
 
 use super::scalar::{Extension, TIMING};
-use super::{Form, Product, Requirements, Shortcuts, WordProducts, registers};
+use super::{DotForm, Product, Requirements, Shortcuts, WordProducts, registers};
 use crate::backend::code::{Binary, Expr, Type};
 
 /// A helper that is one instruction, whose result is `%0` and whose operands follow.
@@ -67,7 +67,7 @@ impl Extension for Dsp {
             weight,
             accumulator: Scalar::I32,
             depth: 2,
-            form: Form::Halves { stacked: false },
+            form: DotForm::Dual16 { stacked: false },
             timing: TIMING,
         })
     }

@@ -1,29 +1,27 @@
 //! The machines that code is made for.
 
 mod aarch64;
-mod across;
 mod dsp;
 mod helium;
 mod isa;
-mod matrices;
 mod registers;
 mod scalar;
-mod shortcuts;
-mod tiles;
 mod x86;
 
 use std::fmt;
 use std::str::FromStr;
 
-pub use across::AcrossLanes;
-pub use isa::{Form, Isa, Narrowing, Piece, Product, Requirements, Timing};
-pub use matrices::{MATRICES_PER_SIDE, MATRIX_ROWS, MATRIX_WEIGHT_DEPTH, MatrixBlock, MatrixUnit, Strided};
+pub use isa::across_vector::AcrossLanes;
+pub use isa::by_element::ElementProducts;
+pub use isa::matrix_unit::{
+    MATRICES_PER_SIDE, MATRIX_ROWS, MATRIX_WEIGHT_DEPTH, MatrixBlock, MatrixUnit, Strided,
+};
+pub use isa::shortcuts::{Shortcuts, WordProducts};
+pub use isa::{DotForm, Isa, Narrowing, Piece, Product, Requirements, Timing};
 pub use scalar::OneLane;
-pub use shortcuts::{Shortcuts, WordProducts};
-pub use tiles::Tiles;
 pub use x86::MATRIX_EFFECT;
 
-use super::code::Room;
+use super::code::MemoryPolicy;
 
 /// The instruction set that emitted code uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -125,8 +123,8 @@ impl Target {
     }
 
     /// The most that its kernels spend on speed.
-    pub(crate) fn room(self) -> Room {
-        if self.family() == Family::CortexM { Room::Modest } else { Room::Ample }
+    pub(crate) fn memory_policy(self) -> MemoryPolicy {
+        if self.family() == Family::CortexM { MemoryPolicy::Modest } else { MemoryPolicy::Ample }
     }
 
     pub(crate) fn isa(self) -> &'static dyn Isa {

@@ -3,7 +3,7 @@
 
 use tosaka_ir::{Scalar, Tensor};
 
-use super::{Form, Isa, Narrowing, Piece, Product, Requirements, Shortcuts, Timing};
+use super::{DotForm, Isa, Narrowing, Piece, Product, Requirements, Shortcuts, Timing};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Kind, Type, Unary};
 
 pub const TIMING: Timing = Timing { registers: 12, dot: 1.0, latency: 1.0, load: 0.5, simple: 0.5 };
@@ -69,7 +69,7 @@ impl<T: Extension> Isa for T {
     }
 
     fn product(&self, input: Scalar, _weight: Scalar, accumulator: Scalar) -> Product {
-        Product { input, weight: accumulator, accumulator, depth: 1, form: Form::Lanes, timing: TIMING }
+        Product { input, weight: accumulator, accumulator, depth: 1, form: DotForm::Lanes, timing: TIMING }
     }
 
     fn splat(&self, scalar: Expr) -> Expr {

@@ -183,7 +183,7 @@ impl Picture {
     /// Under the kernels of each loop, branch and round of bands.
     fn bars(&self, subject: &Subject) -> Vec<Element> {
         let together = |one: &Footprint, next: &Footprint| {
-            one.round == next.round || (one.within.is_some() && one.within == next.within)
+            one.call_group == next.call_group || (one.within.is_some() && one.within == next.within)
         };
         let (mut bars, mut first) = (Vec::new(), 0);
         for group in subject.compiled.arena.footprints.chunk_by(together) {

@@ -19,11 +19,11 @@ impl Timeline {
     pub fn of(map: &ArenaMap) -> Self {
         let idle = map.steps.iter().filter(|step| step.is_none()).count();
         let unit = 100.0 / (map.footprints.len() as f64 + idle as f64 * IDLE_WIDTH);
-        let round = |step: &Option<usize>| step.map(|kernel| map.footprints[kernel].round);
-        let mut rounds = map.footprints.chunk_by(|one, next| one.round == next.round);
+        let call_group = |step: &Option<usize>| step.map(|kernel| map.footprints[kernel].call_group);
+        let mut call_groups = map.footprints.chunk_by(|one, next| one.call_group == next.call_group);
         let (mut edges, mut columns, mut start) = (vec![0.0], Vec::new(), 0.0);
-        for steps in map.steps.chunk_by(|one, next| one.is_some() && round(one) == round(next)) {
-            let kernels = steps[0].and_then(|_| rounds.next()).map_or(0, <[_]>::len);
+        for steps in map.steps.chunk_by(|one, next| one.is_some() && call_group(one) == call_group(next)) {
+            let kernels = steps[0].and_then(|_| call_groups.next()).map_or(0, <[_]>::len);
             let width = unit * if kernels == 0 { IDLE_WIDTH } else { kernels as f64 };
             columns.extend((0..kernels).map(|at| start + at as f64 * unit..start + (at + 1) as f64 * unit));
             edges.extend((1..=steps.len()).map(|done| start + width * done as f64 / steps.len() as f64));

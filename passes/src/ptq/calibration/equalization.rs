@@ -12,8 +12,8 @@ use crate::ptq::layer::Layer;
 use crate::ptq::plan::Plan;
 use crate::ptq::roles::Role;
 use crate::ptq::scales::{WEIGHT_STEPS, spanning};
+use crate::ptq::sets::DisjointSets;
 use crate::ptq::{is_activation, users};
-use crate::sets::DisjointSets;
 
 /// The powers of a channel's room that are tried as its gain.
 pub(in crate::ptq) const STRENGTHS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];

@@ -3,7 +3,7 @@
 use tosaka_ir::{Graph, Node, Op, Scalar, Value};
 
 use crate::Operand;
-use crate::cost::terms_per_element;
+use crate::optimize::cost::terms_per_element;
 use crate::ptq::plan::is_contraction;
 use crate::ptq::roles::Role;
 

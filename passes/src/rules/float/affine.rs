@@ -4,7 +4,7 @@ use tosaka_ir::op::Axis;
 use tosaka_ir::{Op, Scalar};
 
 use super::chain::{Affine, Chain, MUL, along};
-use crate::egraph::{Builder, Value};
+use crate::optimize::egraph::{Builder, Value};
 use crate::rules::window::plain_conv;
 use crate::{Rule, Step};
 

@@ -4,8 +4,8 @@ use tosaka_ir::op::Mul;
 use tosaka_ir::{Op, Scalar, Shape};
 
 use crate::Step;
-use crate::egraph::{Builder, Value};
-use crate::survey::axes::axis_after_reshape;
+use crate::optimize::egraph::{Builder, Value};
+use crate::optimize::survey::axes::axis_after_reshape;
 
 /// Batch normalisation between two changes of layout takes eight.
 const MAX_LINKS: usize = 16;

@@ -4,7 +4,7 @@ use tosaka_ir::op::Clamp;
 use tosaka_ir::{Number, Op, OpKind, Scalar};
 
 use super::chain::MUL;
-use crate::egraph::{Builder, Value};
+use crate::optimize::egraph::{Builder, Value};
 use crate::{Rule, Step};
 
 pub(super) const RULES: &[Rule] = &[

@@ -5,7 +5,7 @@ use tosaka_ir::{Scalar, Tensor, TensorType};
 use super::expr::literal;
 use super::{push_escaped, put, scalar_name};
 use crate::backend::emit::READABLE_COUNT;
-use crate::backend::memory::ALIGNMENT;
+use crate::backend::view::ALIGNMENT;
 
 const BYTES_PER_LINE: usize = 256;
 const NUMBERS_PER_LINE: usize = 12;

@@ -107,9 +107,9 @@ impl Entries<'_> {
         let holds = |condition: &Address| format!("*(const uint8_t *){}", self.address(condition, ""));
         for stage in stages {
             match stage {
-                Stage::Run(Calls { calls, turns }) => {
-                    let lines = match turns {
-                        Some(turns) => self.turns(calls, turns, laps),
+                Stage::Run(Calls { calls, band_calls }) => {
+                    let lines = match band_calls {
+                        Some(band_calls) => self.band_calls(calls, band_calls, laps),
                         None => self.statements(&calls[0], laps),
                     };
                     lines.iter().for_each(|line| put!(out, "{indent}{line}"));
@@ -133,7 +133,7 @@ impl Entries<'_> {
     }
 
     /// A loop through the table that says which kernel takes which band next.
-    fn turns(&self, calls: &[Call], Turns { table, ty }: &Turns, laps: Laps) -> Vec<String> {
+    fn band_calls(&self, calls: &[Call], Turns { table, ty }: &Turns, laps: Laps) -> Vec<String> {
         let (entry, table, count) = (scalar_name(ty.element), self.address(table, ""), ty.count());
         let mut lines = vec![
             format!(

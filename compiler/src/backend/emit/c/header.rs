@@ -6,7 +6,7 @@ use super::expr::literal;
 use super::{Placed, banner, push_escaped, put, scalar_name};
 use crate::backend::emit::{Edge, edges};
 use crate::backend::link::Linked;
-use crate::backend::memory::ALIGNMENT;
+use crate::backend::view::ALIGNMENT;
 use crate::backend::{Options, Status, Weights};
 
 pub fn header(program: &Program, linked: &Linked, weights: &Placed, options: &Options) -> String {

@@ -68,10 +68,10 @@ fn push_escaped(out: &mut String, bytes: &[u8]) {
             out.push(byte.into());
             continue;
         }
-        let digit_follows = bytes.get(index + 1).is_some_and(|next| matches!(next, b'0'..=b'7'));
+        let dim_follows = bytes.get(index + 1).is_some_and(|next| matches!(next, b'0'..=b'7'));
         out.push('\\');
         for shift in [6, 3, 0] {
-            if byte >> shift != 0 || shift == 0 || digit_follows {
+            if byte >> shift != 0 || shift == 0 || dim_follows {
                 out.push((b'0' + (byte >> shift & 7)).into());
             }
         }
@@ -83,7 +83,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn escapes_are_short_unless_a_digit_follows() {
+    fn escapes_are_short_unless_a_dim_follows() {
         let mut out = String::new();
         push_escaped(&mut out, b"a\0b\x007\xff\"??/\n");
         assert_eq!(out, r"a\0b\0007\377\42\77\77/\12");

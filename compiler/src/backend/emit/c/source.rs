@@ -11,7 +11,7 @@ use super::{Placed, banner, cpu, put, scalar_name, target_names};
 use crate::backend::code::{Built, Function};
 use crate::backend::emit::{largest_buffer, needed_target};
 use crate::backend::link::Linked;
-use crate::backend::memory::Argument;
+use crate::backend::view::Argument;
 use crate::backend::{Options, Target};
 
 /// The model's source, and the timed entry point that can be appended to it.

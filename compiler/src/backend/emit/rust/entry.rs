@@ -60,9 +60,9 @@ impl Entries<'_> {
         let flag = |condition: &Address| format!("*{}.cast::<u8>()", self.address(condition));
         for stage in stages {
             match stage {
-                Stage::Run(Calls { calls, turns }) => {
-                    let lines = match turns {
-                        Some(turns) => self.turns(calls, turns, laps),
+                Stage::Run(Calls { calls, band_calls }) => {
+                    let lines = match band_calls {
+                        Some(band_calls) => self.band_calls(calls, band_calls, laps),
                         None => self.statements(&calls[0], laps),
                     };
                     lines.iter().for_each(|line| put!(out, "{indent}{line}"));
@@ -88,7 +88,7 @@ impl Entries<'_> {
     }
 
     /// A loop through the table that says which kernel takes which band next.
-    fn turns(&self, calls: &[Call], Turns { table, ty }: &Turns, laps: Laps) -> Vec<String> {
+    fn band_calls(&self, calls: &[Call], Turns { table, ty }: &Turns, laps: Laps) -> Vec<String> {
         let body = |call: &Call, indent: &str| {
             let next = format!("turn = turn.add({});", 1 + call.slots);
             Vec::from_iter(

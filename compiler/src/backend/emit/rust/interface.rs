@@ -7,7 +7,7 @@ use super::expr::literal;
 use super::{ERRORS, element_name, put};
 use crate::backend::code::Type;
 use crate::backend::emit::Edge;
-use crate::backend::memory::ALIGNMENT;
+use crate::backend::view::ALIGNMENT;
 
 pub fn interface(model: &Entries, weight_bytes: usize) -> String {
     let mut out = String::from("use super::kernels;\n\n");

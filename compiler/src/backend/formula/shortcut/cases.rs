@@ -6,7 +6,7 @@ use tosaka_ir::{Scalar, Tensor};
 
 use crate::backend::code::{Binary, Compare};
 use crate::backend::formula::{Formula, Id, Step};
-use crate::backend::memory::View;
+use crate::backend::view::View;
 
 /// The values of some steps in each of a list of cases.
 pub struct Cases<'a> {

@@ -8,7 +8,8 @@ use super::Search;
 use crate::backend::code::Binary::{self, Add, Div, Max, Min, Mul, Shl, Shr, Sub};
 use crate::backend::code::Compare::Greater;
 use crate::backend::code::Unary;
-use crate::backend::formula::{Formula, Id, Range, Step};
+use crate::backend::code::range::Range;
+use crate::backend::formula::{Formula, Id, Step};
 
 /// Adding this rounds a float to an integer, which is then in its low bits.
 const ROUNDER: f32 = 12_582_912.0;

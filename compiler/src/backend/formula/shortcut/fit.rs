@@ -1,6 +1,6 @@
 //! Finds the constants with which a sum of products, shifted and clamped, gives known results.
 
-use crate::backend::formula::Range;
+use crate::backend::code::range::Range;
 
 /// Both ends are included. It is empty if they cross.
 #[derive(Clone, Copy)]

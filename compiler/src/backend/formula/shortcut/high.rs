@@ -8,8 +8,9 @@ use tosaka_ir::Scalar;
 
 use super::Search;
 use crate::backend::code::Binary::{Shl, Shr};
+use crate::backend::code::range::Range;
 use crate::backend::formula::rescale::{Scale, Scaling};
-use crate::backend::formula::{Id, Range, Step};
+use crate::backend::formula::{Id, Step};
 
 /// One channel's constants.
 struct Terms {

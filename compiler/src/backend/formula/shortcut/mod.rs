@@ -15,8 +15,9 @@ use std::collections::HashMap;
 use tosaka_ir::Scalar;
 
 use super::rescale::Scaling;
-use super::{Formula, Id, Range, Step};
+use super::{Formula, Id, Step};
 use crate::backend::code::Binary::Add;
+use crate::backend::code::range::Range;
 use crate::backend::target::{Isa, Shortcuts};
 
 impl Formula {

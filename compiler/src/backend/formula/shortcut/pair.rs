@@ -6,7 +6,8 @@ use super::Search;
 use super::cases::Cases;
 use super::fit::{Interval, peak};
 use crate::backend::code::Binary::{Add, Mul, Shl, Shr, Sub};
-use crate::backend::formula::{Formula, Id, Range, Step};
+use crate::backend::code::range::Range;
+use crate::backend::formula::{Formula, Id, Step};
 
 /// A multiplier is applied in two parts of this many bits.
 const PART: i64 = 15;

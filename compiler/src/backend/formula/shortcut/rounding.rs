@@ -4,8 +4,9 @@ use tosaka_ir::Scalar;
 
 use super::Search;
 use crate::backend::code::Binary::{Add, Shl};
+use crate::backend::code::range::Range;
 use crate::backend::formula::rescale::{NUDGE, Scale, Scaling};
-use crate::backend::formula::{Formula, Id, Range, Step};
+use crate::backend::formula::{Formula, Id, Step};
 
 /// The product is doubled on its way to the high half.
 const SPLIT: i64 = 31;

@@ -8,7 +8,8 @@ use super::Search;
 use super::cases::{Cases, can_run, channel_row, holds};
 use super::fit::{Interval, peak};
 use crate::backend::code::Binary::{Add, And, Mul, Shr};
-use crate::backend::formula::{Formula, Id, Range, Step};
+use crate::backend::code::range::Range;
+use crate::backend::formula::{Formula, Id, Step};
 
 /// The difference of two bytes has 511.
 const MOST_CASES: i128 = 512;

@@ -6,8 +6,9 @@ use tosaka_ir::{Number, Scalar};
 use super::Search;
 use crate::backend::code::Binary::Add;
 use crate::backend::code::Compare::Greater;
+use crate::backend::code::range::Range;
 use crate::backend::formula::rescale::{Scale, Scaling};
-use crate::backend::formula::{Formula, Id, Range, Step};
+use crate::backend::formula::{Formula, Id, Step};
 
 /// Floats from here to twice this are evenly spaced, and span every 8-bit result.
 const EVEN_FLOATS: i64 = 256;
@@ -15,7 +16,7 @@ const HALF_SPACING: f64 = 1.0 / 65536.0;
 
 /// How `trunc(x * high + (x * low + addend))` keeps its last sum from being rounded up to an integer.
 #[derive(Clone, Copy, PartialEq)]
-enum Form {
+enum Truncation {
     /// The sum is rounded toward zero. A negative input negates the addend.
     TowardZero,
     /// The input is moved so that results fall among the [`EVEN_FLOATS`], where rounding to the nearest
@@ -35,7 +36,7 @@ struct Line {
 /// Only the inputs differ between channels.
 #[derive(Clone, Copy)]
 struct Problem {
-    form: Form,
+    truncation: Truncation,
     inputs: Range,
     /// Before the zero point is added.
     results: Range,
@@ -63,12 +64,15 @@ impl Search<'_> {
         // A channel that training left dead has a slight scale, whose steps lie far beyond its own sums.
         let ranges = self.formula.channel_ranges(value, scales.len());
 
-        let forms = [Form::TowardZero, Form::Moved].into_iter();
-        let forms = forms.filter(|&form| form == Form::Moved || self.target.rounds_toward_zero());
-        let (problem, lines) =
-            forms.flat_map(|form| [(form, false), (form, true)]).find_map(|(form, precise)| {
-                let two_sides = if form == Form::Moved { signed } else { results.low < 0 && inputs.low < 0 };
-                let problem = Problem { form, inputs, results, signed, two_sides };
+        let forms = [Truncation::TowardZero, Truncation::Moved].into_iter();
+        let forms =
+            forms.filter(|&truncation| truncation == Truncation::Moved || self.target.rounds_toward_zero());
+        let (problem, lines) = forms
+            .flat_map(|truncation| [(truncation, false), (truncation, true)])
+            .find_map(|(truncation, precise)| {
+                let two_sides =
+                    if truncation == Truncation::Moved { signed } else { results.low < 0 && inputs.low < 0 };
+                let problem = Problem { truncation, inputs, results, signed, two_sides };
                 let lines: Option<Vec<Line>> = scales
                     .iter()
                     .zip(&ranges)
@@ -86,7 +90,7 @@ impl Search<'_> {
 impl Problem {
     /// What the float formula's results are above the rescale's.
     fn base(&self) -> i64 {
-        if self.form == Form::Moved { EVEN_FLOATS - self.results.low as i64 } else { 0 }
+        if self.truncation == Truncation::Moved { EVEN_FLOATS - self.results.low as i64 } else { 0 }
     }
 
     /// Only a `precise` line has a low part.
@@ -104,7 +108,7 @@ impl Problem {
         let low = if precise { (slope - f64::from(high)) as f32 } else { 0.0 };
         let mut line = Line { high, low, addends: [0.0; 2], moved_by: 0 };
         let mut ideal = 0.5;
-        if self.form == Form::Moved {
+        if self.truncation == Truncation::Moved {
             line.moved_by = ((base as f64 + 0.5) / slope).round() as i64;
             ideal += base as f64 - line.moved_by as f64 * slope;
             if self.inputs.high + i128::from(line.moved_by) > i32::MAX.into() || line.moved_by < 0 {
@@ -116,24 +120,29 @@ impl Problem {
         let mut bounds = [[ideal - 0.5, ideal + 0.5]; 2];
         for &Edge { x, level, reaches } in &edges {
             let (negative, product) = (two_sides && x < 0, (x + line.moved_by) as f64 * slope);
-            let (side, is_least, bound) = match self.form {
-                Form::Moved => (negative.into(), reaches, (level + base) as f64 - HALF_SPACING - product),
-                Form::TowardZero if level > 0 && !negative => (0, reaches, level as f64 - product),
-                Form::TowardZero if level <= 0 && negative => (0, !reaches, (1 - level) as f64 + product),
-                Form::TowardZero => continue,
+            let (side, is_least, bound) = match self.truncation {
+                Truncation::Moved => {
+                    (negative.into(), reaches, (level + base) as f64 - HALF_SPACING - product)
+                }
+                Truncation::TowardZero if level > 0 && !negative => (0, reaches, level as f64 - product),
+                Truncation::TowardZero if level <= 0 && negative => {
+                    (0, !reaches, (1 - level) as f64 + product)
+                }
+                Truncation::TowardZero => continue,
             };
             let [least, most] = &mut bounds[side];
             if is_least { *least = least.max(bound) } else { *most = most.min(bound) }
         }
         let [first, second] = bounds.map(|[least, most]| ((least + most) / 2.0) as f32);
         [first, first.next_up(), first.next_down()].into_iter().find_map(|first| {
-            let second = match self.form {
+            let second = match self.truncation {
                 _ if !two_sides => first,
-                Form::TowardZero => -first,
-                Form::Moved => second,
+                Truncation::TowardZero => -first,
+                Truncation::Moved => second,
             };
             let line = Line { addends: [first, second], ..line };
-            (self.is_proved(&line, &edges) && (self.form == Form::Moved || first > 0.0)).then_some(line)
+            (self.is_proved(&line, &edges) && (self.truncation == Truncation::Moved || first > 0.0))
+                .then_some(line)
         })
     }
 
@@ -144,7 +153,7 @@ impl Problem {
         }
         let result = self.results.low as i64 + edges.iter().filter(|edge| edge.reaches).count() as i64;
         let addend = (result + self.base()) as f32;
-        let negates = self.form == Form::TowardZero && self.two_sides && self.inputs.low < 0;
+        let negates = self.truncation == Truncation::TowardZero && self.two_sides && self.inputs.low < 0;
         let line = Line { high: 0.0, low: 0.0, addends: [addend; 2], moved_by: 0 };
         (!negates || result == 0).then_some(line)
     }
@@ -172,7 +181,7 @@ impl Problem {
             let rest = input.mul_add(line.low, line.addends[usize::from(x < 0)]);
             let nearest = input.mul_add(line.high, rest);
             let whole = nearest as i64;
-            if self.form == Form::Moved || whole as f32 != nearest {
+            if self.truncation == Truncation::Moved || whole as f32 != nearest {
                 return whole - base;
             }
             // In `f64` the product is exact, and so is the greater term's distance from an integer this near.
@@ -196,7 +205,7 @@ impl Problem {
         let [mut addend, negative] = [column(|line| line.addends[0]), column(|line| line.addends[1])];
         let moved = formula.binary(Add, value, moves);
         let input = formula.convert(moved, Scalar::F32);
-        if self.two_sides && self.form == Form::Moved {
+        if self.two_sides && self.truncation == Truncation::Moved {
             let zero = formula.like(value, 0);
             addend = formula.choose(Greater, [zero, value], negative, addend);
         } else if self.two_sides {
@@ -205,7 +214,7 @@ impl Problem {
         if lines.iter().any(|line| line.low != 0.0) {
             addend = formula.multiply_add([input, low, addend], false);
         }
-        let sum = formula.multiply_add([input, high, addend], self.form == Form::TowardZero);
+        let sum = formula.multiply_add([input, high, addend], self.truncation == Truncation::TowardZero);
         formula.push(Step::Convert(sum), Scalar::I32, Range::new(-1 << 30, 1 << 30))
     }
 }

@@ -10,7 +10,7 @@ use spelling::{BYTES, UNSIGNED, as_unsigned, call, cast, op, suffix, unsigned};
 use tosaka_ir::{Scalar, Tensor};
 
 use super::registers as shared;
-use super::{Form, Isa, Narrowing, Piece, Product, Requirements, Shortcuts, Tiles, Timing};
+use super::{DotForm, ElementProducts, Isa, Narrowing, Piece, Product, Requirements, Shortcuts, Timing};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Unary};
 
 pub struct Aarch64 {
@@ -60,13 +60,20 @@ impl Isa for Aarch64 {
             // Two products of bytes can overflow 16 bits, so each goes straight to a sum of 32.
             _ => (Scalar::I16, 1),
         };
-        Product { input: operand, weight: operand, accumulator, depth, form: Form::Elements, timing: TIMING }
+        Product {
+            input: operand,
+            weight: operand,
+            accumulator,
+            depth,
+            form: DotForm::Elements,
+            timing: TIMING,
+        }
     }
 
     fn dense_product(&self, input: Scalar, weight: Scalar, accumulator: Scalar) -> Product {
         match self.product(input, weight, accumulator) {
             bytes @ Product { input: Scalar::I8, .. } if self.features.contains(&"i8mm") => {
-                Product { depth: BYTES / 2, form: Form::Blocks, ..bytes }
+                Product { depth: BYTES / 2, form: DotForm::Blocks, ..bytes }
             }
             product => product,
         }
@@ -204,7 +211,7 @@ impl Isa for Aarch64 {
         Some(self)
     }
 
-    fn tiles(&self) -> Option<&dyn Tiles> {
+    fn element_products(&self) -> Option<&dyn ElementProducts> {
         Some(self)
     }
 

@@ -6,7 +6,7 @@ use super::Aarch64;
 use super::spelling::{call, call_half, cast, low, op};
 use crate::backend::code::{Binary, Builder, Expr};
 use crate::backend::target::registers::Registers;
-use crate::backend::target::{Isa, Shortcuts, Tiles};
+use crate::backend::target::{ElementProducts, Isa, Shortcuts};
 
 pub fn dot(sum: Expr, inputs: Expr, weights: Expr) -> Expr {
     match inputs.element() {
@@ -16,7 +16,7 @@ pub fn dot(sum: Expr, inputs: Expr, weights: Expr) -> Expr {
     }
 }
 
-impl Tiles for Aarch64 {
+impl ElementProducts for Aarch64 {
     fn dot_by_element(&self, f: &mut Builder, sums: &[Expr], inputs: &Expr, index: usize, weights: &Expr) {
         for (position, sum) in sums.iter().enumerate() {
             let by_lane = |name: &str, weights: Expr| {

@@ -4,8 +4,8 @@ use tosaka_ir::{Scalar, Tensor, TensorType};
 
 use super::spelling::{BYTES, call, call_half, cast, integer, lane, op, suffix, whole};
 use super::{Aarch64, memory};
+use crate::backend::code::range::Range;
 use crate::backend::code::{Binary, Builder, Expr, Type};
-use crate::backend::formula::Range;
 use crate::backend::target::registers::Registers;
 use crate::backend::target::{Isa, Piece};
 

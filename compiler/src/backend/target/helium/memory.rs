@@ -4,8 +4,8 @@ use tosaka_ir::{Scalar, Tensor};
 
 use super::Helium;
 use super::spelling::{BYTES, Lanes, U32, call, cast, predicate, size_letter};
+use crate::backend::code::range::Range;
 use crate::backend::code::{Binary, Builder, Expr, Stmt, Type};
-use crate::backend::formula::Range;
 use crate::backend::target::{Isa, Narrowing, Piece};
 
 /// An instruction adds at most this many elements to its base register, or takes them from it.

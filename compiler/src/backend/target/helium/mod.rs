@@ -13,7 +13,7 @@ use spelling::{BYTES, Lanes, call, cast, predicate};
 use tosaka_ir::{Scalar, Tensor};
 
 use super::{
-    AcrossLanes, Form, Isa, Narrowing, OneLane, Piece, Product, Requirements, Shortcuts, Timing, registers,
+    AcrossLanes, DotForm, Isa, Narrowing, OneLane, Piece, Product, Requirements, Shortcuts, Timing, registers,
 };
 use crate::backend::code::{Binary, Builder, Compare, Expr, Type, Unary, machine_type};
 
@@ -44,7 +44,7 @@ impl Isa for Helium {
     }
 
     fn product(&self, input: Scalar, _weight: Scalar, accumulator: Scalar) -> Product {
-        Product { input, weight: accumulator, accumulator, depth: 1, form: Form::Lanes, timing: TIMING }
+        Product { input, weight: accumulator, accumulator, depth: 1, form: DotForm::Lanes, timing: TIMING }
     }
 
     fn dense_product(&self, input: Scalar, weight: Scalar, accumulator: Scalar) -> Product {
@@ -52,7 +52,7 @@ impl Isa for Helium {
         match input {
             Scalar::I8 | Scalar::I16 => {
                 let depth = self.lanes(weight);
-                Product { input, weight, accumulator, depth, form: Form::Across, timing: TIMING }
+                Product { input, weight, accumulator, depth, form: DotForm::Across, timing: TIMING }
             }
             _ => self.product(input, weight, accumulator),
         }

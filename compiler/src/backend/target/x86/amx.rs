@@ -4,7 +4,7 @@ use tosaka_ir::Scalar;
 
 use crate::backend::code::{Builder, Expr, Stmt};
 use crate::backend::target::{
-    Form, MATRICES_PER_SIDE, MATRIX_WEIGHT_DEPTH, MatrixBlock, MatrixUnit, Product, Strided, Timing,
+    DotForm, MATRICES_PER_SIDE, MATRIX_WEIGHT_DEPTH, MatrixBlock, MatrixUnit, Product, Strided, Timing,
 };
 
 const ROW_BYTES: usize = 64;
@@ -22,7 +22,7 @@ impl MatrixUnit for Amx {
     fn product(&self, run_length: usize) -> Product {
         let depth = run_length.div_ceil(run_length.div_ceil(ROW_BYTES)).next_multiple_of(MATRIX_WEIGHT_DEPTH);
         let (input, weight, accumulator) = (Scalar::I8, Scalar::I8, Scalar::I32);
-        Product { input, weight, accumulator, depth, form: Form::Matrices, timing: TIMING }
+        Product { input, weight, accumulator, depth, form: DotForm::Matrices, timing: TIMING }
     }
 
     fn configure(&self, f: &mut Builder, product: Product, block: MatrixBlock) {

@@ -16,7 +16,7 @@ use spelling::{call, cast, suffix};
 use tosaka_ir::{Scalar, Tensor};
 
 use super::registers as shared;
-use super::{Form, Isa, MatrixUnit, Narrowing, Piece, Product, Requirements, Shortcuts, Timing};
+use super::{DotForm, Isa, MatrixUnit, Narrowing, Piece, Product, Requirements, Shortcuts, Timing};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Type, Unary};
 
 pub struct X86 {
@@ -112,7 +112,7 @@ impl Isa for X86 {
             // `vpmaddubsw` saturates, so bytes are widened. The products need a register of their own.
             _ => (Scalar::I16, Scalar::I16, 2, Timing { registers: registers - 1, latency: 1.0, ..fused }),
         };
-        Product { input, weight, accumulator, depth, form: Form::Lanes, timing }
+        Product { input, weight, accumulator, depth, form: DotForm::Lanes, timing }
     }
 
     fn splat(&self, scalar: Expr) -> Expr {

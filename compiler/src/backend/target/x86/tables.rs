@@ -4,8 +4,8 @@ use tosaka_ir::{Scalar, Tensor, TensorType};
 
 use super::X86;
 use super::spelling::{cast, suffix};
+use crate::backend::code::range::Range;
 use crate::backend::code::{Binary, Builder, Expr, Type};
-use crate::backend::formula::Range;
 use crate::backend::target::Isa;
 
 /// What one AVX-512 permutation chooses from.

@@ -1,0 +1,228 @@
+//! Interleaves the bands of several kernels, each band as late as it can run.
+//!
+//! A tensor that only these kernels use never exists whole. It slides through a buffer of a few rows: before a
+//! band is written, the rows that are still needed move to the buffer's start.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use num_integer::gcd;
+use smallvec::SmallVec;
+use tosaka_ir::{Scalar, TensorType};
+
+use super::kernel::Banded;
+use crate::backend::calls::{BandCall, CallGroup, KernelFactory, Routine};
+use crate::backend::code::MemoryPolicy;
+use crate::backend::plan::PlannedKernel;
+use crate::backend::view::{Storage, View};
+
+/// Rows that do not line up between kernels can make for many tiny moves, each with an entry in the table.
+const MOST_TURNS: usize = 1 << 13;
+
+/// Upward bands are interleaved as downward ones, in a memory that is mirrored at this address.
+const MIRROR: usize = isize::MAX as usize;
+
+/// The order of the bands. An output can lie below an input that is read downward, and above one that is read upward.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    Downward,
+    Upward,
+}
+
+pub struct Member<'a> {
+    pub banded: &'a Banded,
+    /// Whether no other kernel of the model writes its output.
+    pub is_only_writer: bool,
+    /// Whether only members use its output.
+    pub is_private: bool,
+}
+
+enum Event {
+    Band(BandCall),
+    /// So many bytes of a member's buffer move down by `distance`.
+    Slide {
+        member: usize,
+        bytes: usize,
+        distance: usize,
+    },
+}
+
+struct Interleaving<'a> {
+    members: &'a [Member<'a>],
+    direction: Direction,
+    /// For each member and slot, the member that writes what it reads.
+    writers: Vec<Vec<Option<usize>>>,
+    /// For each member, the members and slots that read its output.
+    readers: Vec<Vec<(usize, usize)>>,
+    /// How many bands of each have run.
+    done: Vec<usize>,
+    /// The byte of each member's output that is at the start of its buffer.
+    bases: Vec<usize>,
+    events: Vec<Event>,
+}
+
+/// The round, and what it costs beyond the kernels' own work. The members are in an order in which they can run whole.
+pub fn interleave(
+    members: &[Member],
+    direction: Direction,
+    factory: &KernelFactory,
+) -> Option<(CallGroup, u64)> {
+    let mut all = Interleaving::new(members, direction)?;
+    // The kernels at the ends keep pace with each other, and then any rows that they have not asked for follow.
+    let count = |member: usize| members[member].banded.count();
+    while let Some(member) = (0..members.len())
+        .filter(|&member| all.done[member] < count(member) && !all.slides(member))
+        .min_by_key(|&member| (!all.readers[member].is_empty(), (all.done[member] << 16) / count(member)))
+    {
+        all.run(member);
+    }
+    all.into_call_group(factory)
+}
+
+impl<'a> Interleaving<'a> {
+    fn new(members: &'a [Member<'a>], direction: Direction) -> Option<Self> {
+        let slots = |member: usize| &members[member].banded.routine.slots;
+        let (mut writers, mut readers) = (Vec::new(), vec![Vec::new(); members.len()]);
+        for reader in 0..members.len() {
+            let mut own = vec![None];
+            for (slot, source) in slots(reader).iter().enumerate().skip(1) {
+                let writer = (0..members.len()).find(|&writer| slots(writer)[0] == *source);
+                if let Some(writer) = writer {
+                    let Member { banded, is_only_writer, .. } = members[writer];
+                    (writer < reader && is_only_writer && banded.is_in_order).then_some(())?;
+                    readers[writer].push((reader, slot));
+                }
+                own.push(writer);
+            }
+            writers.push(own);
+        }
+        let zeros = vec![0; members.len()];
+        Some(Self {
+            members,
+            direction,
+            writers,
+            readers,
+            done: zeros.clone(),
+            bases: zeros,
+            events: Vec::new(),
+        })
+    }
+
+    fn slides(&self, member: usize) -> bool {
+        self.members[member].is_private && !self.readers[member].is_empty()
+    }
+
+    /// What a slot stands for in the member's next band.
+    fn next_span(&self, member: usize, slot: usize) -> Option<Range<usize>> {
+        let mut spans = self.members[member].banded.spans[slot].iter();
+        match self.direction {
+            Direction::Downward => spans.nth(self.done[member]).cloned(),
+            Direction::Upward => spans.nth_back(self.done[member]).map(|span| mirrored(span, MIRROR)),
+        }
+    }
+
+    /// Runs the member's next band, after all that it needs.
+    fn run(&mut self, member: usize) {
+        let mut spans: SmallVec<[Range<usize>; 4]> =
+            (0..self.writers[member].len()).filter_map(|slot| self.next_span(member, slot)).collect();
+        for (slot, span) in spans.iter().enumerate() {
+            while let Some(writer) = self.writers[member][slot]
+                && self.next_span(writer, 0).is_some_and(|unwritten| unwritten.start < span.end)
+            {
+                self.run(writer);
+            }
+        }
+        if self.slides(member) {
+            self.slide(member, spans[0].start);
+        }
+        for (slot, span) in spans.iter_mut().enumerate() {
+            let base = if slot == 0 { Some(member) } else { self.writers[member][slot] }
+                .map_or(0, |owner| self.bases[owner]);
+            *span = span.start - base..span.end - base;
+        }
+        self.events.push(Event::Band(BandCall { routine: member, spans }));
+        self.done[member] += 1;
+    }
+
+    /// Drops what no reader needs of the bytes before `written`.
+    fn slide(&mut self, member: usize, written: usize) {
+        let needed = self.readers[member].iter().filter_map(|&(reader, slot)| self.next_span(reader, slot));
+        let first = needed.map(|span| span.start).fold(written, usize::min);
+        let (bytes, distance) = (written - first, first - self.bases[member]);
+        if bytes > 0 && distance > 0 {
+            self.events.push(Event::Slide { member, bytes, distance });
+        }
+        self.bases[member] = first;
+    }
+
+    /// A buffer's slides become copies of one size, none of which overlaps itself.
+    fn into_call_group(self, factory: &KernelFactory) -> Option<(CallGroup, u64)> {
+        let mut sizes = vec![0; self.members.len()];
+        for event in &self.events {
+            if let &Event::Slide { member, bytes, distance } = event {
+                sizes[member] = gcd(sizes[member], gcd(bytes, distance));
+            }
+        }
+        let mut routines: Vec<_> = self.members.iter().map(|member| member.banded.routine.clone()).collect();
+        let mut copiers = vec![0; sizes.len()];
+        for (member, &size) in sizes.iter().enumerate().filter(|(_, size)| **size > 0) {
+            copiers[member] = routines.len();
+            routines.push(Rc::new(copier(&routines[member].slots[0], size, factory)));
+        }
+        let (mut band_calls, mut cycles) =
+            (Vec::new(), self.members.iter().map(|member| member.banded.extra_cycles).sum());
+        for event in &self.events {
+            match *event {
+                Event::Band(ref band_call) => band_calls.push(band_call.clone()),
+                Event::Slide { member, bytes, distance } => {
+                    let (routine, size) = (copiers[member], sizes[member]);
+                    (band_calls.len() + bytes / size <= MOST_TURNS).then_some(())?;
+                    let spans =
+                        |to: usize| SmallVec::from_iter([to, to + distance].map(|start| start..start + size));
+                    band_calls
+                        .extend((0..bytes).step_by(size).map(|to| BandCall { routine, spans: spans(to) }));
+                    cycles += (bytes / size) as u64 * routines[routine].info.cycles;
+                }
+            }
+        }
+        let mut call_group = CallGroup { routines, band_calls };
+        if self.direction == Direction::Upward {
+            self.unmirror(&mut call_group);
+        }
+        Some((call_group, cycles))
+    }
+
+    /// A sliding buffer is mirrored within itself.
+    fn unmirror(&self, CallGroup { routines, band_calls }: &mut CallGroup) {
+        let mut ends: HashMap<&Storage, usize> = HashMap::new();
+        for band_call in band_calls
+            .iter()
+            .filter(|band_call| band_call.routine < self.members.len() && self.slides(band_call.routine))
+        {
+            let end = ends.entry(&routines[band_call.routine].slots[0]).or_default();
+            *end = band_call.spans[0].end.max(*end);
+        }
+        for band_call in band_calls {
+            for (span, source) in band_call.spans.iter_mut().zip(&routines[band_call.routine].slots) {
+                let end = matches!(source, Storage::Temporary(_)).then(|| ends.get(source)).flatten();
+                *span = mirrored(span, end.copied().unwrap_or(MIRROR));
+            }
+        }
+    }
+}
+
+fn mirrored(span: &Range<usize>, end: usize) -> Range<usize> {
+    end - span.end..end - span.start
+}
+
+/// Copies `bytes` from one place in `buffer` to another.
+fn copier(buffer: &Storage, bytes: usize, factory: &KernelFactory) -> Routine {
+    let [to, from] =
+        [0, 1].map(|slot| View::whole(Storage::Slot(slot), &TensorType::new(&[bytes], Scalar::I8)));
+    let planned = PlannedKernel::copy(&from, &to, None);
+    Routine {
+        slots: vec![buffer.clone(); 2],
+        ..factory.build(&planned, &planned.row_group, 1, MemoryPolicy::Least)
+    }
+}

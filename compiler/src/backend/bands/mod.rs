@@ -1,0 +1,5 @@
+//! Running several kernels in alternation, one band of rows at a time, so that their tensors need not exist whole.
+
+mod axis;
+pub mod interleave;
+pub mod kernel;

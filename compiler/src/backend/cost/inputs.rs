@@ -1,0 +1,100 @@
+//! What a kernel does, in the cost model's terms. That decides how far it is split, and describes it in a profile.
+
+use tosaka_ir::op::Category;
+use tosaka_ir::{Graph, Node, Op, TensorType, Value};
+use tosaka_passes::{CostModel, Operand, Step};
+
+use crate::backend::TargetCosts;
+use crate::backend::view::View;
+
+pub struct CostInputs {
+    /// What is read from memory: all that is not constant, and a contraction's weights.
+    pub inputs: Vec<TensorType>,
+    pub output: TensorType,
+    kind: Kind,
+}
+
+enum Kind {
+    Ops(Vec<Applied>),
+    Copy { in_runs: bool },
+}
+
+struct Applied {
+    step: Step,
+    /// Each with whether it is a constant.
+    operands: Vec<(TensorType, bool)>,
+}
+
+impl CostInputs {
+    /// That of `nodes`, which are in the graph's order and end in `result`.
+    pub fn of(graph: &Graph, nodes: &[&Node], result: Value) -> Self {
+        let is_constant = |value| graph.constant(value).is_some();
+        let mut seen: Vec<Value> = nodes.iter().map(|node| node.result()).collect();
+        let mut inputs = Vec::new();
+        for node in nodes {
+            for (position, &operand) in node.operands.iter().enumerate() {
+                let is_weights = position == 1 && is_contraction(&node.op);
+                if (is_weights || !is_constant(operand)) && !seen.contains(&operand) {
+                    seen.push(operand);
+                    inputs.push(graph.ty(operand).clone());
+                }
+            }
+        }
+        let applied = |node: &&Node| Applied {
+            step: Step { op: node.op.clone(), result: graph.ty(node.result()).clone() },
+            operands: node
+                .operands
+                .iter()
+                .map(|&value| (graph.ty(value).clone(), is_constant(value)))
+                .collect(),
+        };
+        Self {
+            inputs,
+            output: graph.ty(result).clone(),
+            kind: Kind::Ops(nodes.iter().map(applied).collect()),
+        }
+    }
+
+    pub fn copy(from: &View, to: &View) -> Self {
+        let flat = |view: &View| TensorType::new(&[view.count()], view.element);
+        let in_runs = [from, to].iter().all(|view| matches!(view.access.innermost().stride, 0 | 1));
+        let inputs = if from.is_constant() { Vec::new() } else { vec![flat(from)] };
+        Self { inputs, output: flat(to), kind: Kind::Copy { in_runs } }
+    }
+
+    /// Adds work that continues from this one's output.
+    pub fn append(&mut self, next: Self) {
+        self.output = next.output;
+        if let (Kind::Ops(ops), Kind::Ops(more)) = (&mut self.kind, next.kind) {
+            ops.extend(more);
+        }
+    }
+
+    /// The estimate for one thread. A contraction is priced together with the steps after it.
+    pub fn cycles(&self, costs: &TargetCosts) -> u64 {
+        let ops = match &self.kind {
+            Kind::Ops(ops) => ops,
+            Kind::Copy { in_runs } => return costs.copy(&self.output, *in_runs),
+        };
+        let anchor = ops.iter().position(|applied| is_contraction(&applied.step.op)).unwrap_or(ops.len());
+        let (alone, fused) = ops.split_at(anchor);
+        let alone = alone.iter().map(|op| costs.cost(&op.step.op, &op.operands(), &op.step.result));
+        let fused = fused.split_first().map(|(anchor, rest)| {
+            let steps = rest.iter().map(|applied| &applied.step);
+            let epilogue: Vec<_> =
+                steps.filter(|step| step.op.kind().category() == Category::Elementwise).collect();
+            costs.fused_cost(&anchor.step, &anchor.operands(), &epilogue)
+        });
+        alone.chain(fused).flatten().fold(0, u64::saturating_add)
+    }
+}
+
+impl Applied {
+    fn operands(&self) -> Vec<Operand<'_>> {
+        self.operands.iter().map(|(ty, is_constant)| Operand { ty, is_constant: *is_constant }).collect()
+    }
+}
+
+fn is_contraction(op: &Op) -> bool {
+    op.kind().category() == Category::Contraction
+}

@@ -1,0 +1,316 @@
+//! Depthwise convolution on a staged band. Input rows are interleaved, so that each lane holds one
+//! channel's values from several rows and one dot product does several taps.
+
+use std::collections::HashMap;
+
+use num_integer::gcd;
+use tosaka_ir::{Number, Tensor, TensorType};
+
+use crate::backend::code::{Builder, Expr};
+use crate::backend::kernels::common::epilogue::Epilogue;
+use crate::backend::kernels::common::tile::{Span, Tile, block_index, block_starts};
+use crate::backend::kernels::common::window::Window;
+use crate::backend::kernels::contraction::pixel_folding::{folded, foldings};
+use crate::backend::kernels::contraction::staging::Encoding;
+use crate::backend::kernels::contraction::sums::start_sums;
+use crate::backend::kernels::contraction::tiling::Bands;
+use crate::backend::kernels::contraction::weights::Weights;
+use crate::backend::kernels::{Anchor, Kernel};
+use crate::backend::target::{Isa, Product};
+
+/// A band of this size stays in the first-level cache.
+const BAND_BYTES: usize = 24 << 10;
+/// Larger windows are looped over instead of being written out.
+const MOST_UNROLLED_DOTS: usize = 160;
+
+pub fn build(
+    f: &mut Builder,
+    isa: &dyn Isa,
+    kernel: &Kernel,
+    anchor: &Anchor,
+    product: Product,
+    window: Window,
+    (weights, zero_point): (&Weights, i64),
+) {
+    let input = &anchor.operands[0];
+    let encoding = Encoding::nearest(input.ty.element, zero_point, product.input);
+    let Window { images, rows, columns, channels } = window;
+    let line = if columns.stride == 1 { columns.output } else { 1 };
+    let layout = (foldings(kernel, channels, line, isa.width()))
+        .map(|fold| Staged::new(f, isa, product, window, fold))
+        .min_by_key(|layout| layout.cost)
+        .expect("pixels can be taken one by one");
+    let (channels, width) = (layout.fold * channels, columns.output / layout.fold);
+
+    let kernel = folded(kernel, window.channels, layout.fold);
+    let epilogue = Epilogue::new(f, isa, &kernel, channels);
+    let source = f.input(&input.view);
+    let packed = f.constant("weights", layout.pack(isa, weights));
+    let initial = weights.initial_sums(encoding.zero, product.accumulator);
+    let initial =
+        f.constant("bias", initial.select(&[channels], (0..channels).map(|lane| lane % window.channels)));
+    let stored_zero = Number::of(input.ty.element, zero_point);
+    let padding_row =
+        f.constant("padding", Tensor::splat(input.ty.with_shape(&[window.runs().1]), stored_zero));
+    let slack = isa.interleave_width(product, input.ty.element) * product.depth;
+    let staged = f.scratch(
+        "staged",
+        product.input,
+        layout.staged_rows(layout.bands.greatest()) * layout.row_length + slack,
+    );
+
+    let pixel_pitch = match columns.output {
+        1 => rows.stride / layout.step * layout.row_length,
+        _ => layout.fold * columns.stride * layout.pixel_length(),
+    };
+    f.repeat("n", images.output, |f, image| {
+        let source = f.bind("image", &source + &image * Expr::index(images.pitch));
+        layout.bands.for_each(f, |f, first, count| {
+            f.repeat("y", (&count - 1) * rows.stride / layout.step + layout.staged_rows(1), |f, index| {
+                let top = f.bind("top", rows.position(f, &first * rows.stride + &index * layout.step));
+                let to = f.bind("to", &staged + index * layout.row_length);
+                layout.stage_row(f, isa, encoding, [&to, &source, &padding_row], &top);
+            });
+            let first_pixel = f.bind("pixel", (&image * rows.output + first) * width);
+            f.cover("c", channels, layout.block, |f, channel| {
+                let block = f.bind("block", block_index(&channel, layout.block) * layout.phases());
+                let (lines, line) =
+                    if columns.output == 1 { (1.into(), count) } else { (count, width.into()) };
+                f.repeat("y", lines, |f, y| {
+                    let panel =
+                        f.bind("panel", &packed + (block + &y % layout.phases()) * layout.panel_length(isa));
+                    let row = &y * rows.stride / layout.step * layout.row_length;
+                    let row = f.bind("row", &staged + (row + &channel * product.depth));
+                    f.cover("x", line, layout.tile_pixels, |f, x| {
+                        let origin = f.bind("x", row + &x * pixel_pitch);
+                        let start = f.bind("pixel", first_pixel + y * width + x);
+                        let tile = Tile {
+                            rows: Span {
+                                start,
+                                count: layout.tile_pixels,
+                                alignment: gcd(layout.tile_pixels, width),
+                            },
+                            channels: Span::covering(channel, layout.block, channels),
+                        };
+                        let sums = start_sums(f, isa, product, &tile, Some(&initial));
+                        layout.accumulate(f, isa, &sums, &origin, pixel_pitch, &panel);
+                        epilogue.store(f, &tile, &sums);
+                    });
+                });
+            });
+        });
+    });
+}
+
+/// Staged row `j` holds, for each pixel and channel, the inputs of rows `j * step + t * dilation`
+/// for every `t` below the product's depth. Where a window leaves some of those unused, several rows of
+/// outputs read the same staged rows, each with its weights moved down: these are the phases.
+struct Staged {
+    product: Product,
+    window: Window,
+    /// Dot products that it takes to cover the window's height.
+    groups: usize,
+    step: usize,
+    row_length: usize,
+    bands: Bands,
+    /// Channels in a tile.
+    block: usize,
+    tile_pixels: usize,
+    /// Pixels that are taken as one, with their channels side by side.
+    fold: usize,
+    /// Of one row of outputs, in no particular unit.
+    cost: usize,
+}
+
+impl Staged {
+    fn new(f: &Builder, isa: &dyn Isa, product: Product, window: Window, fold: usize) -> Self {
+        let (Window { rows, columns, channels, .. }, parts) = (window, f.parts());
+        let groups = rows.taps.div_ceil(product.depth);
+        let spare_rows =
+            if rows.dilation == 1 && columns.output > 1 { groups * product.depth - rows.taps } else { 0 };
+        let steps = (rows.stride..=rows.stride + spare_rows).step_by(rows.stride);
+        let step = (steps
+            .filter(|&step| groups == 1 || (product.depth * rows.dilation).is_multiple_of(step))
+            .last())
+        .unwrap_or(gcd(rows.stride, product.depth * rows.dilation));
+        let row_length = window.padded_width() * channels * product.depth;
+        let staged_rows = f.band_bytes(BAND_BYTES) / (row_length * product.input.bytes());
+        let halo = (groups - 1) * product.depth * rows.dilation / step;
+        // Every band stages the halo again, so a band is worth a few times that even if it outgrows the cache.
+        let wanted_rows = (staged_rows.saturating_sub(halo).max(2 * halo).max(1) * step / rows.stride).max(1);
+        // Whole sets of phases waste no staging, but fair shares matter more.
+        let phases = (step / rows.stride).clamp(1, rows.output);
+        let unit = if parts == 1 || rows.output.is_multiple_of(phases * parts) { phases } else { 1 };
+        let bands = Bands::new(rows.output, wanted_rows, unit, parts);
+
+        let line = if columns.output == 1 { bands.least() } else { columns.output / fold };
+        let (channels, vectors) = (fold * channels, (fold * channels).div_ceil(isa.width()));
+        let shapes =
+            (1..=vectors.min(4)).flat_map(|block| (1..=line.min(8)).map(move |pixels| (pixels, block)));
+        let cost = |&(pixels, block): &(usize, usize)| {
+            let (sums, dots) = (pixels * block, groups * columns.taps);
+            let fresh =
+                if fold > 1 || columns.output == 1 { columns.taps } else { columns.stride.min(columns.taps) };
+            let loads = block * (dots + groups * ((pixels - 1) * fresh + columns.taps));
+            (line.div_ceil(pixels) * vectors.div_ceil(block))
+                * (sums * (2 * dots + 8) + sums.next_multiple_of(4) * 2 + loads + 8)
+        };
+        let (tile_pixels, block) = (shapes
+            .filter(|(pixels, block)| pixels * block <= product.timing.registers / 2 + 1))
+        .min_by_key(cost)
+        .expect("one pixel by one vector is always possible");
+        Self {
+            product,
+            window,
+            groups,
+            step,
+            row_length,
+            bands,
+            block: channels.min(block * isa.width()),
+            tile_pixels,
+            fold,
+            cost: cost(&(tile_pixels, block)),
+        }
+    }
+
+    fn phases(&self) -> usize {
+        (self.step / self.window.rows.stride).max(1)
+    }
+
+    fn pixel_length(&self) -> usize {
+        self.window.channels * self.product.depth
+    }
+
+    /// Staged rows from one group of taps to the next.
+    fn group_rows(&self) -> usize {
+        self.product.depth * self.window.rows.dilation / self.step
+    }
+
+    fn staged_rows(&self, outputs: usize) -> usize {
+        (outputs - 1) * self.window.rows.stride / self.step + (self.groups - 1) * self.group_rows() + 1
+    }
+
+    fn panel_length(&self, isa: &dyn Isa) -> usize {
+        self.groups * self.window.columns.taps * self.block.next_multiple_of(isa.width()) * self.product.depth
+    }
+
+    fn stage_row(
+        &self,
+        f: &mut Builder,
+        isa: &dyn Isa,
+        encoding: Encoding,
+        [to, image, padding]: [&Expr; 3],
+        top: &Expr,
+    ) {
+        let (Window { rows, columns, .. }, depth) = (self.window, self.product.depth);
+        let ((before, inside), (runs, run)) = (self.window.inside(), self.window.runs());
+        f.repeat("x", runs, |f, x| {
+            let row = |tap: usize| {
+                let y = top + tap * rows.dilation;
+                let pointer = image + (&y * Expr::index(rows.pitch) + &x * Expr::index(columns.pitch));
+                f.bind("row", y.is_below(&rows.edges(f)[1]).select(pointer, padding.clone()))
+            };
+            // Lanes beyond the window's height meet zero weights, so they may hold anything.
+            let used = rows.taps + (self.phases() - 1) * rows.stride;
+            let mut sources: Vec<Expr> = (0..depth.min(used)).map(row).collect();
+            sources.resize(depth, sources[0].clone());
+            let size = isa.interleave_width(self.product, image.element()).min(run);
+            f.cover("i", run, size, |f, index| {
+                let sources: Vec<Expr> = sources.iter().map(|source| source + &index).collect();
+                isa.interleave(
+                    f,
+                    to + ((x + before) * self.pixel_length() + index * depth),
+                    &sources,
+                    size,
+                    encoding.offset,
+                );
+            });
+        });
+        let end = (before + inside) * self.pixel_length();
+        encoding.pad(f, isa, to.clone(), before * self.pixel_length());
+        encoding.pad(f, isa, to + end, self.row_length - end);
+    }
+
+    /// `origin` is the first input of the first sum; those of the next pixel are `pixel_pitch` further on.
+    fn accumulate(
+        &self,
+        f: &mut Builder,
+        isa: &dyn Isa,
+        sums: &[Expr],
+        origin: &Expr,
+        pixel_pitch: usize,
+        panel: &Expr,
+    ) {
+        let (product, columns) = (self.product, self.window.columns);
+        let (vectors, vector_length) = (self.block.div_ceil(isa.width()), isa.width() * product.depth);
+        let lane = if product.depth == 1 { product.weight } else { product.input };
+        let twice = isa.element_products().filter(|_| isa.lanes(lane) == 2 * vector_length);
+        let together = if twice.is_some() { 2 } else { 1 };
+        let tap = |f: &mut Builder,
+                   loaded: &mut HashMap<(Expr, usize), Expr>,
+                   group: &Expr,
+                   column: &Expr| {
+            let offset = group * (self.group_rows() * self.row_length)
+                + column * (columns.dilation * self.pixel_length());
+            for vector in (0..vectors).step_by(together) {
+                let count = together.min(vectors - vector);
+                let at = ((group * columns.taps + column) * vectors + vector) * vector_length;
+                let weights = isa.load(f, panel + at, count * vector_length, product.weight);
+                let weights = f.bind("w", weights);
+                for (pixel, sums) in sums.chunks(vectors).enumerate() {
+                    // Neighbouring pixels' windows overlap, so most inputs are already in a register.
+                    let x = loaded
+                        .entry((origin + (&offset + (pixel * pixel_pitch + vector * vector_length)), count))
+                        .or_insert_with_key(|(at, _)| {
+                            let inputs = isa.load(f, at.clone(), count * vector_length, lane);
+                            f.bind("x", inputs)
+                        });
+                    match twice.filter(|_| count == 2) {
+                        Some(element_products) => {
+                            element_products.dot_twice(f, [&sums[vector], &sums[vector + 1]], x, &weights)
+                        }
+                        None => isa.dot(f, product, &sums[vector], x.clone(), weights.clone()),
+                    }
+                }
+            }
+        };
+        let row_of_taps = |f: &mut Builder, group: Expr| {
+            if columns.taps * sums.len() > MOST_UNROLLED_DOTS {
+                return f
+                    .repeat("kx", columns.taps, |f, column| tap(f, &mut HashMap::new(), &group, &column));
+            }
+            let mut loaded = HashMap::new();
+            (0..columns.taps).for_each(|column| tap(f, &mut loaded, &group, &column.into()));
+        };
+        if self.groups * columns.taps * sums.len() > MOST_UNROLLED_DOTS / 2 {
+            f.repeat("ky", self.groups, row_of_taps);
+        } else {
+            (0..self.groups).for_each(|group| row_of_taps(f, group.into()));
+        }
+    }
+
+    /// The weights in the order in which [`Staged::accumulate`] reads them.
+    fn pack(&self, isa: &dyn Isa, weights: &Weights) -> Tensor {
+        let (Window { rows, columns, channels, .. }, depth) = (self.window, self.product.depth);
+        let mut packed = Vec::new();
+        let phases = |start| (0..self.phases()).map(move |phase| (start, phase * rows.stride));
+        for (start, top) in block_starts(self.fold * channels, self.block).flat_map(phases) {
+            for (group, column) in
+                (0..self.groups).flat_map(|group| (0..columns.taps).map(move |column| (group, column)))
+            {
+                for lane in 0..self.block.next_multiple_of(isa.width()) {
+                    let weight = |row: usize| match lane < self.block && (top..top + rows.taps).contains(&row)
+                    {
+                        true => weights.get((start + lane) % channels, (row - top) * columns.taps + column),
+                        false => Number::Int(0),
+                    };
+                    packed.extend((group * depth..(group + 1) * depth).map(weight));
+                }
+            }
+        }
+        // They are few, so they are widened now, unless that would take them to the width of the sums.
+        let is_short = self.product.weight != self.product.accumulator;
+        let element = if is_short { self.product.weight } else { weights.element() };
+        Tensor::from_numbers(TensorType::new(&[packed.len()], element), packed)
+    }
+}

@@ -1,0 +1,229 @@
+//! The loops of a matrix product whose left side is a window over images. Each output pixel is a row, whose
+//! inputs are read from the image itself or from a staged band of it; nothing is unrolled into columns.
+
+use num_integer::gcd;
+use tosaka_ir::{Number, Scalar};
+
+use super::input_layout::{InputLayout, Inputs, Scratch};
+use super::microkernel::{Dots, Factors};
+use super::microkernel::{TileJob, microkernel};
+use super::staging::{Encoding, Rows};
+use super::sums::start_sums;
+use super::tiling::{Bands, Problem};
+use crate::backend::code::{Builder, Expr};
+use crate::backend::kernels::common::epilogue::Epilogue;
+use crate::backend::kernels::common::tile::{Span, Tile};
+use crate::backend::kernels::common::window::Window;
+use crate::backend::target::{Isa, Product};
+use crate::backend::view::{Access, StridedDim};
+
+/// A band of this size stays in the first-level cache beside a block of weights.
+const BAND_BYTES: usize = 20 << 10;
+/// Every band reads all weights, so large weights want larger bands, up to the second-level cache.
+const LARGE_BAND_BYTES: usize = 192 << 10;
+
+/// With fewer pixels than this, a task that reads all weights would wait for them.
+const PIXELS_PER_TASK: usize = 16;
+
+/// The loop whose turns are shared between tasks.
+#[derive(Clone, Copy, PartialEq)]
+enum Split {
+    Images,
+    Bands,
+    Channels,
+}
+
+pub struct Gemm<'a> {
+    pub dots: Dots<'a>,
+    inputs: Inputs,
+    layout: InputLayout,
+    channels: usize,
+    bands: Bands,
+    split: Split,
+    /// An estimate, of all tasks together.
+    pub cycles: f64,
+}
+
+impl<'a> Gemm<'a> {
+    /// `epilogue` is the cost of finishing one vector, and `f` is the function that it will be part of.
+    pub fn new(
+        f: &Builder,
+        isa: &'a dyn Isa,
+        product: Product,
+        inputs: Inputs,
+        channels: usize,
+        epilogue: usize,
+    ) -> Self {
+        let parts = f.parts();
+        let Window { images, rows, columns, .. } = inputs.window;
+        let layout = inputs.layout(f, product, channels);
+        let (runs, run_length) = inputs.runs(layout);
+
+        // Tasks that share channels each fetch all inputs from the others, so bands come first if they are fair.
+        let weight_bytes = runs.count() * run_length * channels * product.weight.bytes();
+        let fair = rows.output.next_multiple_of(parts) * 10 <= rows.output * 11
+            && rows.output * columns.output >= parts * PIXELS_PER_TASK;
+        let split = match parts {
+            _ if images.output.is_multiple_of(parts) => Split::Images,
+            _ if !fair && channels >= 2 * parts * isa.width() => Split::Channels,
+            _ => Split::Bands,
+        };
+        let parts_of = |shared: Split| if split == shared { parts } else { 1 };
+        let staged_rows = f.band_bytes(weight_bytes.clamp(BAND_BYTES, LARGE_BAND_BYTES))
+            / (inputs.row_length(layout) * product.input.bytes());
+        let wanted_rows = (staged_rows.saturating_sub(rows.reach(1)) / rows.stride + 1).min(rows.output);
+        // Without a cache, bands only serve to bound the scratch memory.
+        let wanted_rows =
+            if layout != InputLayout::InPlace || f.has_ample_memory() { wanted_rows } else { rows.output };
+        let bands = |unit| Bands::new(rows.output, wanted_rows, unit, parts_of(Split::Bands));
+        // Bands of single pixels are cut at whole tiles, so they waste nothing.
+        let single_column = columns.output == 1;
+        let problem = Problem {
+            rows: if single_column {
+                rows.output.div_ceil(parts_of(Split::Bands))
+            } else {
+                bands(1).least() * columns.output
+            },
+            run: (!single_column).then_some(columns.output),
+            channels: channels.div_ceil(parts_of(Split::Channels)),
+            steps: inputs.steps(layout, product),
+            epilogue,
+        };
+        let (mut tile, cycles) = microkernel(product).choose_tile(&problem, isa, product);
+        tile.channels = tile.channels.next_multiple_of(isa.width()).min(channels);
+        let pixels = images.output * rows.output * columns.output;
+        let cycles = cycles * (pixels * parts_of(Split::Channels)) as f64 / problem.rows as f64;
+        let bands = bands(if single_column { tile.rows } else { 1 });
+        Self {
+            dots: Dots { isa, product, tile, runs, run_length },
+            inputs,
+            layout,
+            channels,
+            bands,
+            split,
+            cycles,
+        }
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        self.inputs.encoding
+    }
+
+    pub fn scratch(&self, f: &mut Builder) -> Scratch {
+        self.inputs.scratch(f, self.layout, self.dots.product, self.bands.greatest())
+    }
+
+    pub fn for_each_image(&self, f: &mut Builder, body: impl FnOnce(&mut Builder, Expr)) {
+        let inner = microkernel(self.dots.product);
+        inner.begin(f, &self.dots);
+        match self.split {
+            Split::Images => f.share("n", self.inputs.window.images.output, body),
+            _ => f.repeat("n", self.inputs.window.images.output, body),
+        }
+        inner.end(f, &self.dots);
+    }
+
+    /// Computes one image. `panel` finds the weights of the block that starts at a channel; those of
+    /// consecutive dot products are `weight_step` apart.
+    pub fn run(
+        &self,
+        f: &mut Builder,
+        epilogue: &Epilogue,
+        (input, scratch): (&Expr, &Scratch),
+        image: &Expr,
+        initial: Option<&Expr>,
+        (panel, weight_step): (impl Fn(&Expr) -> Expr, usize),
+    ) {
+        let (Window { images, rows, columns, .. }, shape) = (self.inputs.window, self.dots.tile);
+        let [row_pitch, pixel_pitch] = self.inputs.pitches(self.layout, self.bands.greatest());
+        let source = f.bind("image", input + image * Expr::index(images.pitch));
+        let pixels = Access::new([
+            StridedDim::new(self.bands.greatest(), rows.stride as i64 * row_pitch),
+            StridedDim::new(columns.output, pixel_pitch),
+        ]);
+        let input_step = pixels.innermost().stride;
+        let alignment = gcd(shape.rows, columns.output);
+        // Two loops find a tile in fewer instructions than a division does.
+        let by_lines = columns.output > 1
+            && (microkernel(self.dots.product).keeps_to_lines(shape, columns.output)
+                || (!f.has_ample_memory() && alignment == shape.rows && pixels.stride().is_none()));
+        self.bands.for_each(f, |f, first, count| {
+            let band = Rows {
+                first: &first * rows.stride,
+                count: (&count - 1) * rows.stride + rows.reach(1),
+                least: rows.reach(self.bands.least()),
+            };
+            let origin = self.inputs.stage(f, self.dots.isa, (scratch, self.bands.greatest()), &source, band);
+            let first_pixel = f.bind("pixel", (image * rows.output + first) * columns.output);
+            let block = |f: &mut Builder, channel: Expr| {
+                let weights = f.bind("panel", panel(&channel));
+                let tile = |f: &mut Builder, pixel: Expr, inputs: Vec<Expr>| {
+                    let start = f.bind("pixel", first_pixel + pixel);
+                    let tile = Tile {
+                        rows: Span { start, count: shape.rows, alignment },
+                        channels: Span::covering(channel, shape.channels, self.channels),
+                    };
+                    self.compute(
+                        f,
+                        epilogue,
+                        &tile,
+                        initial,
+                        &Factors { inputs: &inputs, input_step, weights: &weights, weight_step },
+                    );
+                };
+                if !by_lines {
+                    return f.cover("p", count * columns.output, shape.rows, |f, pixel| {
+                        let in_band = Span { start: pixel.clone(), count: shape.rows, alignment };
+                        let offsets = in_band.offsets(f, &pixels, 1);
+                        tile(f, pixel, offsets.into_iter().map(|offset| &origin + offset).collect());
+                    });
+                }
+                let step = Expr::index(pixel_pitch);
+                f.repeat("y", count, |f, y| {
+                    let line = f.bind("line", &origin + &y * Expr::index(rows.stride as i64 * row_pitch));
+                    f.cover("x", columns.output, shape.rows, |f, x| {
+                        let first = f.bind("x", line + &x * &step);
+                        let inputs = (0..shape.rows).map(|row| &first + &step * row).collect();
+                        tile(f, y * columns.output + x, inputs);
+                    });
+                });
+            };
+            match self.split {
+                Split::Channels => f.share_cover("c", self.channels, shape.channels, block),
+                _ => f.cover("c", self.channels, shape.channels, block),
+            }
+        });
+    }
+
+    fn compute(
+        &self,
+        f: &mut Builder,
+        epilogue: &Epilogue,
+        tile: &Tile,
+        initial: Option<&Expr>,
+        factors: &Factors,
+    ) {
+        let Dots { isa, product, .. } = self.dots;
+        let Some(initial) = initial.filter(|_| epilogue.evaluator.isa.width() < isa.width()) else {
+            return microkernel(product).compute(f, &self.dots, TileJob { tile, factors, initial, epilogue });
+        };
+        // The epilogue takes one element at a time, from totals that may need 64 bits.
+        let row_length = tile.channels.count.next_multiple_of(isa.width());
+        let totals = f.array("totals", Scalar::I64, tile.rows.count * row_length);
+        f.fill(totals.clone(), Number::Int(0), tile.rows.count * row_length);
+        let sums = start_sums(f, isa, product, tile, None);
+        self.dots.accumulate_wide(f, &sums, factors, &totals);
+        f.repeat("p", tile.rows.count, |f, row| {
+            f.repeat("c", tile.channels.count, |f, lane| {
+                let channel = f.bind("c", &tile.channels.start + &lane);
+                let total = (&totals + (&row * row_length + lane)).load().to(initial.element());
+                let sum = f.bind("sum", total + (initial + &channel).load());
+                epilogue.store(
+                    f,
+                    &Tile { rows: Span::one(&tile.rows.start + &row), channels: Span::one(channel) },
+                    &[sum],
+                );
+            });
+        });
+    }
+}

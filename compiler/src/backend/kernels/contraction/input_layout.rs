@@ -1,0 +1,165 @@
+//! The left side of a matrix product, and the ways in which it can lie in memory for tiles to read.
+
+use tosaka_ir::Scalar;
+
+use super::microkernel::microkernel;
+use super::staging::{Encoding, Rows, stage_rows};
+use crate::backend::code::{Builder, Expr, machine_type};
+use crate::backend::kernels::common::window::Window;
+use crate::backend::target::{DotForm, Isa, Product};
+use crate::backend::view::{Access, StridedDim};
+
+/// Strips are copied in whole words.
+const WORD_BYTES: usize = 4;
+
+pub struct Inputs {
+    pub window: Window,
+    pub stored: Scalar,
+    pub encoding: Encoding,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum InputLayout {
+    /// The image itself.
+    InPlace,
+    /// A band of rows in scratch memory.
+    Staged,
+    /// A band, cut into one strip for each column of outputs. A strip is as wide as the window, so all of a
+    /// window's inputs are contiguous, and fill vectors however few channels they have.
+    Strips,
+}
+
+/// The memory that a staged layout takes.
+#[derive(Default)]
+pub struct Scratch {
+    band: Option<Expr>,
+    /// One padded row, on its way to the strips.
+    line: Option<Expr>,
+}
+
+impl Inputs {
+    /// The best layout for a product with so many output channels.
+    pub fn layout(&self, f: &Builder, product: Product, channels: usize) -> InputLayout {
+        let Window { rows, columns, .. } = self.window;
+        // Inputs are read in place if staging would change nothing, and no read can pass their end.
+        let is_ready = machine_type(self.stored) == machine_type(self.encoding.element)
+            && self.encoding.offset == 0
+            && !rows.is_padded()
+            && !columns.is_padded()
+            && microkernel(product).overread(product, self.runs(InputLayout::InPlace).1) == 0;
+        // Scattered pixels would crowd a few sets of a cache.
+        let is_close = !f.has_ample_memory()
+            || self.pitches(InputLayout::InPlace, 1) == self.pitches(InputLayout::Staged, 1);
+        let plain = if is_ready && is_close { InputLayout::InPlace } else { InputLayout::Staged };
+
+        // Only dot products across a vector are long enough to be wasted on a window's row.
+        let may_cut = product.form == DotForm::Across && f.band_bytes(1) > 0 && columns.dilation == 1;
+        // For each pixel, in instructions. A dot product takes two with its loads.
+        let summing = |layout| 2 * channels * self.steps(layout, product);
+        let cutting = rows.stride * (2 * self.strip_words() + 4);
+        if may_cut && summing(InputLayout::Strips) + cutting < summing(plain) {
+            InputLayout::Strips
+        } else {
+            plain
+        }
+    }
+
+    /// From a window's first input to the start of each of its contiguous runs, and their length.
+    pub fn runs(&self, layout: InputLayout) -> (Access, usize) {
+        let Window { rows, columns, channels, .. } = self.window;
+        let column_pitch = if layout == InputLayout::InPlace { columns.pitch } else { channels as i64 };
+        let taps = Access::new([
+            StridedDim::new(rows.taps, rows.dilation as i64 * self.pitches(layout, 1)[0]),
+            StridedDim::new(columns.taps, columns.dilation as i64 * column_pitch),
+            StridedDim::new(channels, 1),
+        ]);
+        let length = if taps.innermost().stride == 1 { taps.innermost().extent } else { 1 };
+        (taps.split(length).expect("the innermost digit splits off").0, length)
+    }
+
+    /// Dot products into each sum.
+    pub fn steps(&self, layout: InputLayout, product: Product) -> usize {
+        let (runs, length) = self.runs(layout);
+        runs.count() * length.div_ceil(product.depth)
+    }
+
+    /// Between rows of inputs, and between the windows of neighbouring pixels, in a band of so many outputs.
+    pub fn pitches(&self, layout: InputLayout, band: usize) -> [i64; 2] {
+        let Window { rows, columns, channels, .. } = self.window;
+        match layout {
+            InputLayout::InPlace => [rows.pitch, columns.stride as i64 * columns.pitch],
+            InputLayout::Staged => {
+                [self.row_length(layout), columns.stride * channels].map(|pitch| pitch as i64)
+            }
+            InputLayout::Strips => [self.strip_width(), self.strip_length(band)].map(|pitch| pitch as i64),
+        }
+    }
+
+    /// The elements that one row of inputs takes.
+    pub fn row_length(&self, layout: InputLayout) -> usize {
+        match layout {
+            InputLayout::Strips => self.window.columns.output * self.strip_width(),
+            _ => self.window.padded_width() * self.window.channels,
+        }
+    }
+
+    /// Room for a band of so many outputs, and for the last dot product to read past its end.
+    pub fn scratch(&self, f: &mut Builder, layout: InputLayout, product: Product, band: usize) -> Scratch {
+        let length = match layout {
+            InputLayout::InPlace => return Scratch::default(),
+            InputLayout::Staged => self.window.rows.reach(band) * self.row_length(layout),
+            InputLayout::Strips => self.window.columns.output * self.strip_length(band),
+        };
+        let band = Some(f.scratch("staged", product.input, length + product.depth - 1));
+        let line_length = self.row_length(InputLayout::Staged) + WORD_BYTES;
+        Scratch {
+            band,
+            line: (layout == InputLayout::Strips).then(|| f.scratch("line", product.input, line_length)),
+        }
+    }
+
+    /// Makes `rows` of `image` ready for a band of up to `band` outputs, and gives its first input.
+    pub fn stage(
+        &self,
+        f: &mut Builder,
+        isa: &dyn Isa,
+        (scratch, band): (&Scratch, usize),
+        image: &Expr,
+        rows: Rows,
+    ) -> Expr {
+        let Self { window, encoding, .. } = self;
+        let Some(staged) = &scratch.band else {
+            return f.bind("band", image + rows.first * Expr::index(window.rows.pitch));
+        };
+        let Some(line) = &scratch.line else {
+            stage_rows(f, isa, window, *encoding, [staged, image], rows);
+            return staged.clone();
+        };
+        f.repeat("y", rows.count, |f, y| {
+            let row = Rows { first: &rows.first + &y, count: 1.into(), least: 1 };
+            stage_rows(f, isa, window, *encoding, [line, image], row);
+            // What a copy writes past the strip's width, the next row overwrites.
+            f.repeat("x", window.columns.output, |f, x| {
+                let to = staged + (&x * self.strip_length(band) + y * self.strip_width());
+                f.copy(to, line + x * (window.columns.stride * window.channels), self.copied_width());
+            });
+        });
+        staged.clone()
+    }
+
+    fn strip_width(&self) -> usize {
+        self.window.columns.taps * self.window.channels
+    }
+
+    fn strip_words(&self) -> usize {
+        (self.strip_width() * self.encoding.element.bytes()).div_ceil(WORD_BYTES)
+    }
+
+    fn copied_width(&self) -> usize {
+        self.strip_words() * WORD_BYTES / self.encoding.element.bytes()
+    }
+
+    fn strip_length(&self, band: usize) -> usize {
+        (self.window.rows.reach(band) - 1) * self.strip_width() + self.copied_width()
+    }
+}

@@ -1,0 +1,33 @@
+//! The microkernel that broadcasts a few inputs against vectors of channels.
+
+use tosaka_ir::{Scalar, Tensor};
+
+use super::dots::Dots;
+use super::interface::{Microkernel, TileJob, WeightAt};
+use crate::backend::code::Builder;
+use crate::backend::kernels::contraction::sums::start_sums;
+use crate::backend::kernels::contraction::tiling::{Problem, TileShape, choose_tile};
+use crate::backend::target::{Isa, Product};
+
+pub struct Broadcast;
+
+impl Microkernel for Broadcast {
+    fn choose_tile(&self, problem: &Problem, isa: &dyn Isa, product: Product) -> (TileShape, f64) {
+        choose_tile(problem, isa.width(), product.timing)
+    }
+
+    fn pack(&self, dots: &Dots, channels: usize, element: Scalar, weight: WeightAt) -> Tensor {
+        dots.pack(channels, element, weight)
+    }
+
+    fn panel_length(&self, dots: &Dots) -> usize {
+        dots.steps() * dots.step_length()
+    }
+
+    fn compute(&self, f: &mut Builder, dots: &Dots, job: TileJob) {
+        let TileJob { tile, factors, initial, epilogue } = job;
+        let sums = start_sums(f, dots.isa, dots.product, tile, initial);
+        dots.accumulate(f, &sums, factors);
+        epilogue.store(f, tile, &sums);
+    }
+}

@@ -1,0 +1,149 @@
+//! The constant weights of a contraction, whatever their order in the op.
+
+use tosaka_ir::{Number, Op, Scalar, Tensor, TensorType};
+
+use crate::backend::code::range::Range;
+use crate::backend::formula::lane_type;
+use crate::backend::kernels::Anchor;
+use crate::backend::kernels::common::window::Window;
+
+/// Constant weights without their zero point, as a matrix of output channels by depth.
+#[derive(Clone)]
+pub struct Weights {
+    tensor: Tensor,
+    zero_point: i64,
+    pub depth: usize,
+    channel_stride: usize,
+    depth_stride: usize,
+    bias: Vec<Number>,
+}
+
+impl Weights {
+    /// A batch of matrices counts as run-time data.
+    pub fn of(anchor: &Anchor) -> Option<Self> {
+        let (operand, channels) = (&anchor.operands[1], anchor.channels());
+        let depth = operand.ty.count() / channels;
+        let (channel_stride, depth_stride) = match anchor.op {
+            Op::Matmul(_) if operand.ty.shape[0] > 1 => return None,
+            Op::Matmul(_) | Op::DepthwiseConv2d(_) => (1, channels),
+            _ => (depth, 1),
+        };
+        let (tensor, [_, zero_point]) = (operand.view.to_tensor()?, zero_points(&anchor.op)?);
+        Some(Self { tensor, zero_point, depth, channel_stride, depth_stride, bias: bias(anchor).collect() })
+    }
+
+    #[inline]
+    pub fn get(&self, channel: usize, index: usize) -> Number {
+        match self.tensor.get(channel * self.channel_stride + index * self.depth_stride) {
+            Number::Int(weight) => Number::Int(weight - self.zero_point),
+            float => float,
+        }
+    }
+
+    /// The weights for [`Window::folded`]: each pixel has its own channels, with zeros outside its own window.
+    pub fn folded(&self, window: &Window, pixels: usize) -> Self {
+        if pixels == 1 {
+            return self.clone();
+        }
+        let (axis, inputs, channels) = (window.folding_axis(), window.channels, self.bias.len());
+        let depth = self.depth / axis.taps * axis.reach(pixels);
+        let weight = |index: usize| {
+            let (pixel, channel, position) =
+                (index / depth / channels, index / depth % channels, index % depth / inputs);
+            let (line, column) = (position / axis.reach(pixels), position % axis.reach(pixels));
+            match column.checked_sub(pixel * axis.stride) {
+                Some(offset) if offset % axis.dilation == 0 && offset / axis.dilation < axis.taps => {
+                    self.get(channel, (line * axis.taps + offset / axis.dilation) * inputs + index % inputs)
+                }
+                _ => Number::Int(0),
+            }
+        };
+        let ty = TensorType::new(&[pixels * channels * depth], self.element());
+        let tensor = Tensor::from_numbers(ty.clone(), (0..ty.count()).map(weight));
+        Self {
+            tensor,
+            zero_point: 0,
+            depth,
+            channel_stride: depth,
+            depth_stride: 1,
+            bias: self.bias.repeat(pixels),
+        }
+    }
+
+    /// The greatest magnitude of a weight.
+    pub fn greatest(&self) -> i64 {
+        self.tensor.ints().map(|weight| (weight - self.zero_point).abs()).max().unwrap_or(0)
+    }
+
+    /// The greatest sum of the magnitudes of one channel's weights.
+    pub fn greatest_total(&self) -> i64 {
+        (0..self.bias.len()).map(|channel| self.row(channel).map(i64::abs).sum()).max().unwrap_or(0)
+    }
+
+    /// The narrowest type that holds every weight.
+    pub fn element(&self) -> Scalar {
+        match self.tensor.element() {
+            float if float.is_float() => lane_type(float),
+            Scalar::I4 | Scalar::I8 if self.zero_point == 0 => Scalar::I8,
+            _ if Range::spanning(self.tensor.ints().map(|weight| weight - self.zero_point))
+                .fits(Scalar::I8) =>
+            {
+                Scalar::I8
+            }
+            _ => Scalar::I16,
+        }
+    }
+
+    /// What each sum starts from: the bias, less what the inputs' zero point will add.
+    pub fn initial_sums(&self, input_zp: i64, accumulator: Scalar) -> Tensor {
+        let initial = |(channel, bias): (usize, &Number)| match *bias {
+            Number::Int(bias) if input_zp != 0 => {
+                Number::Int(bias.wrapping_sub(input_zp * self.row(channel).sum::<i64>()))
+            }
+            bias => bias,
+        };
+        Tensor::from_numbers(
+            TensorType::new(&[self.bias.len()], accumulator),
+            self.bias.iter().enumerate().map(initial),
+        )
+    }
+
+    fn row(&self, channel: usize) -> impl Iterator<Item = i64> {
+        (0..self.depth).map(move |index| self.get(channel, index).to_i64())
+    }
+
+    /// The least and greatest result of each channel that any inputs in `inputs` can give.
+    pub fn bound(&self, inputs: Range) -> Vec<Range> {
+        let ranges = self.bias.iter().enumerate().map(|(channel, bias)| {
+            let (negative, positive) = self.row(channel).fold((0, 0), |(negative, positive), weight| {
+                (negative + weight.min(0), positive + weight.max(0))
+            });
+            let (bias, negative, positive) =
+                (i128::from(bias.to_i64()), i128::from(negative), i128::from(positive));
+            Range::spanning([
+                bias + negative * inputs.high + positive * inputs.low,
+                bias + negative * inputs.low + positive * inputs.high,
+            ])
+        });
+        ranges.collect()
+    }
+}
+
+/// Of the input and of the weights, if `op` is a contraction.
+pub fn zero_points(op: &Op) -> Option<[i64; 2]> {
+    match op {
+        Op::Conv2d(conv) | Op::Conv3d(conv) | Op::DepthwiseConv2d(conv) => {
+            Some([conv.input_zp, conv.weight_zp])
+        }
+        Op::Matmul(matmul) => Some([matmul.a_zp, matmul.b_zp]),
+        _ => None,
+    }
+}
+
+/// The constant bias of each channel, or zeros.
+pub fn bias(anchor: &Anchor) -> impl Iterator<Item = Number> + use<> {
+    let known = anchor.operands.get(2).and_then(|bias| bias.view.to_tensor());
+    let zero = Number::of(anchor.result.element, 0);
+    (0..anchor.channels())
+        .map(move |channel| known.as_ref().map_or(zero, |bias| bias.get(channel % bias.ty().count())))
+}

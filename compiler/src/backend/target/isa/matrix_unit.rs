@@ -1,0 +1,46 @@
+//! The part of the vocabulary that [`DotForm::Matrices`](crate::backend::target::Form::Matrices) needs: a unit beside the vectors
+//! whose registers each hold a matrix. It multiplies signed bytes into sums of 32 bits.
+
+use crate::backend::code::{Builder, Expr};
+use crate::backend::target::Product;
+
+/// The rows of a register.
+pub const MATRIX_ROWS: usize = 16;
+/// The unit has sums for this many registers of inputs by this many of weights.
+pub const MATRICES_PER_SIDE: usize = 2;
+/// A row of a register of weights has this many for each channel.
+pub const MATRIX_WEIGHT_DEPTH: usize = 4;
+
+/// Registers of inputs by registers of weights. Each of the latter has one vector's channels.
+#[derive(Clone, Copy)]
+pub struct MatrixBlock {
+    /// Of each register of inputs.
+    pub rows: usize,
+    pub inputs: usize,
+    pub weights: usize,
+}
+
+/// A matrix in memory.
+pub struct Strided {
+    pub first: Expr,
+    /// Between rows, in elements.
+    pub pitch: i64,
+}
+
+pub trait MatrixUnit {
+    /// The product that takes so many contiguous inputs in the fewest steps.
+    fn product(&self, run_length: usize) -> Product;
+
+    /// Gives the registers their shapes. The unit is then this thread's until [`MatrixUnit::release`].
+    fn configure(&self, f: &mut Builder, product: Product, block: MatrixBlock);
+
+    fn release(&self, f: &mut Builder);
+
+    fn clear_sums(&self, f: &mut Builder, block: MatrixBlock);
+
+    /// Adds the product of each of `inputs` and each of `weights` to its sums.
+    fn multiply(&self, f: &mut Builder, inputs: &[Strided], weights: &[Strided]);
+
+    /// Writes all sums as one matrix.
+    fn store_sums(&self, f: &mut Builder, block: MatrixBlock, to: &Strided);
+}

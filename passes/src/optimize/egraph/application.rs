@@ -1,0 +1,17 @@
+//! The record of a rule at work, from which explanations are made.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use egg::{PatternAst, Subst};
+
+use super::Term;
+
+/// One match that a rule acted on.
+pub(crate) struct Application {
+    pub rule: &'static str,
+    pub pattern: Arc<PatternAst<Term>>,
+    pub subst: Subst,
+    /// The e-nodes that it added. If there are none, it equated two classes that were there.
+    pub made: Range<usize>,
+}

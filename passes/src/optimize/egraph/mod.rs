@@ -1,0 +1,19 @@
+//! The e-graph: its language, what it knows of each class, and a typed way to add to it.
+
+mod analysis;
+mod application;
+mod builder;
+mod changes;
+mod estimate;
+mod language;
+mod pieces;
+
+pub(crate) use analysis::{Context, Facts, Origin};
+pub(crate) use application::Application;
+pub(crate) use builder::{Bind, Builder, Value};
+pub(crate) use changes::Changes;
+pub(crate) use estimate::{LACKING, Outline};
+pub(crate) use language::{Head, Term};
+pub(crate) use pieces::Form;
+
+pub(crate) type EGraph = egg::EGraph<Term, Context>;

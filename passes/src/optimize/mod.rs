@@ -1,0 +1,131 @@
+//! Equality saturation. Each block of a program is loaded into an e-graph. Rules add equal forms of its values, a
+//! [`CostModel`] prices them, and the cheapest legal choice is written out as a block again.
+
+pub mod block;
+pub mod cost;
+pub mod egraph;
+pub mod explain;
+pub mod extract;
+mod fold;
+pub mod price;
+pub mod report;
+pub mod saturate;
+pub mod stretch;
+pub mod survey;
+pub mod write_back;
+
+use tosaka_ir::{Diagnostic, Graph, Program};
+
+use crate::{CostModel, Report, Rule, Stage, rescales, rules};
+use block::Block;
+use saturate::Rewrites;
+
+/// How far [`optimize_with`] goes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Replaces only the ops that are illegal, and by lowering rules alone.
+    pub lowering_only: bool,
+    /// Fills in [`Report::decisions`].
+    pub explain: bool,
+}
+
+/// What [`optimize`] gives.
+#[derive(Clone, Debug)]
+pub struct Optimized {
+    pub program: Program,
+    pub report: Report,
+}
+
+/// The cheapest program found that equals the verified `program` and holds only ops that `costs` allows.
+///
+/// Every op that has no legal form is an error. The same arguments always give the same result.
+pub fn optimize(program: &Program, costs: &dyn CostModel) -> Result<Optimized, Vec<Diagnostic>> {
+    optimize_with(program, costs, Options::default())
+}
+
+pub fn optimize_with(
+    program: &Program,
+    costs: &dyn CostModel,
+    options: Options,
+) -> Result<Optimized, Vec<Diagnostic>> {
+    Optimizer::new(costs, options).run(program)
+}
+
+/// As [`optimize`], by these rules, and with each block in one e-graph however long it is.
+pub(crate) fn rewrite_whole(
+    program: &Program,
+    rules: impl Iterator<Item = &'static Rule>,
+    costs: &dyn CostModel,
+) -> Result<Optimized, Vec<Diagnostic>> {
+    Optimizer { cuts_blocks: false, ..Optimizer::with_rules(rules, costs, Options::default()) }.run(program)
+}
+
+struct Optimizer<'a> {
+    rewrites: Rewrites<'a>,
+    costs: &'a dyn CostModel,
+    options: Options,
+    /// Whether a long block is rewritten in stretches.
+    cuts_blocks: bool,
+    report: Report,
+    errors: Vec<Diagnostic>,
+}
+
+impl<'a> Optimizer<'a> {
+    fn new(costs: &'a dyn CostModel, options: Options) -> Self {
+        let rules = rules().filter(|rule| !options.lowering_only || rule.stage == Stage::Lowering);
+        Self::with_rules(rules, costs, options)
+    }
+
+    fn with_rules(
+        rules: impl Iterator<Item = &'static Rule>,
+        costs: &'a dyn CostModel,
+        options: Options,
+    ) -> Self {
+        Self {
+            rewrites: Rewrites::new(rules, costs),
+            costs,
+            options,
+            cuts_blocks: true,
+            report: Report::default(),
+            errors: Vec::new(),
+        }
+    }
+
+    fn run(mut self, source: &Program) -> Result<Optimized, Vec<Diagnostic>> {
+        let graph = self.optimize_block(&source.graph);
+        if !self.errors.is_empty() {
+            return Err(self.errors);
+        }
+        let program = Program {
+            name: source.name.clone(),
+            graph,
+            inputs: source.inputs.clone(),
+            outputs: source.outputs.clone(),
+            variables: source.variables.clone(),
+        };
+        program.verify().map_err(|error| vec![error])?;
+        self.report.decisions.sort_by_key(|decision| decision.sources.last().map(|&(location, _)| location));
+        Ok(Optimized { program, report: self.report })
+    }
+
+    fn optimize_block(&mut self, source: &Graph) -> Graph {
+        if !self.cuts_blocks {
+            return self.optimize_stretch(source);
+        }
+        stretch::rewrite_by_stretches(source, |stretch| self.optimize_stretch(stretch))
+    }
+
+    fn optimize_stretch(&mut self, source: &Graph) -> Graph {
+        let mut block = Block::load(source);
+        block.egraph.analysis.history = self.options.explain.then(Vec::new);
+        self.rewrites.saturate(&mut block.egraph, &mut self.report);
+        self.errors.extend(rescales::refusals(&block));
+        let (problem, terms) = price::price(&block, self.costs, self.options);
+        let choice = extract::extract(&problem);
+        if self.options.explain {
+            self.report.decisions.extend(explain::explain(&block, &problem, &terms, &choice));
+        }
+        let chosen = choice.into_iter().map(|candidate| Some(terms[candidate?])).collect();
+        write_back::emit(self, &block, chosen)
+    }
+}

@@ -1,0 +1,170 @@
+//! Runs rules as egg rewrites. Budgets are counts, so the outcome is the same on every machine.
+
+use std::sync::Arc;
+
+use egg::{
+    Applier, ENodeOrVar, Id, Language, Pattern, PatternAst, SearchMatches, Searcher, Subst, Symbol, Var,
+};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::egraph::Application;
+use super::egraph::{Builder, Changes, Context, EGraph, Origin, Term};
+use crate::{CostModel, Report, Rule, Stage, Stop};
+
+/// Rules are aimed, and settle in a few rounds. This ends those that advance one op a round.
+const MAX_ITERATIONS: usize = 16;
+/// How many times over optimization may multiply the e-nodes, which keeps time and memory linear.
+const MAX_GROWTH: usize = 8;
+/// The e-nodes that any block may gain, so that small ones saturate.
+const FREE_NODES: usize = 20_000;
+
+/// Like egg's own, which cannot borrow the costs.
+struct Rewrite<'a> {
+    searcher: Pattern<Term>,
+    /// Of its variables below its root.
+    depth: usize,
+    applier: RuleApplier<'a>,
+}
+
+pub(crate) struct Rewrites<'a>(Vec<(&'static Rule, Rewrite<'a>)>);
+
+impl<'a> Rewrites<'a> {
+    pub fn new(rules: impl Iterator<Item = &'static Rule>, costs: &'a dyn CostModel) -> Self {
+        Self(
+            rules
+                .flat_map(|rule| rule.patterns().map(move |pattern| (rule, rewrite(rule, &pattern, costs))))
+                .collect(),
+        )
+    }
+
+    pub fn saturate(&self, egraph: &mut EGraph, report: &mut Report) {
+        let mut changes = Changes::default();
+        changes.record(egraph);
+        let (tried, searched_at) = (FxHashSet::default(), vec![0; self.0.len()]);
+        let mut run = Run { rewrites: self, egraph, report, tried, changes, searched_at };
+        while run.round(Stage::Lowering, usize::MAX).is_none() {}
+        let budget = run.egraph.nodes().len() * MAX_GROWTH + FREE_NODES;
+        let stop = (0..MAX_ITERATIONS).find_map(|_| run.round(Stage::Optimization, budget));
+        report.stop = report.stop.max(stop.unwrap_or(Stop::IterationBudget));
+        report.nodes += egraph.total_number_of_nodes();
+    }
+}
+
+struct Run<'a> {
+    rewrites: &'a Rewrites<'a>,
+    egraph: &'a mut EGraph,
+    report: &'a mut Report,
+    /// A class that has changed gives its old matches again, and building their answers anew is slow.
+    tried: FxHashSet<(usize, Subst)>,
+    changes: Changes,
+    /// The time of each rewrite's last search.
+    searched_at: Vec<usize>,
+}
+
+impl Run<'_> {
+    /// Applies the rules of `stage` in turn, each seeing what those before it added. Says why to
+    /// stop, if there is a reason.
+    ///
+    /// `budget` limits the e-nodes, and also each rule's matches, which can grow much faster.
+    fn round(&mut self, stage: Stage, budget: usize) -> Option<Stop> {
+        let (started_at, mut over_budget) = (self.changes.now, false);
+        let rewrites = self.rewrites.0.iter().enumerate().filter(|(_, (rule, _))| rule.stage == stage);
+        for (index, (rule, rewrite)) in rewrites {
+            let searched_at = std::mem::replace(&mut self.searched_at[index], self.changes.now);
+            let mut matches = self.search(rewrite, searched_at, budget);
+            over_budget |= matches.iter().map(|found| found.substs.len()).sum::<usize>() >= budget;
+            for found in &mut matches {
+                found.substs.retain(|subst| self.tried.insert((index, subst.clone())));
+            }
+            let equalities = rewrite.applier.apply_matches(self.egraph, &matches, rule.name.into()).len();
+            if equalities > 0 {
+                *self.report.applied.entry(rule.name).or_default() += equalities;
+            }
+            if !self.egraph.clean {
+                self.egraph.rebuild();
+            }
+            self.changes.record(self.egraph);
+        }
+        if over_budget || self.egraph.nodes().len() > budget {
+            return Some(Stop::SizeBudget);
+        }
+        (self.changes.now == started_at).then_some(Stop::Saturated)
+    }
+
+    /// Up to `limit` matches, in the classes where any can have arisen after `time`.
+    fn search<'r>(
+        &self,
+        rewrite: &'r Rewrite,
+        time: usize,
+        mut limit: usize,
+    ) -> Vec<SearchMatches<'r, Term>> {
+        let Some(ENodeOrVar::ENode(root)) = rewrite.searcher.ast.last() else { return Vec::new() };
+        if time == self.changes.now || lacks_an_op(self.egraph, rewrite) {
+            return Vec::new();
+        }
+        let classes = self.egraph.classes_for_op(&root.head).into_iter().flatten();
+        let search = |class| {
+            let found = rewrite.searcher.search_eclass_with_limit(self.egraph, class, limit)?;
+            limit -= found.substs.len();
+            Some(found)
+        };
+        classes.filter(|&class| self.changes.since(time, class, rewrite.depth)).filter_map(search).collect()
+    }
+}
+
+/// Whether the pattern names an op that is nowhere in the e-graph, which is much quicker than a search.
+fn lacks_an_op(egraph: &EGraph, rewrite: &Rewrite) -> bool {
+    rewrite.searcher.ast.iter().any(|part| match part {
+        ENodeOrVar::ENode(term) => egraph.classes_for_op(&term.head).is_none(),
+        ENodeOrVar::Var(_) => false,
+    })
+}
+
+fn rewrite<'a>(rule: &'static Rule, pattern: &str, costs: &'a dyn CostModel) -> Rewrite<'a> {
+    let build = || -> Result<Rewrite, Box<dyn std::error::Error>> {
+        let searcher: Pattern<Term> = pattern.parse().map_err(|error| format!("{error:?}"))?;
+        let variables =
+            rule.variables.iter().map(|name| format!("?{name}").parse()).collect::<Result<_, _>>()?;
+        let pattern = Arc::new(searcher.ast.clone());
+        let mut depths = Vec::new();
+        for part in &searcher.ast {
+            depths
+                .push(part.children().iter().map(|&child| depths[usize::from(child)] + 1).max().unwrap_or(0));
+        }
+        let depth = depths.pop().unwrap_or(0);
+        Ok(Rewrite { searcher, depth, applier: RuleApplier { rule, pattern, variables, costs } })
+    };
+    build().unwrap_or_else(|error| panic!("the rule `{}` is malformed: {error}", rule.name))
+}
+
+struct RuleApplier<'a> {
+    rule: &'static Rule,
+    pattern: Arc<PatternAst<Term>>,
+    variables: Vec<Var>,
+    costs: &'a dyn CostModel,
+}
+
+impl Applier<Term, Context> for RuleApplier<'_> {
+    fn apply_one(
+        &self,
+        egraph: &mut EGraph,
+        root: Id,
+        subst: &Subst,
+        _: Option<&PatternAst<Term>>,
+        _: Symbol,
+    ) -> Vec<Id> {
+        let location = Context::facts(egraph, root).location;
+        egraph.analysis.origin = Origin { location, rule: Some(self.rule.name) };
+        let bound: SmallVec<[Id; 8]> = self.variables.iter().map(|&variable| subst[variable]).collect();
+        let first_new = egraph.nodes().len();
+        let equal = (self.rule.apply)(&mut Builder::new(egraph, self.costs, root), &bound);
+        let equated = equal.is_some_and(|equal| egraph.union(root, equal.0));
+        let made = first_new..egraph.nodes().len();
+        if let Some(history) = egraph.analysis.history.as_mut().filter(|_| equated || !made.is_empty()) {
+            let (rule, pattern, subst) = (self.rule.name, self.pattern.clone(), subst.clone());
+            history.push(Application { rule, pattern, subst, made });
+        }
+        if equated { vec![root] } else { Vec::new() }
+    }
+}
