@@ -29,7 +29,7 @@ pub use cost::peak::Arithmetic;
 pub use emit::{Harness, Language, Printed, Weights, byte_array, is_generated};
 use plan::Plan;
 pub use status::Status;
-pub use target::{Family, Target};
+pub use target::{Board, CrossCompiler, Emulation, Emulator, Target};
 use tosaka_ir::{Diagnostic, Location, OpKind, Program, TensorType};
 pub use view::ALIGNMENT;
 

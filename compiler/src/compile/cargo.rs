@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
 
-use crate::backend::Family;
 use crate::{CompileOptions, Diagnostic, Error, ErrorKind, Language, Model, ProgramOptions};
 use crate::{Result, Severity, Target};
 
@@ -47,7 +46,7 @@ pub fn compile_for_cargo(model: impl AsRef<Path>, options: &CargoOptions) -> Res
     let program = Model::open(model)?.program(&options.program)?;
 
     let mut compile = CompileOptions { language: Language::Rust, ..options.compile.clone() };
-    if compile.target.family() == Family::X86 && !builds_for_x86_vectors() {
+    if !suits_build(compile.target) {
         compile.target = Target::Portable;
     }
     let compiled = program.compile(&compile)?;
@@ -63,10 +62,10 @@ pub fn compile_for_cargo(model: impl AsRef<Path>, options: &CargoOptions) -> Res
     })
 }
 
-/// A kernel's x86-64 target, for one, has no vector registers.
-fn builds_for_x86_vectors() -> bool {
+/// Whether the machine that Cargo builds for has all that the target asks of it.
+fn suits_build(target: Target) -> bool {
     let has = |key, wanted| env::var(key).is_ok_and(|list| list.split(',').any(|value| value == wanted));
-    has("CARGO_CFG_TARGET_ARCH", "x86_64") && has("CARGO_CFG_TARGET_FEATURE", "sse2")
+    target.architecture().rust.iter().flat_map(|rust| rust.cargo_cfg).all(|&(key, wanted)| has(key, wanted))
 }
 
 impl fmt::Display for CargoOutput {

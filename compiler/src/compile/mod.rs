@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 pub use cargo::{CargoOptions, CargoOutput, compile_for_cargo};
 
-use crate::backend::Family;
 use crate::large_stack::on_large_stack;
 use crate::model::source::Source;
 use crate::program::signature::Signature;
@@ -86,7 +85,7 @@ impl CompileOptions {
 
     fn check_for_rust(&self) -> Result<()> {
         let target = self.actual_target();
-        let message = if !matches!(target.family(), Family::Any | Family::X86) {
+        let message = if target.architecture().rust.is_none() {
             format!("Rust is emitted for the portable and x86 targets, and not for {target}")
         } else if self.weights == Weights::InFile {
             "emitted Rust holds its own weights, since a safe function could not trust a file's".into()
@@ -97,8 +96,8 @@ impl CompileOptions {
     }
 
     fn actual_target(&self) -> Target {
-        let is_native_arm = self.target.family() == Family::Aarch64 && self.target == Target::native();
-        if self.language == Language::Rust && is_native_arm { Target::Portable } else { self.target }
+        let native_lacks_rust = self.target.architecture().rust.is_none() && self.target == Target::native();
+        if self.language == Language::Rust && native_lacks_rust { Target::Portable } else { self.target }
     }
 
     /// Whether inputs and outputs have places in the arena.

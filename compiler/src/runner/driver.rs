@@ -135,8 +135,8 @@ impl Executable {
         let (elapsed, stack_bytes) = (take_number(rest)? / u64::from(repeats), take_number(rest)? as usize);
         let (time, count) = match self.machine {
             Machine::Host => (Duration::from_nanos(elapsed), None),
-            Machine::Linux { .. } => (Duration::ZERO, None),
-            Machine::Board { .. } => (Duration::ZERO, Some(Count { instructions: elapsed, stack_bytes })),
+            Machine::Linux(..) => (Duration::ZERO, None),
+            Machine::Board(_) => (Duration::ZERO, Some(Count { instructions: elapsed, stack_bytes })),
         };
         let Mode::Profiled { kernels, peaks } = self.mode else {
             return Ok(Sample { time, count, laps: Vec::new(), peaks: Vec::new() });

@@ -7,31 +7,23 @@ use std::process::{Output, Stdio};
 use std::thread;
 
 use super::BuildOptions;
-use super::board::{self, Board};
 use super::cache::Workspace;
-use super::toolchain::{self, Toolchain};
+use super::toolchain::Toolchain;
+use crate::backend::{Board, Emulation, Emulator};
 use crate::{Error, ErrorKind, Result, Target};
-
-const LINUX_EMULATOR: &str = "qemu-aarch64";
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Machine {
     Host,
-    /// An AArch64 process under QEMU. It has threads and the real C library, but cannot be counted.
-    Linux {
-        cpu: &'static str,
-    },
-    /// Only an AArch64 board has a choice of processor.
-    Board {
-        board: &'static Board,
-        cpu: Option<&'static str>,
-    },
+    /// A process under QEMU. It has threads and the real C library, but cannot be counted.
+    Linux(&'static Emulation, &'static Emulator),
+    Board(&'static Emulation),
 }
 
 impl Target {
     /// Whether this machine runs the target's code under QEMU, where it is counted and not timed.
     pub fn is_emulated(self) -> bool {
-        !self.runs_here() && Machine::counting(self).is_ok()
+        !self.runs_here() && self.description().emulation.is_some()
     }
 }
 
@@ -40,58 +32,36 @@ impl Machine {
         if target.runs_here() {
             return Ok(Self::Host);
         }
-        match Self::counting(target) {
-            Ok(Self::Board { cpu: Some(cpu), .. }) => Ok(Self::Linux { cpu }),
-            Ok(board) => Ok(board),
-            Err(_) => Err(Error::new(ErrorKind::System, format!("this processor cannot run {target} code"))),
-        }
+        let Some(emulation) = &target.description().emulation else {
+            return Err(Error::new(ErrorKind::System, format!("this processor cannot run {target} code")));
+        };
+        Ok(emulation.linux.map_or(Self::Board(emulation), |emulator| Self::Linux(emulation, emulator)))
     }
 
-    /// Each processor has as little as it can beyond the target, so that a stray instruction is a fault.
     pub fn counting(target: Target) -> Result<Self> {
-        let (board, cpu) = match target {
-            Target::Aarch64Neon => (&board::VIRT, Some("cortex-a53")),
-            Target::Aarch64Dotprod => (&board::VIRT, Some("neoverse-n1")),
-            Target::Aarch64I8mm => (&board::VIRT, Some("max,sve=off")),
-            Target::CortexM4 => (&board::MPS2_AN386, None),
-            Target::CortexM55 => (&board::MPS3_AN547, None),
-            Target::Portable
-            | Target::X86Avx2
-            | Target::X86AvxVnni
-            | Target::X86Avx512Vnni
-            | Target::X86Amx => {
-                let message = format!("instructions are counted only for Arm targets, and not for {target}");
-                return Err(Error::new(ErrorKind::Options, message));
-            }
-        };
-        Ok(Self::Board { board, cpu })
+        target.description().emulation.as_ref().map(Self::Board).ok_or_else(|| {
+            let message = format!("instructions are counted only for Arm targets, and not for {target}");
+            Error::new(ErrorKind::Options, message)
+        })
     }
 
     pub fn board(self) -> Option<&'static Board> {
         match self {
-            Self::Board { board, .. } => Some(board),
-            Self::Host | Self::Linux { .. } => None,
+            Self::Board(emulation) => Some(emulation.board),
+            Self::Host | Self::Linux(..) => None,
         }
     }
 
     /// Its C compiler. If that and the emulator are both missing, the error names both.
     pub fn toolchain(self, options: &BuildOptions) -> Result<Toolchain> {
-        let (aarch64, cortex_m) = (options.aarch64_cc.as_deref(), options.cortex_m_cc.as_deref());
-        let (found, emulator) = match self {
+        let (compiler, flags, emulator) = match self {
             Self::Host => return Toolchain::for_host(options.cc.as_deref()),
-            Self::Linux { .. } => {
-                (toolchain::AARCH64.find(aarch64, ["-static"]), find_emulator(LINUX_EMULATOR, "qemu-user"))
-            }
-            Self::Board { board, cpu } => {
-                let (cross, cc) = if cpu.is_some() {
-                    (&toolchain::AARCH64, aarch64)
-                } else {
-                    (&toolchain::CORTEX_M, cortex_m)
-                };
-                (cross.find(cc, board.flags()), find_emulator(board.emulator, "qemu-system-arm"))
+            Self::Linux(Emulation { compiler, .. }, emulator) => (compiler, &["-static"][..], emulator),
+            Self::Board(Emulation { compiler, board, .. }) => {
+                (compiler, board.compiler_flags, &board.emulator)
             }
         };
-        match (found, emulator) {
+        match (Toolchain::for_cross(compiler, options.cross_cc(compiler), flags), find_emulator(emulator)) {
             (Err(first), Err(second)) => {
                 Err(Error::of(first.kind(), [first.diagnostics(), second.diagnostics()].concat()))
             }
@@ -108,14 +78,15 @@ impl Machine {
     pub fn exchange(self, workspace: &Workspace, request: &[&[u8]]) -> io::Result<Output> {
         let (scratch, program) = (&workspace.scratch, workspace.program());
         let mut command = match self {
-            Self::Board { board, cpu } => {
+            Self::Board(&Emulation { board, cpu, .. }) => {
                 return board.exchange(cpu, scratch, &program, |file: File| send(file, request));
             }
             Self::Host => scratch.command(&program),
-            Self::Linux { cpu } => {
-                let mut command = scratch.command(LINUX_EMULATOR);
+            Self::Linux(emulation, emulator) => {
+                let mut command = scratch.command(emulator.program);
+                command.args(emulation.cpu.into_iter().flat_map(|cpu| ["-cpu", cpu]));
                 // QEMU leaves a core file where it runs.
-                command.args(["-cpu", cpu]).arg(&program).current_dir(scratch.path());
+                command.arg(&program).current_dir(scratch.path());
                 command
             }
         };
@@ -136,7 +107,7 @@ fn send(to: impl Write, request: &[&[u8]]) -> io::Result<()> {
     to.flush()
 }
 
-fn find_emulator(program: &str, package: &str) -> Result<()> {
+fn find_emulator(Emulator { program, package }: &Emulator) -> Result<()> {
     let file = format!("{program}{}", env::consts::EXE_SUFFIX);
     if env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(&file).is_file()) {
         return Ok(());

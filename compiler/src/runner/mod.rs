@@ -24,7 +24,7 @@ use machine::Machine;
 pub use profile::{Layer, Profile};
 use rustc::Rustc;
 
-use crate::backend::Peaks;
+use crate::backend::{CrossCompiler, Peaks};
 use crate::program::signature::{Call, Signature};
 use crate::{Compiled, Error, ErrorKind, Language, Result, Run, SourceFile, Tensor};
 
@@ -61,6 +61,15 @@ impl BuildOptions {
             cortex_m_cc: command("CC_CORTEX_M"),
             rustc: command("RUSTC"),
             cache: caches.map(|caches| caches.join("tosaka")),
+        }
+    }
+
+    /// The command that the user has given in place of `compiler`.
+    fn cross_cc(&self, compiler: &CrossCompiler) -> Option<&str> {
+        match compiler.variable {
+            "CC_AARCH64" => self.aarch64_cc.as_deref(),
+            "CC_CORTEX_M" => self.cortex_m_cc.as_deref(),
+            _ => None,
         }
     }
 }

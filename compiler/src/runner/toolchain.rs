@@ -8,43 +8,10 @@ use sha2::{Digest, Sha256};
 
 use super::rustc::{self, Rustc};
 use super::{child_failed, failed};
+use crate::backend::CrossCompiler;
 use crate::{Error, ErrorKind, Result, ScratchFolder, SourceFile};
 
 const USUAL_COMPILERS: [&str; 3] = ["cc", "clang", "gcc"];
-
-/// A compiler for another machine, and the Debian packages of it and of its C library.
-pub(super) struct Cross {
-    program: &'static str,
-    package: &'static str,
-    library_package: &'static str,
-}
-
-pub(super) const AARCH64: Cross = Cross {
-    program: "aarch64-linux-gnu-gcc",
-    package: "gcc-aarch64-linux-gnu",
-    library_package: "libc6-dev-arm64-cross",
-};
-
-pub(super) const CORTEX_M: Cross = Cross {
-    program: "arm-none-eabi-gcc",
-    package: "gcc-arm-none-eabi",
-    library_package: "libnewlib-arm-none-eabi",
-};
-
-impl Cross {
-    /// The flags in `cc` come after `flags`, and so overrule them.
-    pub fn find(&self, cc: Option<&str>, flags: impl IntoIterator<Item = &'static str>) -> Result<Toolchain> {
-        let Self { program, package, library_package } = *self;
-        let (chosen, own_flags) = split(cc.unwrap_or(program))?;
-        let flags: Vec<String> = flags.into_iter().map(String::from).chain(own_flags).collect();
-        let found = Toolchain::probe(&chosen, &flags).map_err(|cause| {
-            missing(format!(
-                "cannot run `{chosen}`: {cause}; Debian has `{program}` in the package {package}"
-            ))
-        })?;
-        Ok(Toolchain { library_package: Some(library_package), ..found })
-    }
-}
 
 pub(super) struct Toolchain {
     program: String,
@@ -66,6 +33,19 @@ impl Toolchain {
         };
         let (program, flags) = split(cc)?;
         Self::probe(&program, &flags).map_err(|cause| missing(format!("cannot run `{program}`: {cause}")))
+    }
+
+    /// The flags in `cc` come after `flags`, and so overrule them.
+    pub fn for_cross(compiler: &CrossCompiler, cc: Option<&str>, flags: &[&str]) -> Result<Self> {
+        let CrossCompiler { program, package, library_package, .. } = *compiler;
+        let (chosen, own_flags) = split(cc.unwrap_or(program))?;
+        let flags: Vec<String> = flags.iter().copied().map(String::from).chain(own_flags).collect();
+        let found = Self::probe(&chosen, &flags).map_err(|cause| {
+            missing(format!(
+                "cannot run `{chosen}`: {cause}; Debian has `{program}` in the package {package}"
+            ))
+        })?;
+        Ok(Self { library_package: Some(library_package), ..found })
     }
 
     fn probe(program: &str, flags: &[String]) -> std::io::Result<Self> {

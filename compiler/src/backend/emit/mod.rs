@@ -9,8 +9,8 @@ use tosaka_ir::{Port, Program, TensorType};
 use super::arena::liveness::Owner;
 use super::code::{Expr, Function, Kind};
 use super::link::{Call, Linked};
-use super::target::{Family, MATRIX_EFFECT};
-use super::view::{ALIGNMENT, Storage};
+use super::target::MATRIX_EFFECT;
+use super::view::Storage;
 use super::{Options, Target};
 
 /// Appends a formatted line to a `String`.
@@ -145,19 +145,16 @@ fn split_calls(linked: &Linked) -> Vec<&Call> {
 /// The least that these kernels, which were made for `target`, need of the compiler and the CPU.
 fn needed_target<'a>(target: Target, functions: impl Iterator<Item = &'a Function> + Clone) -> Target {
     let any = |test: fn(&Expr) -> bool| functions.clone().any(|function| function.contains(test));
-    match target {
+    match target.description().without_matrix_unit {
         _ if !any(|expr| matches!(expr.kind(), Kind::Intrinsic(..))) => Target::Portable,
-        Target::X86Amx if !any(|expr| expr.ty() == MATRIX_EFFECT) => Target::X86Avx512Vnni,
+        Some(lesser) if !any(|expr| expr.ty() == MATRIX_EFFECT) => lesser,
         _ => target,
     }
 }
 
-/// Of constants: a cache line where there are caches, and otherwise the widest element, since flash is scarce.
+/// What the address of each constant is a multiple of.
 fn alignment(target: Target) -> usize {
-    match target.family() {
-        Family::X86 | Family::Aarch64 => ALIGNMENT,
-        Family::Any | Family::CortexM => size_of::<i64>(),
-    }
+    target.architecture().constant_alignment
 }
 
 /// Whether a file that starts with these bytes is source code or weights that tosaka wrote.

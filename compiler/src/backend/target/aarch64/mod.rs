@@ -1,12 +1,15 @@
 //! The vocabulary in AArch64's Advanced SIMD intrinsics.
 
+mod cpu;
 mod helpers;
 mod memory;
 mod products;
 mod registers;
 mod spelling;
+mod targets;
 
 use spelling::{BYTES, UNSIGNED, as_unsigned, call, cast, op, suffix, unsigned};
+pub use targets::{DOTPROD, I8MM, NEON};
 use tosaka_ir::{Scalar, Tensor};
 
 use super::registers as shared;
@@ -17,26 +20,8 @@ pub struct Aarch64 {
     features: &'static [&'static str],
 }
 
-pub const NEON: Aarch64 = Aarch64 { features: &[] };
-pub const DOTPROD: Aarch64 = Aarch64 { features: &["dotprod"] };
-pub const I8MM: Aarch64 = Aarch64 { features: &["dotprod", "i8mm"] };
-
 /// Of a core with two vector pipes, such as a Cortex-A76.
 const TIMING: Timing = Timing { registers: 32, dot: 0.5, latency: 3.0, load: 0.5, simple: 0.5 };
-
-#[cfg(target_arch = "aarch64")]
-pub fn detected(features: &[&str]) -> bool {
-    features.iter().all(|&feature| match feature {
-        "dotprod" => std::arch::is_aarch64_feature_detected!("dotprod"),
-        "i8mm" => std::arch::is_aarch64_feature_detected!("i8mm"),
-        _ => false,
-    }) && cfg!(target_endian = "little")
-}
-
-#[cfg(not(target_arch = "aarch64"))]
-pub fn detected(_features: &[&str]) -> bool {
-    false
-}
 
 impl Isa for Aarch64 {
     fn requirements(&self) -> Requirements {

@@ -2,6 +2,10 @@
 
 mod amx;
 mod amx_helpers;
+mod cpu;
+#[cfg(all(test, target_arch = "x86_64"))]
+#[allow(unsafe_code)]
+mod cpuid;
 mod helpers;
 mod memory;
 #[allow(unsafe_code)]
@@ -10,9 +14,10 @@ mod registers;
 mod shortcuts;
 mod spelling;
 mod tables;
+mod targets;
 
-pub use permission::may_use_matrices;
 use spelling::{call, cast, suffix};
+pub use targets::{AMX, AVX_VNNI, AVX2, AVX512_VNNI};
 use tosaka_ir::{Scalar, Tensor};
 
 use super::registers as shared;
@@ -27,38 +32,8 @@ pub struct X86 {
     features: &'static [&'static str],
 }
 
-pub const AVX2: X86 = X86 { bytes: 32, vnni: false, amx: false, features: &["avx2", "fma"] };
-pub const AVX_VNNI: X86 = X86 { bytes: 32, vnni: true, amx: false, features: &["avx2", "fma", "avxvnni"] };
-pub const AVX512_VNNI: X86 = X86 {
-    bytes: 64,
-    vnni: true,
-    amx: false,
-    features: &["avx2", "fma", "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vnni"],
-};
-pub const AMX: X86 = X86 { amx: true, ..AVX512_VNNI };
-
 /// The type of the matrix unit's instructions, which have no value.
 pub const MATRIX_EFFECT: Type = Type::Opaque("void");
-
-#[cfg(target_arch = "x86_64")]
-pub fn detected(feature: &str) -> bool {
-    match feature {
-        "avx2" => is_x86_feature_detected!("avx2"),
-        "fma" => is_x86_feature_detected!("fma"),
-        "avxvnni" => is_x86_feature_detected!("avxvnni"),
-        "avx512f" => is_x86_feature_detected!("avx512f"),
-        "avx512bw" => is_x86_feature_detected!("avx512bw"),
-        "avx512dq" => is_x86_feature_detected!("avx512dq"),
-        "avx512vl" => is_x86_feature_detected!("avx512vl"),
-        "avx512vnni" => is_x86_feature_detected!("avx512vnni"),
-        _ => false,
-    }
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-pub fn detected(_feature: &str) -> bool {
-    false
-}
 
 impl X86 {
     fn is_512(&self) -> bool {

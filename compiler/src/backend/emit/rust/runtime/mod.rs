@@ -1,8 +1,5 @@
 //! Tests of the code that emitted modules carry with them, in place of what only `std` has.
 
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
-mod cpu;
 mod math;
 
 mod tasks {
@@ -21,20 +18,6 @@ mod tasks {
         let outcome = split::<4>(&mut |_, task| [3, 3, 99, 0].into_iter().for_each(task), &task);
         assert_eq!((outcome, runs.map(AtomicU8::into_inner)), (Err(Error::DivisionByZero), [1; 4]));
     }
-}
-
-#[cfg(target_arch = "x86_64")]
-#[test]
-fn the_cpu_has_what_std_says() {
-    let has = |feature| cpu::Answer::unknown().has(&[feature]);
-    assert_eq!(has(cpu::FMA), is_x86_feature_detected!("fma"));
-    assert_eq!(has(cpu::AVX2), is_x86_feature_detected!("avx2"));
-    assert_eq!(has(cpu::AVXVNNI), is_x86_feature_detected!("avxvnni"));
-    assert_eq!(has(cpu::AVX512F), is_x86_feature_detected!("avx512f"));
-    assert_eq!(has(cpu::AVX512DQ), is_x86_feature_detected!("avx512dq"));
-    assert_eq!(has(cpu::AVX512BW), is_x86_feature_detected!("avx512bw"));
-    assert_eq!(has(cpu::AVX512VL), is_x86_feature_detected!("avx512vl"));
-    assert_eq!(has(cpu::AVX512VNNI), is_x86_feature_detected!("avx512vnni"));
 }
 
 const SPECIAL: [f64; 12] =

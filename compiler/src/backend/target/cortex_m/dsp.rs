@@ -2,9 +2,9 @@
 
 use tosaka_ir::Scalar;
 
-use super::scalar::{Extension, TIMING};
-use super::{DotForm, Product, Requirements, Shortcuts, WordProducts, registers};
 use crate::backend::code::{Binary, Expr, Type};
+use crate::backend::target::portable::scalar::{Extension, TIMING};
+use crate::backend::target::{DotForm, Product, Requirements, Shortcuts, WordProducts, registers};
 
 /// A helper that is one instruction, whose result is `%0` and whose operands follow.
 macro_rules! instruction {

@@ -12,10 +12,10 @@ mod spelling;
 use spelling::{BYTES, Lanes, call, cast, predicate};
 use tosaka_ir::{Scalar, Tensor};
 
-use super::{
+use crate::backend::code::{Binary, Builder, Compare, Expr, Type, Unary, machine_type};
+use crate::backend::target::{
     AcrossLanes, DotForm, Isa, Narrowing, OneLane, Piece, Product, Requirements, Shortcuts, Timing, registers,
 };
-use crate::backend::code::{Binary, Builder, Compare, Expr, Type, Unary, machine_type};
 
 pub struct Helium;
 

@@ -3,8 +3,8 @@
 
 use tosaka_ir::{Scalar, Tensor};
 
-use super::{DotForm, Isa, Narrowing, Piece, Product, Requirements, Shortcuts, Timing};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Kind, Type, Unary};
+use crate::backend::target::{DotForm, Isa, Narrowing, Piece, Product, Requirements, Shortcuts, Timing};
 
 pub const TIMING: Timing = Timing { registers: 12, dot: 1.0, latency: 1.0, load: 0.5, simple: 0.5 };
 

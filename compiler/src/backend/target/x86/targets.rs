@@ -1,0 +1,45 @@
+//! The x86-64 targets.
+
+use super::{X86, cpu};
+use crate::backend::code::MemoryPolicy;
+use crate::backend::target::Target;
+use crate::backend::target::description::{Architecture, Description, MOST_BYTES_64_BIT, RustSupport};
+use crate::backend::view::ALIGNMENT;
+
+pub static AVX2: Description =
+    describe("x86-avx2", &X86 { bytes: 32, vnni: false, amx: false, features: &["avx2", "fma"] });
+pub static AVX_VNNI: Description = describe(
+    "x86-avxvnni",
+    &X86 { bytes: 32, vnni: true, amx: false, features: &["avx2", "fma", "avxvnni"] },
+);
+pub static AVX512_VNNI: Description = describe("x86-avx512vnni", &AVX512);
+pub static AMX: Description = Description {
+    without_matrix_unit: Some(Target::X86Avx512Vnni),
+    ..describe("x86-amx", &X86 { amx: true, ..AVX512 })
+};
+
+const AVX512: X86 = X86 {
+    bytes: 64,
+    vnni: true,
+    amx: false,
+    features: &["avx2", "fma", "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vnni"],
+};
+
+const fn describe(name: &'static str, isa: &'static X86) -> Description {
+    Description { name, isa, architecture: &ARCHITECTURE, without_matrix_unit: None, emulation: None }
+}
+
+const ARCHITECTURE: Architecture = Architecture {
+    runs_here: cpu::runs_here,
+    most_bytes: MOST_BYTES_64_BIT,
+    memory_policy: MemoryPolicy::Ample,
+    constant_alignment: ALIGNMENT,
+    c: cpu::c_support,
+    rust: Some(RustSupport {
+        wrong_machine: "not(target_arch = \"x86_64\")",
+        complaint: "is for x86-64; compile it for the portable target",
+        // Some x86-64 builds have no vector registers, such as those of an operating system's kernel.
+        cargo_cfg: &[("CARGO_CFG_TARGET_ARCH", "x86_64"), ("CARGO_CFG_TARGET_FEATURE", "sse2")],
+        cpu_check: cpu::rust_check,
+    }),
+};
