@@ -1,4 +1,4 @@
-//! Room for the steps that recurse over a model, whatever the size of the caller's stack.
+//! Stack space for the steps that recurse over a model, whatever the size of the caller's stack.
 
 use std::cell::Cell;
 use std::{panic, thread};

@@ -1,4 +1,4 @@
-//! An op as a caller describes it, and the way from there to a typed one.
+//! An op as a caller describes it, and its conversion to a typed one.
 
 use tosaka_ir::op::Category;
 use tosaka_ir::{self as ir, OpKind, Scalar};

@@ -162,7 +162,7 @@ pub fn fit_to(
     let pixels = picture.fit(shape);
     let pixels = pixels.map_err(|why| Failure::data(format!("{origin}: input {index}{names} {why}")))?;
     let ((from_width, from_height), (width, height)) =
-        (picture.size(), (pixels.layout.width, pixels.layout.height));
+        (picture.size(), (pixels.image_shape.width, pixels.image_shape.height));
     if (from_width, from_height) != (width, height) {
         console::note(format!("{origin} is resized from {from_width}x{from_height} to {width}x{height}"));
     }

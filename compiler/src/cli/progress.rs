@@ -15,8 +15,8 @@ const SPINNER: &str = "{spinner} {elapsed} {wide_msg}";
 const BAR: &str = "{spinner} {elapsed} {msg} [{wide_bar}] {percent}%";
 
 struct State {
-    task: &'static str,
-    /// The steps of the task that are done, and all of them, if it counts any.
+    activity: &'static str,
+    /// The steps of the activity that are done, and all of them, if it counts any.
     steps: Option<(usize, usize)>,
     since: Instant,
     /// Dropping it clears the line.
@@ -46,16 +46,16 @@ impl Drop for Line {
     }
 }
 
-/// Calls the time that `work` takes by the name `task`.
-pub fn during<T>(task: &'static str, work: impl FnOnce() -> T) -> T {
-    let outer = mem::replace(&mut state().task, task);
+/// Shows `activity` as the name of what is going on while `work` runs.
+pub fn during<T>(activity: &'static str, work: impl FnOnce() -> T) -> T {
+    let outer = mem::replace(&mut state().activity, activity);
     let result = work();
     let mut state = state();
-    (state.task, state.steps) = (outer, None);
+    (state.activity, state.steps) = (outer, None);
     result
 }
 
-/// Says how far the present task has come.
+/// Says how far the present activity has come.
 pub fn advance(done: usize, total: usize) {
     state().steps = Some((done, total));
 }
@@ -80,7 +80,7 @@ pub fn waiting<T>(wait: impl FnOnce() -> T) -> T {
 fn state() -> MutexGuard<'static, State> {
     static STATE: LazyLock<Mutex<State>> = LazyLock::new(|| {
         Mutex::new(State {
-            task: "working",
+            activity: "working",
             steps: None,
             since: Instant::now(),
             shown: None,
@@ -102,7 +102,7 @@ impl State {
         });
         let style = ProgressStyle::with_template(if self.steps.is_some() { BAR } else { SPINNER });
         line.set_style(style.expect("the templates are fixed").tick_chars(r"-\|/ ").progress_chars("=> "));
-        line.set_message(self.task);
+        line.set_message(self.activity);
         let (done, total) = self.steps.unwrap_or_default();
         line.update(|line| {
             line.set_len(total as u64);

@@ -12,7 +12,7 @@ use crate::{Program, Result, Tensor};
 const FLOAT_RANGES: [(f64, f64); 4] = [(-1.0, 1.0), (0.0, 1.0), (-1.0, 1.0), (-8.0, 8.0)];
 /// Wide integers without a scale are flags, counts and divisors as often as sums, so they take these in turn.
 const WIDE_RANGES: [(i64, i64); 5] = [(0, 1), (1, 100), (-128, 127), (-32768, 32767), (i64::MIN, i64::MAX)];
-/// An integer may count the turns of a loop.
+/// An integer may count the iterations of a loop.
 const RANGE_WITH_LOOPS: (i64, i64) = (0, 16);
 /// The odd ones of the first runs, so that a small count still has random inputs.
 const EXTREMES: [Pattern; 5] =
@@ -113,8 +113,8 @@ impl Domain {
         let pattern = Pattern::of(run);
         let (least, greatest) = match (self, pattern) {
             (Self::Floats(scalar), _) => {
-                let turn = if pattern == Pattern::Random { run } else { FLOAT_RANGES.len() - 1 };
-                let (low, high) = FLOAT_RANGES[turn % FLOAT_RANGES.len()];
+                let choice = if pattern == Pattern::Random { run } else { FLOAT_RANGES.len() - 1 };
+                let (low, high) = FLOAT_RANGES[choice % FLOAT_RANGES.len()];
                 let value = extreme(random, pattern, [low, 0.0, high])
                     .unwrap_or_else(|| low + (high - low) * random.f64());
                 return Number::float(scalar.round(value));

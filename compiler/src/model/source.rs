@@ -1,4 +1,4 @@
-//! A model's file, and the way from places in it to lines and columns, or to operators.
+//! A model's file, and the mapping from places in it to lines and columns, or to operators.
 
 use std::sync::OnceLock;
 use std::{fmt, panic};
@@ -173,8 +173,8 @@ impl<'a> Lines<'a> {
         let before = &text[self.starts[line - 1]..start];
         let after = text[start..line_end].trim_end_matches(['\r', '\n']);
 
-        let room = EXCERPT_WIDTH - after.chars().take(EXCERPT_WIDTH - EXCERPT_LEAD).count();
-        let lead = last_characters(before, room);
+        let lead_width = EXCERPT_WIDTH - after.chars().take(EXCERPT_WIDTH - EXCERPT_LEAD).count();
+        let lead = last_characters(before, lead_width);
         let rest = first_characters(after, EXCERPT_WIDTH - lead.chars().count());
         let cut = |part: &str, whole: &str| if part.len() < whole.len() { ELLIPSIS } else { "" };
         let caret = cut(lead, before).len() + lead.len();

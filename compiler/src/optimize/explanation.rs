@@ -80,7 +80,7 @@ pub struct Form {
 pub enum Stop {
     /// No rule had anything left to add.
     Saturated,
-    /// The rules ran for as many rounds as they may.
+    /// The rules ran for as many iterations as they may.
     IterationBudget,
     /// The rules added as many forms as they may.
     SizeBudget,

@@ -18,8 +18,8 @@ use crate::ScratchFolder;
 const MOST_BYTES: u64 = 512 << 20;
 /// Far longer than it takes to make a workspace and lock it.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60);
-/// A disk with less room than this is full: the smallest model's files need about as much.
-const LEAST_ROOM: u64 = 1 << 20;
+/// A disk with less free space than this is full: the smallest model's files need about as much.
+const LEAST_FREE_BYTES: u64 = 1 << 20;
 const LOCK: &str = "in-use.lock";
 /// Only what is named so is ever removed, since the caller may have other things in the folder.
 const WORKSPACE_PREFIX: &str = "tosaka-";
@@ -51,8 +51,8 @@ impl Workspace {
         private::check(&cache, scratch.path())?;
         let mut lock = File::create(scratch.path().join(LOCK))?;
         lock.lock()?;
-        // Trying is the one test for room that also knows of quotas.
-        io::copy(&mut io::repeat(0).take(LEAST_ROOM), &mut lock)?;
+        // Writing is the only test of free space that also respects quotas.
+        io::copy(&mut io::repeat(0).take(LEAST_FREE_BYTES), &mut lock)?;
         lock.set_len(0)?;
         Ok(Self { _lock: Some(lock), scratch, cache: Some(cache) })
     }

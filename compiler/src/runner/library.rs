@@ -50,7 +50,7 @@ pub(super) struct Loaded {
     pub code: Arc<Code>,
     memory: Vec<u8>,
     buffers: Vec<Range<usize>>,
-    /// Room for a call's pointers, so that it allocates nothing.
+    /// Space for a call's pointers, so that it allocates nothing.
     pointers: Vec<*mut u8>,
     pool: *mut c_void,
 }

@@ -18,7 +18,7 @@ pub struct Lifetime {
     pub pieces: Vec<Piece>,
 }
 
-/// Bytes that are all first used at one step, and all last used at one.
+/// Bytes that are all first used at the same step, and all last used at the same step.
 #[derive(Clone, Debug)]
 pub struct Piece {
     pub span: Range<usize>,
@@ -72,7 +72,7 @@ impl Lifetime {
         })
     }
 
-    /// The most bytes that are needed at one step, which no layout can go below.
+    /// The most bytes that are needed at one step, which is a lower bound for any placement.
     pub fn peak(buffers: &[Self]) -> usize {
         let steps = buffers.iter().map(|buffer| buffer.last + 1).max().unwrap_or(0);
         live_bytes(buffers.iter().flat_map(|buffer| &buffer.pieces), steps).max().unwrap_or(0)

@@ -1,4 +1,4 @@
-//! When each byte of each buffer is needed, and from that the arena.
+//! Liveness: the steps at which each byte of each buffer is needed. The arena is laid out from that.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use crate::backend::view::{ALIGNMENT, Storage};
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Owner {
     Data(Storage),
-    /// The scratch memory of a round. Rounds count from 0 in the order in which they are written.
+    /// The scratch memory of a call group. Groups count from 0 in the order in which they are written.
     Scratch(usize),
 }
 
@@ -31,17 +31,17 @@ pub struct Arena {
     /// The variables lie in so many bytes at the start, and nothing else does.
     pub state_bytes: usize,
     pub bytes: usize,
-    /// Of all but the variables, with steps that count from 1.
+    /// The lifetime of every buffer but the variables. Steps count from 1.
     pub lifetimes: Vec<(Owner, Lifetime)>,
     /// The kernel that each step calls. The first and the last call none, nor does the test of a condition.
     pub steps: Vec<Option<usize>>,
 }
 
 impl Buffers<'_> {
-    /// `None` for what needs no place of its own choosing.
-    pub fn bytes(&self, source: &Storage) -> Option<usize> {
+    /// `None` for storage that is outside the arena or has a fixed place in it.
+    pub fn bytes(&self, storage: &Storage) -> Option<usize> {
         let graph = &self.program.graph;
-        match *source {
+        match *storage {
             Storage::Temporary(index) => Some(self.temporaries[index]),
             Storage::Input(index) if self.has_ports => Some(graph.ty(graph.inputs()[index]).bytes()),
             Storage::Output(index) if self.has_ports => Some(graph.ty(graph.outputs[index]).bytes()),
@@ -58,33 +58,33 @@ impl Buffers<'_> {
     }
 
     pub fn arrange(&self, stages: &[Stage<CallGroup>], place: fn(&[Lifetime]) -> place::Placement) -> Arena {
-        let mut usage = Usage::new(self);
-        usage.whole(self.inputs());
-        stages.iter().for_each(|stage| usage.stage(stage));
-        usage.whole(self.outputs());
-        let lifetimes = usage.lifetimes();
-        let layout = place(&lifetimes);
+        let mut liveness = Usage::new(self);
+        liveness.whole(self.inputs());
+        stages.iter().for_each(|stage| liveness.stage(stage));
+        liveness.whole(self.outputs());
+        let lifetimes = liveness.lifetimes();
+        let placement = place(&lifetimes);
 
         let (mut offsets, mut state_bytes) = (IndexMap::new(), 0);
         for (index, variable) in self.program.variables.iter().enumerate() {
             offsets.insert(Owner::Data(Storage::State(index)), state_bytes);
             state_bytes += variable.ty.bytes().next_multiple_of(ALIGNMENT);
         }
-        let owners = || usage.touches.keys().cloned();
-        offsets.extend(owners().zip(layout.offsets.iter().map(|offset| state_bytes + offset)));
+        let owners = || liveness.touches.keys().cloned();
+        offsets.extend(owners().zip(placement.offsets.iter().map(|offset| state_bytes + offset)));
         // C has no empty arrays, and `aligned_alloc` takes only multiples of the alignment.
-        let bytes = (state_bytes + layout.bytes).max(1).next_multiple_of(ALIGNMENT);
+        let bytes = (state_bytes + placement.bytes).max(1).next_multiple_of(ALIGNMENT);
         Arena {
             offsets,
             state_bytes,
             bytes,
             lifetimes: owners().zip(lifetimes).collect(),
-            steps: usage.steps,
+            steps: liveness.steps,
         }
     }
 }
 
-/// Follows calls and conditions in the order in which they are written. Each is a step.
+/// Computes liveness by following calls and conditions in program order. Each is a step.
 pub struct Usage<'a> {
     buffers: &'a Buffers<'a>,
     touches: IndexMap<Owner, Vec<Touch>>,
@@ -104,9 +104,9 @@ impl<'a> Usage<'a> {
     }
 
     /// A step at which all of these buffers are needed.
-    pub fn whole(&mut self, sources: impl IntoIterator<Item = Storage>) {
+    pub fn whole(&mut self, storages: impl IntoIterator<Item = Storage>) {
         self.steps.push(None);
-        sources.into_iter().for_each(|source| self.touch_data(&source, None));
+        storages.into_iter().for_each(|storage| self.touch_data(&storage, None));
     }
 
     pub fn stage(&mut self, stage: &Stage<CallGroup>) {
@@ -121,7 +121,7 @@ impl<'a> Usage<'a> {
                 test.iter().for_each(|stage| self.stage(stage));
                 self.whole([condition.source.clone()]);
                 body.iter().for_each(|stage| self.stage(stage));
-                // What the loop reads from before it must last through every turn.
+                // A buffer that is live before the loop and used inside it must stay live through every iteration.
                 for touches in self.touches.values_mut() {
                     if let [first, .., last] = &touches[..]
                         && first.step <= start
@@ -138,9 +138,9 @@ impl<'a> Usage<'a> {
         for band_call in band_calls {
             let routine = &routines[band_call.routine];
             self.steps.push(Some(self.kernels + band_call.routine));
-            routine.sources().for_each(|source| self.touch_data(source, None));
-            for (source, span) in routine.slots.iter().zip(&band_call.spans) {
-                self.touch_data(source, Some(span.clone()));
+            routine.sources().for_each(|storage| self.touch_data(storage, None));
+            for (storage, span) in routine.slots.iter().zip(&band_call.spans) {
+                self.touch_data(storage, Some(span.clone()));
             }
             self.touch(Owner::Scratch(self.call_groups), 0..routine.scratch_pitch() * routine.built.tasks);
         }
@@ -148,9 +148,9 @@ impl<'a> Usage<'a> {
         self.kernels += routines.len();
     }
 
-    fn touch_data(&mut self, source: &Storage, span: Option<Range<usize>>) {
-        if let Some(bytes) = self.buffers.bytes(source) {
-            self.touch(Owner::Data(source.clone()), span.unwrap_or(0..bytes));
+    fn touch_data(&mut self, storage: &Storage, span: Option<Range<usize>>) {
+        if let Some(bytes) = self.buffers.bytes(storage) {
+            self.touch(Owner::Data(storage.clone()), span.unwrap_or(0..bytes));
         }
     }
 

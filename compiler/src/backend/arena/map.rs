@@ -44,14 +44,14 @@ pub enum Role {
 /// The memory that a kernel uses, in the arena or not.
 #[derive(Clone, Debug)]
 pub struct Footprint {
-    /// Of tensors that are not constant.
+    /// Counts only tensors that are not constant.
     pub read_bytes: usize,
     pub written_bytes: usize,
-    /// Of its packed constants, which other kernels may share.
+    /// The size of its packed constants, which other kernels may share.
     pub weight_bytes: usize,
-    /// Of all its tasks, with the gaps between them.
+    /// The scratch memory of all its tasks, with the gaps between them.
     pub scratch_bytes: usize,
-    /// Kernels that take turns band by band are in the same round.
+    /// Kernels whose band calls are interleaved are in the same call group.
     pub call_group: usize,
     /// Whether it only moves rows along a buffer that bands slide through.
     pub slides: bool,
@@ -150,8 +150,8 @@ fn footprint(linked: &Linked, call: &Call, call_group: usize, within: Option<Wit
         _ => None,
     };
     let constants: IndexSet<usize> = call.arguments.iter().filter_map(constant).collect();
-    // A slide has no whole task of which its calls are parts, so its traffic is that of one call.
-    let slides = routine.traffic.writes.iter().any(|(source, _)| matches!(source, Storage::Slot(_)));
+    // A slide's routine records the traffic of one call, where other routines record that of the whole kernel.
+    let slides = routine.traffic.writes.iter().any(|(storage, _)| matches!(storage, Storage::Slot(_)));
     let times = if slides { linked.kernels[call.kernel].bands } else { 1 };
     let total = |uses: &[(Storage, usize)]| times * uses.iter().map(|(_, bytes)| bytes).sum::<usize>();
     Footprint {
@@ -167,7 +167,7 @@ fn footprint(linked: &Linked, call: &Call, call_group: usize, within: Option<Wit
 
 fn note_users(linked: &Linked, footprints: &[Footprint], buffers: &mut IndexMap<Owner, Buffer>) {
     for (kernel, (routine, footprint)) in linked.routines.iter().zip(footprints).enumerate() {
-        let owner = |(source, _): &(Storage, usize)| Owner::Data(source.clone());
+        let owner = |(storage, _): &(Storage, usize)| Owner::Data(storage.clone());
         let scratch = (footprint.scratch_bytes > 0).then_some(Owner::Scratch(footprint.call_group));
         for written in routine.traffic.writes.iter().map(owner).chain(scratch) {
             buffers.entry(written).and_modify(|buffer| buffer.writers.push(kernel));

@@ -24,15 +24,15 @@ pub fn place(buffers: &[Lifetime]) -> Placement {
     orders
         .iter()
         .map(|order| first_fit(buffers, order))
-        .min_by_key(|layout| layout.bytes)
+        .min_by_key(|placement| placement.bytes)
         .expect("there is an order")
 }
 
-/// For work that tasks share, the first taking the start of each buffer and the last its end. Buffers that
-/// follow each other in one place have the same middle, so cache lines seldom pass from one core to another.
-/// That is given up if it takes much more room.
+/// Places buffers for threaded code, where the first task takes the start of each buffer and the last its end.
+/// Buffers that reuse one place are centred on the same address, so cache lines seldom move between CPU cores.
+/// Falls back to [`place`] if this takes much more memory.
 pub fn place_for_tasks(buffers: &[Lifetime]) -> Placement {
-    let mut layout = Placement { offsets: vec![0; buffers.len()], bytes: 0 };
+    let mut placement = Placement { offsets: vec![0; buffers.len()], bytes: 0 };
     // The middle of each place, and the first and last step of each of its buffers.
     let mut places: Vec<(usize, BTreeMap<usize, usize>)> = Vec::new();
     for index in sorted(buffers, |buffer| Reverse(buffer.bytes)) {
@@ -42,15 +42,15 @@ pub fn place_for_tasks(buffers: &[Lifetime]) -> Placement {
             taken.range(..=last).next_back().is_none_or(|(_, &end)| end < first)
         };
         let place = places.iter().position(|(_, taken)| is_free(taken)).unwrap_or_else(|| {
-            places.push((layout.bytes + half, BTreeMap::new()));
-            layout.bytes += 2 * half;
+            places.push((placement.bytes + half, BTreeMap::new()));
+            placement.bytes += 2 * half;
             places.len() - 1
         });
         places[place].1.insert(first, last);
-        layout.offsets[index] = places[place].0 - half;
+        placement.offsets[index] = places[place].0 - half;
     }
     let tight = place(buffers);
-    if layout.bytes <= tight.bytes + tight.bytes / 3 { layout } else { tight }
+    if placement.bytes <= tight.bytes + tight.bytes / 3 { placement } else { tight }
 }
 
 pub(super) fn sorted<Key: Ord>(buffers: &[Lifetime], key: impl Fn(&Lifetime) -> Key) -> Vec<usize> {
@@ -65,7 +65,7 @@ const STEPS_PER_SPAN: usize = 64;
 fn first_fit(buffers: &[Lifetime], order: &[usize]) -> Placement {
     let steps = buffers.iter().map(|buffer| buffer.last + 1).max().unwrap_or(0);
     let mut spans: Vec<Vec<usize>> = vec![Vec::new(); steps.div_ceil(STEPS_PER_SPAN)];
-    let mut layout = Placement { offsets: vec![0; buffers.len()], bytes: 0 };
+    let mut placement = Placement { offsets: vec![0; buffers.len()], bytes: 0 };
     for &index in order {
         let buffer = &buffers[index];
         let own_spans = &mut spans[buffer.first / STEPS_PER_SPAN..=buffer.last / STEPS_PER_SPAN];
@@ -73,7 +73,7 @@ fn first_fit(buffers: &[Lifetime], order: &[usize]) -> Placement {
         neighbours.sort_unstable();
         neighbours.dedup();
         let clashes = neighbours.into_iter().flat_map(|other| {
-            let start = layout.offsets[other];
+            let start = placement.offsets[other];
             buffer.clashes(&buffers[other]).map(move |from| {
                 start.saturating_add_signed(from.start)..start.saturating_add_signed(from.end)
             })
@@ -87,11 +87,11 @@ fn first_fit(buffers: &[Lifetime], order: &[usize]) -> Placement {
             }
             offset = offset.max(offsets.end.next_multiple_of(ALIGNMENT));
         }
-        layout.offsets[index] = offset;
-        layout.bytes = layout.bytes.max(offset + buffer.bytes);
+        placement.offsets[index] = offset;
+        placement.bytes = placement.bytes.max(offset + buffer.bytes);
         own_spans.iter_mut().for_each(|span| span.push(index));
     }
-    layout
+    placement
 }
 
 #[cfg(test)]
@@ -105,20 +105,20 @@ mod tests {
     #[test]
     fn a_chain_alternates_between_two_places() {
         let chain: Vec<_> = (0..200).map(|step| whole((128, step, step + 1))).collect();
-        let layout = place(&chain);
-        assert_eq!(layout.bytes, 256);
-        assert!(layout.offsets.windows(2).all(|pair| pair[0] != pair[1]));
+        let placement = place(&chain);
+        assert_eq!(placement.bytes, 256);
+        assert!(placement.offsets.windows(2).all(|pair| pair[0] != pair[1]));
     }
 
     #[test]
     fn buffers_that_tasks_share_have_one_middle_in_each_place() {
-        let layout = place_for_tasks(&[(1024, 0, 1), (512, 1, 2), (256, 2, 3), (128, 3, 4)].map(whole));
-        assert_eq!((layout.offsets, layout.bytes), (vec![0, 1024, 384, 1216], 1536));
+        let placement = place_for_tasks(&[(1024, 0, 1), (512, 1, 2), (256, 2, 3), (128, 3, 4)].map(whole));
+        assert_eq!((placement.offsets, placement.bytes), (vec![0, 1024, 384, 1216], 1536));
     }
 
     #[test]
     fn a_long_lived_buffer_is_kept_apart_and_places_are_aligned() {
-        let layout = place(&[(10, 0, 300), (70, 100, 101), (70, 299, 300)].map(whole));
-        assert_eq!((layout.offsets, layout.bytes), (vec![0, 64, 64], 134));
+        let placement = place(&[(10, 0, 300), (70, 100, 101), (70, 299, 300)].map(whole));
+        assert_eq!((placement.offsets, placement.bytes), (vec![0, 64, 64], 134));
     }
 }

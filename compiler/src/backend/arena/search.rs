@@ -8,13 +8,13 @@ use crate::backend::view::ALIGNMENT;
 
 /// The search is quadratic, so more buffers than this get the usual places.
 const MOST_BUFFERS: usize = 1024;
-/// An order is tried so often, each time with the buffer that found no place moved forward.
+/// How often an order is retried. Each retry moves forward the buffer that found no place.
 const TRIES: usize = 12;
-/// Buffers below the largest over one of these go first, to the arena's ends. The gap between the large ones moves
-/// from call to call, and is of no use to them.
+/// A buffer counts as small if it is below the largest size divided by one of these. Small buffers go first, to the
+/// arena's ends: they cannot use the gap between the large ones, which moves from call to call.
 const SMALL_SHARES: [usize; 4] = [2, 4, 8, usize::MAX];
 
-/// Tensors that follow each other take turns at the two ends of the arena, whose size is narrowed by halving.
+/// Consecutive tensors alternate between the two ends of the arena. A binary search finds the arena's size.
 pub fn place_tightly(buffers: &[Lifetime]) -> Placement {
     let mut best = place(buffers);
     if buffers.len() > MOST_BUFFERS {
@@ -38,7 +38,7 @@ pub fn place_tightly(buffers: &[Lifetime]) -> Placement {
         {
             let middle = least.midpoint(most - 1);
             match retried(buffers, &neighbours, order.clone(), middle * ALIGNMENT) {
-                Some(layout) => best = layout,
+                Some(placement) => best = placement,
                 None => least = middle + 1,
             }
         }
@@ -125,7 +125,7 @@ mod tests {
     #[test]
     fn layers_that_run_down_and_up_in_band_call_need_one_spare_row() {
         let (down, up) = (|row| 1 + row, |row| 20 - row);
-        let layout = place_tightly(&[rows(|_| 0, down), rows(down, up), rows(up, |_| 21)]);
-        assert_eq!((layout.offsets, layout.bytes), (vec![64, 0, 64], 704));
+        let placement = place_tightly(&[rows(|_| 0, down), rows(down, up), rows(up, |_| 21)]);
+        assert_eq!((placement.offsets, placement.bytes), (vec![64, 0, 64], 704));
     }
 }

@@ -1,4 +1,4 @@
-//! The axis along which a core can be cut into bands, and the core for one band.
+//! The axis along which an anchor can be cut into bands, and the anchor for one band.
 
 use tosaka_ir::{Op, Shape};
 
@@ -34,7 +34,7 @@ impl Reach {
     }
 }
 
-/// A core whose outermost axis with several indices is `axis`, in its first operand and its result.
+/// An anchor whose outermost axis with several indices is `axis`, in its first operand and its result.
 pub struct Cut {
     anchor: Anchor,
     axis: usize,
@@ -67,7 +67,7 @@ impl Cut {
         Some(Self { anchor, axis: 1, reach })
     }
 
-    /// Of the result.
+    /// The result's rows.
     pub fn rows(&self) -> usize {
         self.anchor.result.shape[self.axis]
     }
@@ -76,7 +76,7 @@ impl Cut {
         self.reach.pad > 0 || self.reach.of(self.rows()) > self.reach.rows
     }
 
-    /// Its operands' views are still those of the whole.
+    /// The anchor for a band of `height` rows. Its operands' views still cover the whole tensors.
     pub fn band(&self, height: usize) -> Anchor {
         let mut anchor = self.anchor.clone();
         (anchor.result.shape[self.axis], anchor.operands[0].ty.shape[self.axis]) =

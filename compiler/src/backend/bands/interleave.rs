@@ -18,7 +18,7 @@ use crate::backend::plan::PlannedKernel;
 use crate::backend::view::{Storage, View};
 
 /// Rows that do not line up between kernels can make for many tiny moves, each with an entry in the table.
-const MOST_TURNS: usize = 1 << 13;
+const MOST_BAND_CALLS: usize = 1 << 13;
 
 /// Upward bands are interleaved as downward ones, in a memory that is mirrored at this address.
 const MIRROR: usize = isize::MAX as usize;
@@ -62,14 +62,16 @@ struct Interleaving<'a> {
     events: Vec<Event>,
 }
 
-/// The round, and what it costs beyond the kernels' own work. The members are in an order in which they can run whole.
+/// The call group, and its cycles beyond the kernels' own. `members` must be in an order in which they could run
+/// without bands.
 pub fn interleave(
     members: &[Member],
     direction: Direction,
     factory: &KernelFactory,
 ) -> Option<(CallGroup, u64)> {
     let mut all = Interleaving::new(members, direction)?;
-    // The kernels at the ends keep pace with each other, and then any rows that they have not asked for follow.
+    // Kernels whose output no member reads advance at the same pace, and pull in the bands that they need.
+    // Bands that none of them needed run last.
     let count = |member: usize| members[member].banded.count();
     while let Some(member) = (0..members.len())
         .filter(|&member| all.done[member] < count(member) && !all.slides(member))
@@ -86,8 +88,8 @@ impl<'a> Interleaving<'a> {
         let (mut writers, mut readers) = (Vec::new(), vec![Vec::new(); members.len()]);
         for reader in 0..members.len() {
             let mut own = vec![None];
-            for (slot, source) in slots(reader).iter().enumerate().skip(1) {
-                let writer = (0..members.len()).find(|&writer| slots(writer)[0] == *source);
+            for (slot, storage) in slots(reader).iter().enumerate().skip(1) {
+                let writer = (0..members.len()).find(|&writer| slots(writer)[0] == *storage);
                 if let Some(writer) = writer {
                     let Member { banded, is_only_writer, .. } = members[writer];
                     (writer < reader && is_only_writer && banded.is_in_order).then_some(())?;
@@ -113,7 +115,7 @@ impl<'a> Interleaving<'a> {
         self.members[member].is_private && !self.readers[member].is_empty()
     }
 
-    /// What a slot stands for in the member's next band.
+    /// The bytes that a slot covers in the member's next band.
     fn next_span(&self, member: usize, slot: usize) -> Option<Range<usize>> {
         let mut spans = self.members[member].banded.spans[slot].iter();
         match self.direction {
@@ -174,10 +176,10 @@ impl<'a> Interleaving<'a> {
             (Vec::new(), self.members.iter().map(|member| member.banded.extra_cycles).sum());
         for event in &self.events {
             match *event {
-                Event::Band(ref band_call) => band_calls.push(band_call.clone()),
+                Event::Band(ref call) => band_calls.push(call.clone()),
                 Event::Slide { member, bytes, distance } => {
                     let (routine, size) = (copiers[member], sizes[member]);
-                    (band_calls.len() + bytes / size <= MOST_TURNS).then_some(())?;
+                    (band_calls.len() + bytes / size <= MOST_BAND_CALLS).then_some(())?;
                     let spans =
                         |to: usize| SmallVec::from_iter([to, to + distance].map(|start| start..start + size));
                     band_calls
@@ -186,26 +188,25 @@ impl<'a> Interleaving<'a> {
                 }
             }
         }
-        let mut call_group = CallGroup { routines, band_calls };
+        let mut group = CallGroup { routines, band_calls };
         if self.direction == Direction::Upward {
-            self.unmirror(&mut call_group);
+            self.unmirror(&mut group);
         }
-        Some((call_group, cycles))
+        Some((group, cycles))
     }
 
     /// A sliding buffer is mirrored within itself.
     fn unmirror(&self, CallGroup { routines, band_calls }: &mut CallGroup) {
         let mut ends: HashMap<&Storage, usize> = HashMap::new();
-        for band_call in band_calls
-            .iter()
-            .filter(|band_call| band_call.routine < self.members.len() && self.slides(band_call.routine))
+        for call in
+            band_calls.iter().filter(|call| call.routine < self.members.len() && self.slides(call.routine))
         {
-            let end = ends.entry(&routines[band_call.routine].slots[0]).or_default();
-            *end = band_call.spans[0].end.max(*end);
+            let end = ends.entry(&routines[call.routine].slots[0]).or_default();
+            *end = call.spans[0].end.max(*end);
         }
-        for band_call in band_calls {
-            for (span, source) in band_call.spans.iter_mut().zip(&routines[band_call.routine].slots) {
-                let end = matches!(source, Storage::Temporary(_)).then(|| ends.get(source)).flatten();
+        for call in band_calls {
+            for (span, storage) in call.spans.iter_mut().zip(&routines[call.routine].slots) {
+                let end = matches!(storage, Storage::Temporary(_)).then(|| ends.get(storage)).flatten();
                 *span = mirrored(span, end.copied().unwrap_or(MIRROR));
             }
         }

@@ -1,4 +1,4 @@
-//! What is known of addresses, so that a core without unaligned accesses need not read words byte by byte.
+//! What is known of addresses, so that a CPU without unaligned accesses need not read words byte by byte.
 
 use std::collections::HashMap;
 

@@ -20,7 +20,7 @@ pub enum Kind {
     Binary(Binary, Expr, Expr),
     Compare(Compare, Expr, Expr),
     Select(Expr, Expr, Expr),
-    /// Integers wrap and floats round. A float becomes an integer only if it is one, in range.
+    /// Integers wrap and floats round. A float converted to an integer must be a whole number in range.
     Convert(Expr),
     /// The same 32 bits as a float or as an integer.
     Reinterpret(Expr),
@@ -267,7 +267,7 @@ fn simplify_index(op: Binary, a: &Expr, b: &Expr) -> Option<Expr> {
         (Add | Mul, Some(_), None) => b.binary(op, a),
         (Add, _, Some(b)) if a_offset != 0 => a_base + Expr::index(a_offset + b),
         (Mul, _, Some(factor)) if a_offset != 0 => a_base * b + Expr::index(a_offset * factor),
-        // A pointer must not leave its buffer on the way, which a negative term could make it do.
+        // An intermediate pointer must stay inside its buffer, and a negative term could take it outside.
         (Add, None, None)
             if (a_offset != 0 || b_offset != 0) && (a.ty() == Type::Index || a_offset.min(b_offset) >= 0) =>
         {

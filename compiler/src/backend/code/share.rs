@@ -1,15 +1,15 @@
 //! Splits a function's loops between tasks, which may run at once and in any order.
 //!
 //! Every task runs the whole function with scratch memory of its own. So a function that shares a loop
-//! may write its output only inside shared loops, and no turn may read what another has written there.
+//! may write its output only inside shared loops, and no iteration may read what another has written there.
 
 use super::{Builder, Compare, Expr, Kind, Type};
 
 /// How a function is split.
 pub(super) struct Split {
-    /// Among how many tasks loops are shared.
+    /// The number of tasks between which a shared loop is divided.
     parts: usize,
-    /// How many of those have had work from some loop.
+    /// How many of those tasks some loop has given work to.
     pub tasks: usize,
     /// Whether a shared loop is being built.
     inside: bool,
@@ -32,7 +32,7 @@ impl Builder {
         self.split.parts
     }
 
-    /// As [`Builder::repeat`], for turns that are independent and write disjoint bytes. Each task takes an
+    /// As [`Builder::repeat`], for iterations that are independent and write disjoint bytes. Each task takes an
     /// even, contiguous share of them. Inside another shared loop, this is a plain one.
     pub fn share(&mut self, name: &'static str, count: impl Into<Expr>, body: impl FnOnce(&mut Self, Expr)) {
         let count = count.into();
@@ -66,7 +66,7 @@ impl Builder {
         let edge = |task: Expr| match count.as_int() {
             _ if sharers < parts => task.min(count),
             Some(count) if (count as usize).is_multiple_of(parts) => task * (count as usize / parts),
-            // Rounding up leaves the last task the least, and so room for a remainder.
+            // Rounding up gives the last task the smallest share, so it has time for a remainder.
             _ => (task * count + (parts - 1)) / parts,
         };
         let (start, end) = (self.bind("from", edge(Split::task())), self.bind("to", edge(Split::task() + 1)));

@@ -138,11 +138,11 @@ fn can_fail(linked: &Linked, call: &Call) -> bool {
 
 /// The calls that are split into tasks.
 fn split_calls(linked: &Linked) -> Vec<&Call> {
-    let calls = linked.run.iter().flat_map(|stage| stage.jobs()).flat_map(|round| &round.calls);
+    let calls = linked.run.iter().flat_map(|stage| stage.jobs()).flat_map(|group| &group.calls);
     calls.filter(|call| call.tasks > 1).collect()
 }
 
-/// The least that these kernels, which were made for `target`, need of the compiler and the CPU.
+/// The least capable target that can run these kernels, which were made for `target`.
 fn needed_target<'a>(target: Target, functions: impl Iterator<Item = &'a Function> + Clone) -> Target {
     let any = |test: fn(&Expr) -> bool| functions.clone().any(|function| function.contains(test));
     match target.description().without_matrix_unit {

@@ -22,7 +22,7 @@ impl Formula {
         let magnitude = self.with(And, bits, 0x7FFF);
         let moved = self.with(Shl, magnitude, EXTRA_BITS);
         let normal = self.with(Add, moved, REBIAS << 23);
-        // A subnormal counts steps. No subnormal `f32` is used on the way, since a CPU may take those as zero.
+        // A subnormal is a multiple of the least one. This avoids subnormal `f32`s, which a CPU may flush to zero.
         let (steps, step) =
             (self.convert(magnitude, Scalar::F32), self.constant(Scalar::F32, Number::float(LEAST_HALF)));
         let subnormal = self.binary(Mul, steps, step);
@@ -47,7 +47,7 @@ impl Formula {
         let bits = self.reinterpret(value);
         let magnitude = self.with(And, bits, 0x7FFF_FFFF);
 
-        // Beside one half, an `f32`'s last bit is worth the least subnormal, so the addition rounds.
+        // Near 0.5, an `f32`'s last bit is worth the least subnormal `f16`, so adding 0.5 does the rounding.
         let (absolute, one_half) =
             (self.reinterpret(magnitude), self.constant(Scalar::F32, Number::float(0.5)));
         let beside_half = self.binary(Add, absolute, one_half);

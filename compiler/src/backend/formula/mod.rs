@@ -1,4 +1,4 @@
-//! What a kernel computes for each element: a chain of elementwise ops as one list of lane operations.
+//! What a kernel computes for each element: a sequence of elementwise ops as one list of lane operations.
 //!
 //! The range of every integer step is known, which is how wraps, clamps and wide arithmetic are left
 //! out wherever they cannot change the result.
@@ -175,7 +175,7 @@ impl Formula {
     pub fn suits_vectors(&self, root: Id) -> bool {
         let suits =
             |id| self.lane(id).bytes() == 4 && !matches!(self.step(id), Step::Gather(..) | Step::Divisor(_));
-        // A core computes its sums even if nothing needs them.
+        // An anchor computes its sums even if nothing needs them.
         let sums = (0..self.len()).map(Id).filter(|&id| *self.step(id) == Step::Accumulator);
         self.needed(root).into_iter().chain(sums).all(suits)
     }
@@ -191,10 +191,10 @@ impl Formula {
         self.push(Step::Accumulator, lane, range)
     }
 
-    /// The lanes in which a core hands over its results. There must be one.
+    /// The lanes in which an anchor hands over its results. There must be one.
     pub fn accumulator_lane(&self) -> Scalar {
         let found = self.steps.iter().find(|(step, ..)| *step == Step::Accumulator);
-        found.expect("a core gives its formula an accumulator").1
+        found.expect("an anchor gives its formula an accumulator").1
     }
 
     /// The range of `id` in each of so many channels.
@@ -225,7 +225,7 @@ impl Formula {
         self.push(Step::Load(view), lane_type(element), range)
     }
 
-    /// `value` in the form in which an `element` is stored.
+    /// `value` converted to the representation of an `element` in memory.
     pub fn stored(&mut self, value: Id, element: Scalar) -> Id {
         match machine_type(element) {
             _ if element == Scalar::F16 => self.encode_half(value),

@@ -57,8 +57,8 @@ impl Scaling {
     pub fn normalized(&self) -> Self {
         let plain = self.scales.iter().all(|scale| !scale.nudged && scale.multiplier >= 0);
         let normalized = |&scale: &Scale| {
-            let room = (i64::from(scale.multiplier.leading_zeros()) - 33).min(33 - scale.shift);
-            let by = if plain { room.max(0) } else { 0 };
+            let headroom = (i64::from(scale.multiplier.leading_zeros()) - 33).min(33 - scale.shift);
+            let by = if plain { headroom.max(0) } else { 0 };
             Scale { multiplier: scale.multiplier << by, shift: scale.shift + by, ..scale }
         };
         Self { scales: self.scales.iter().map(normalized).collect(), ..*self }
@@ -156,9 +156,10 @@ impl Formula {
             return None;
         }
         let multiplier = self.per_channel(Scalar::I32, scaling.scales.iter().map(|scale| scale.multiplier));
-        // The product has at most 62 bits, which leaves room for the offset at all but the last shifts.
-        let room = (i128::from(scaling.offset) << first.shift).abs() < 1 << 60;
-        let (early, late) = if room { (scaling.offset << first.shift, 0) } else { (0, scaling.offset) };
+        // The product has at most 62 bits, so the shifted offset fits beside it at all but the largest shifts.
+        let offset_fits = (i128::from(scaling.offset) << first.shift).abs() < 1 << 60;
+        let (early, late) =
+            if offset_fits { (scaling.offset << first.shift, 0) } else { (0, scaling.offset) };
         let scaled = self.multiply_shift(scaling.value, multiplier, first.round() + early, first.shift);
         Some(self.with(Add, scaled, late))
     }
@@ -203,7 +204,7 @@ impl Formula {
         Some(self.with(Add, scaled, offset - early))
     }
 
-    /// `sum`, less one where `value` is negative and the channel's mask is -1. That turns the nudge around.
+    /// `sum`, less one where `value` is negative and the channel's mask is -1. That reverses the nudge.
     pub(super) fn follow_sign(&mut self, sum: Id, value: Id, masks: Id) -> Id {
         let sign = self.with(Shr, value, 31);
         let sign = if self.as_int(masks) == Some(-1) { sign } else { self.binary(And, sign, masks) };

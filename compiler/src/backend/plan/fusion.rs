@@ -77,7 +77,7 @@ impl Demand {
 
 struct Group {
     ops: usize,
-    /// Whether it has loops already, or steps that would deny a core its vectors.
+    /// Whether no anchor may join it: it has loops already, or steps that cannot be vectorized.
     closed: bool,
     /// The reduction that it ends in, as long as it has no steps.
     reduction: Option<(OpKind, Extents)>,
@@ -165,8 +165,8 @@ fn needs_one_lane(graph: &Graph, node: &Node) -> bool {
     node.op == Op::IntDiv || graph.ty(node.result()).element.bytes() > 4
 }
 
-/// Where to end the kernel of a core that cannot join its user's: the last of the narrowest values in the
-/// unbranched chain of steps that follows it.
+/// Where to end the kernel of an anchor that cannot join its user's kernel: the last of the narrowest values in
+/// the unbranched sequence of steps that follows it.
 fn narrowest_after(graph: &Graph, start: Value, only_users: &[Option<&Node>], stored: &[bool]) -> Value {
     let (mut narrowest, mut value) = (start, start);
     while let Some(user) = only_users[value.index()].filter(|_| !stored[value.index()]) {

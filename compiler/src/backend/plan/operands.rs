@@ -1,4 +1,4 @@
-//! Brings values into the forms that kernels can read, with a copy where a view will not do.
+//! Gives kernels their operands with the strides and types that they need, copying where a view will not do.
 
 use tosaka_ir::{Node, Op, Scalar, Tensor, TensorType, Value};
 
@@ -7,7 +7,7 @@ use crate::backend::kernels::Operand;
 use crate::backend::view::{Storage, View};
 
 impl Planner<'_, '_> {
-    /// What the core `node` reads from memory.
+    /// What the anchor `node` reads from memory.
     pub(super) fn operands(&mut self, node: &Node) -> Vec<Operand> {
         let mut operands: Vec<Operand> =
             node.operands.iter().map(|&operand| self.operand(operand, node)).collect();
@@ -60,7 +60,7 @@ impl Planner<'_, '_> {
         let ty = self.graph.ty(value);
         let view = self
             .derive(value, user, |view| (view.strides(&ty.shape)?.last() == Some(&1)).then(|| view.clone()));
-        // Cores that only move elements can move an `f16`'s bits.
+        // Anchors that only move elements can move an `f16`'s bits.
         let element =
             if matches!(user.op, Op::Gather | Op::Scatter) { ty.element } else { computed_type(ty.element) };
         Operand { view: self.converted(view, element, user), ty: ty.with_element(element) }
@@ -78,7 +78,7 @@ impl Planner<'_, '_> {
     }
 }
 
-/// The type in which a core's loops see an element.
+/// The type in which an anchor's loops see an element.
 pub fn computed_type(element: Scalar) -> Scalar {
     if element == Scalar::F16 { Scalar::F32 } else { element }
 }

@@ -7,7 +7,7 @@ use crate::backend::formula::Step;
 use crate::backend::kernels::{Kernel, LARGE_BAND_BYTES, RowGroup};
 use crate::backend::view::{Storage, View};
 
-/// Longer chains are slow to compile.
+/// Larger row groups are slow to compile.
 const MOST_KERNELS: usize = 12;
 
 /// How often each buffer is read or written.
@@ -20,7 +20,7 @@ pub fn join(stages: Vec<Stage<PlannedKernel>>) -> Vec<Stage<PlannedKernel>> {
 
 fn count<'a>(uses: impl Iterator<Item = (&'a Storage, bool)>) -> Uses {
     let mut counts = Uses::new();
-    uses.for_each(|(source, _)| *counts.entry(source.clone()).or_default() += 1);
+    uses.for_each(|(storage, _)| *counts.entry(storage.clone()).or_default() += 1);
     counts
 }
 
@@ -32,14 +32,15 @@ fn join_block(stages: Vec<Stage<PlannedKernel>>, uses: &Uses) -> Vec<Stage<Plann
                 if let Some(rows) = planned.row_group.first().reduction().map(|extents| extents.outer)
                     && can_follow(&[], planned.row_group.first(), rows) =>
             {
+                let mut kernels = planned.row_group.kernels;
                 while let Some(Stage::Run(next)) = stages.next_if(|stage| {
-                    matches!(stage, Stage::Run(next) if can_follow(&planned.row_group.kernels, next.row_group.first(), rows))
+                    matches!(stage, Stage::Run(next) if can_follow(&kernels, next.row_group.first(), rows))
                 }) {
-                    planned.row_group.kernels.extend(next.row_group.kernels);
+                    kernels.extend(next.row_group.kernels);
                     planned.ops.extend(next.ops);
                     planned.cost_inputs.append(next.cost_inputs);
                 }
-                Stage::Run(PlannedKernel { row_group: row_group(planned.row_group.kernels, rows, uses), ..planned })
+                Stage::Run(PlannedKernel { row_group: row_group(kernels, rows, uses), ..planned })
             }
             Stage::Run(planned) => Stage::Run(planned),
             Stage::If { condition, then, otherwise } => {

@@ -37,12 +37,12 @@ pub fn fit(
         return Ok(found);
     }
 
-    // A mix's peak is a bound that its arena may not reach, so several are placed.
+    // A selection's peak is only a lower bound on its arena, so several selections are placed.
     let choices = Choices::new(&stages, fastest, buffers, factory);
     let selections = choices.fastest_first();
     let placed = |selection: &Selection| {
         let all = choices.arrangements(selection).into_iter().map(arranged);
-        all.min_by_key(|(_, arena)| arena.bytes).expect("a mix has an arrangement")
+        all.min_by_key(|(_, arena)| arena.bytes).expect("a selection has an arrangement")
     };
     if goal == Goal::Speed
         && let Some(found) =
@@ -60,7 +60,7 @@ pub fn fit(
             }
         }
     }
-    let (selection, found) = smallest.expect("there is always a mix");
+    let (selection, found) = smallest.expect("there is always a selection");
     if fits(&found) { Ok(found) } else { Err(too_large(selection, &found.1, limit)) }
 }
 

@@ -8,7 +8,7 @@ use crate::backend::arena::liveness::Buffers;
 use crate::backend::plan::{PlannedKernel, Stage};
 use crate::backend::view::Storage;
 
-/// The search is exact while no more sets of kernels than this can be the first so many. Beyond, it keeps the best.
+/// The beam search keeps this many prefixes of each length. It is exact if there are never more.
 const BEAM: usize = 128;
 /// Longer programs keep their order.
 const MOST_STAGES: usize = 2048;
@@ -55,8 +55,8 @@ impl Problem {
         let (mut earlier, mut uses) = (Vec::new(), Vec::new());
         for (index, stage) in stages.iter().enumerate() {
             let (mut before, mut used) = (IndexSet::new(), IndexSet::new());
-            for (source, writes) in stage.uses() {
-                let entry = users.entry(source);
+            for (storage, writes) in stage.uses() {
+                let entry = users.entry(storage);
                 used.insert(entry.index());
                 let others = entry.or_default();
                 let conflicts = others.iter().filter(|&&(other, wrote)| other != index && (writes || wrote));
@@ -66,11 +66,11 @@ impl Problem {
             earlier.push(before.into_iter().collect());
             uses.push(used.into_iter().collect());
         }
-        let buffer = |(source, users): (&Storage, Vec<(usize, bool)>)| Buffer {
-            bytes: sizes.bytes(source).unwrap_or(0),
+        let buffer = |(storage, users): (&Storage, Vec<(usize, bool)>)| Buffer {
+            bytes: sizes.bytes(storage).unwrap_or(0),
             users: users.into_iter().map(|(stage, _)| stage).collect(),
-            is_input: matches!(source, Storage::Input(_)),
-            is_output: matches!(source, Storage::Output(_)),
+            is_input: matches!(storage, Storage::Input(_)),
+            is_output: matches!(storage, Storage::Output(_)),
         };
         Self { earlier, uses, buffers: users.into_iter().map(buffer).collect() }
     }

@@ -82,7 +82,7 @@ impl Target {
         self.description().name
     }
 
-    /// Whether this machine's CPU has the target's instructions. For AMX, this asks the system for leave to use them.
+    /// Whether this machine's CPU has the target's instructions. For AMX, this also asks the system for permission.
     pub fn runs_here(self) -> bool {
         (self.architecture().runs_here)(self.isa())
     }

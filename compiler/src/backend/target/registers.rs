@@ -8,7 +8,7 @@ use crate::backend::code::{Binary, Builder, Expr, Type};
 /// Of a short register, within which bytes can be selected freely.
 pub const SHORT_BYTES: usize = 16;
 
-/// Where windows overlap, GCC carries inputs from turn to turn in other registers, unless this hides that.
+/// Where windows overlap, GCC carries inputs between iterations in extra registers. This hides the overlap.
 pub const PIN: (&str, &str) = (
     "$_pin",
     r#"const void *$_pin(const void *pointer) {

@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-/// An index is read as a number in mixed radix, and each digit moves the offset by its own stride.
+/// An index is split into one coordinate for each dimension, and each moves the offset by its own stride.
 ///
-/// No shape is involved, so a reshape leaves an access as it is. Digits are outermost first and as
+/// No shape is involved, so a reshape leaves an access as it is. Dimensions are outermost first and as
 /// few as possible, which makes equal maps compare equal.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Access(SmallVec<[StridedDim; 3]>);
@@ -47,7 +47,7 @@ impl Access {
         self.0.iter().map(|dim| dim.extent).product()
     }
 
-    /// The digit that changes fastest.
+    /// The dimension that changes fastest.
     pub fn innermost(&self) -> StridedDim {
         self.0.last().copied().unwrap_or(StridedDim::new(1, 1))
     }

@@ -21,7 +21,7 @@ pub enum Storage {
     Constant(Tensor),
     /// Is reached through a pointer that the function has computed, and so never is an argument.
     Local(usize),
-    /// A band of some buffer, which is another from call to call.
+    /// A band of some buffer, which differs from call to call.
     Slot(usize),
 }
 
@@ -89,7 +89,7 @@ impl View {
         self.access.axes(shape)?.iter().map(Access::stride).collect()
     }
 
-    /// The pitch and the layout of the rows when the elements are read as `count` rows, if they are evenly spaced.
+    /// Reads the elements as `count` rows, if those are evenly spaced. Gives their pitch and the access within a row.
     pub fn rows(&self, count: usize) -> Option<(i64, Access)> {
         let length = Some(self.count() / count).filter(|length| length * count == self.count())?;
         let (rows, row) = self.access.split(length)?;

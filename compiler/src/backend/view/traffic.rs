@@ -22,10 +22,10 @@ fn by_buffer<'a>(views: impl Iterator<Item = &'a View>) -> Vec<(Storage, usize)>
     for view in views.filter(|view| !view.is_constant()) {
         buffers.entry(&view.source).or_default().insert(view);
     }
-    buffers.into_iter().map(|(source, views)| (source.clone(), bytes(&views))).collect()
+    buffers.into_iter().map(|(storage, views)| (storage.clone(), bytes(&views))).collect()
 }
 
-/// A broadcast repeats no byte. Views may overlap, but take no more than lies between their ends.
+/// A broadcast counts each byte once. Views may overlap, so the sum is capped at the span that they cover together.
 fn bytes(views: &IndexSet<&View>) -> usize {
     let (mut sum, mut start, mut end) = (0, usize::MAX, 0);
     for View { element, offset, access, .. } in views {

@@ -20,11 +20,11 @@ pub struct Picture(DynamicImage);
 /// A picture as an array of numbers from 0 to 255.
 pub struct Pixels {
     pub tensor: Tensor,
-    pub layout: Layout,
+    pub image_shape: ImageShape,
 }
 
 #[derive(Clone, Copy)]
-pub struct Layout {
+pub struct ImageShape {
     pub height: usize,
     pub width: usize,
     pub channels: usize,
@@ -64,12 +64,12 @@ impl Picture {
     /// Stretches the picture to the `declared` extents, and takes those that are open from the picture.
     pub fn fit(&self, declared: Option<&[Option<usize>]>) -> Result<Pixels, String> {
         let declared = declared.unwrap_or(&[None; 4]);
-        let layout = Layout::of(declared, self.size()).ok_or_else(|| {
+        let image_shape = ImageShape::of(declared, self.size()).ok_or_else(|| {
             let extent = |extent: &Option<usize>| extent.map_or("?".into(), |extent| extent.to_string());
             let shape = declared.iter().map(extent).collect::<Vec<_>>().join(", ");
             format!("has the shape [{shape}], but an image needs a height, a width and 1, 3 or 4 channels")
         })?;
-        let Layout { height, width, channels, is_planar } = layout;
+        let ImageShape { height, width, channels, is_planar } = image_shape;
         if height.max(width) > LONGEST_SIDE as usize || !(1..=MOST_PIXELS).contains(&(height * width)) {
             return Err(format!("has {width}x{height} pixels, which is outside the limits for an image"));
         }
@@ -81,18 +81,18 @@ impl Picture {
             let rgba = &samples[4 * pixel..][..4];
             let sample = match channels {
                 1 => LUMA.iter().zip(rgba).map(|(weight, &sample)| weight * f64::from(sample)).sum(),
-                _ => f64::from(rgba[layout.channel(position)]),
+                _ => f64::from(rgba[image_shape.channel(position)]),
             };
             (sample * 255.0 / f64::from(u16::MAX)) as f32
         };
         let values: Vec<f32> = (0..height * width * channels).map(value).collect();
         let shape = if is_planar { [1, channels, height, width] } else { [1, height, width, channels] };
         let tensor = Tensor::from_slice(&shape[shape.len() - declared.len()..], &values);
-        Ok(Pixels { tensor: tensor.map_err(|error| error.to_string())?, layout })
+        Ok(Pixels { tensor: tensor.map_err(|error| error.to_string())?, image_shape })
     }
 }
 
-impl Layout {
+impl ImageShape {
     /// Channels come last if that is possible. A batch of grey images without channels passes for one plane.
     fn of(declared: &[Option<usize>], size: (usize, usize)) -> Option<Self> {
         let (height, width, channels, is_planar) = match *declared {

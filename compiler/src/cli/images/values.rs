@@ -57,10 +57,10 @@ impl PixelArguments {
             ElementType::I8 => (i8::MIN.into(), i8::MAX.into()),
             _ => (0.0, WHITE),
         };
-        let means = per_channel("--mean", &self.mean, 0.0, pixels.layout.channels)?;
-        let deviations = per_channel("--std", &self.std, 1.0, pixels.layout.channels)?;
+        let means = per_channel("--mean", &self.mean, 0.0, pixels.image_shape.channels)?;
+        let deviations = per_channel("--std", &self.std, 1.0, pixels.image_shape.channels)?;
         let values = pixels.tensor.to_f64_vec().into_iter().enumerate().map(|(position, pixel)| {
-            let channel = pixels.layout.channel(position);
+            let channel = pixels.image_shape.channel(position);
             (low + pixel * (high - low) / WHITE - means[channel]) / deviations[channel]
         });
         let shape = &pixels.tensor.ty().shape;

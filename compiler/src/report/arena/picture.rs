@@ -74,8 +74,8 @@ impl Picture {
     fn axis(&self) -> Vec<Element> {
         let label = |y: f64, text: String| element("text").at(AXIS_WIDTH - 6.0, y + 4.0).text(text);
         let title = |band: Range<f64>, text: &str| {
-            let turn = format!("translate(10 {}) rotate(-90)", band.start.midpoint(band.end));
-            element("text").class("title").with("transform", turn).text(text)
+            let rotation = format!("translate(10 {}) rotate(-90)", band.start.midpoint(band.end));
+            element("text").class("title").with("transform", rotation).text(text)
         };
         let offsets = self.offset_ticks().map(|offset| label(self.y(BUFFERS, offset), rounded_bytes(offset)));
         let ends = [0, self.arena_bytes].map(|bytes| label(self.y(LIVE, bytes), rounded_bytes(bytes)));
@@ -123,7 +123,7 @@ impl Picture {
 
     /// The title and the size where there is room, or else just the end of the title.
     fn labels(&self, named: &Named) -> Option<Element> {
-        let (time, heights) = self.room(&named.buffer.pieces)?;
+        let (time, heights) = self.label_box(&named.buffer.pieces)?;
         let (middle, size) = (heights.start.midpoint(heights.end), rounded_bytes(named.buffer.bytes));
         let brief = named.title.split(' ').find(|word| word.starts_with('#'));
         let labels = element("g").class("label");
@@ -139,7 +139,7 @@ impl Picture {
     }
 
     /// The largest rectangle inside the pieces that is as high as a line of text.
-    fn room(&self, pieces: &[Piece]) -> Option<(Range<f64>, Range<f64>)> {
+    fn label_box(&self, pieces: &[Piece]) -> Option<(Range<f64>, Range<f64>)> {
         let (mut best, mut most) = (None, 0.0);
         for (index, lowest) in pieces.iter().enumerate() {
             let (mut first, mut last, mut end) = (lowest.first, lowest.last, lowest.span.start);
@@ -180,7 +180,7 @@ impl Picture {
         })
     }
 
-    /// Under the kernels of each loop, branch and round of bands.
+    /// Under the kernels of each loop, branch and call group that runs by bands.
     fn bars(&self, subject: &Subject) -> Vec<Element> {
         let together = |one: &Footprint, next: &Footprint| {
             one.call_group == next.call_group || (one.within.is_some() && one.within == next.within)

@@ -7,7 +7,7 @@ use crate::backend::ArenaMap;
 /// The width of a step that calls no kernel, where a kernel's is 1.
 const IDLE_WIDTH: f64 = 0.4;
 
-/// Every kernel has a column of one width. The calls of a round share its kernels' columns evenly.
+/// Every kernel has a column of one width. A call group's band calls share its kernels' columns evenly.
 pub struct Timeline {
     /// The start of each step, and the end of the last.
     edges: Vec<f64>,

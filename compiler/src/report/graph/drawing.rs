@@ -1,6 +1,6 @@
 //! Draws a graph that has been laid out. All lengths are in pixels, so it scrolls and never shrinks.
 
-use super::layout::{Layout, Track};
+use super::grid::{Grid, Track};
 use super::shapes::Shape;
 use crate::report::html::{Element, element};
 use crate::report::places;
@@ -20,15 +20,15 @@ const ARROW: usize = 5;
 
 struct Drawing<'a> {
     shapes: &'a [Shape<'a>],
-    layout: &'a Layout,
+    grid: &'a Grid,
     /// Of each column, and of one after the last.
     lefts: Vec<usize>,
     /// Of each row, and of one after the last.
     tops: Vec<usize>,
 }
 
-pub fn of(shapes: &[Shape], layout: &Layout) -> Element {
-    let drawing = Drawing::new(shapes, layout);
+pub fn of(shapes: &[Shape], grid: &Grid) -> Element {
+    let drawing = Drawing::new(shapes, grid);
     let [width, height] = [&drawing.lefts, &drawing.tops].map(|starts| starts[starts.len() - 1]);
     element("svg")
         .sized(width, height)
@@ -41,24 +41,24 @@ fn height(shape: &Shape) -> usize {
 }
 
 impl<'a> Drawing<'a> {
-    fn new(shapes: &'a [Shape], layout: &'a Layout) -> Self {
-        let mut heights = vec![0; layout.cells.iter().map(|cell| cell.row + 1).max().unwrap_or(0)];
-        for (shape, cell) in shapes.iter().zip(&layout.cells) {
+    fn new(shapes: &'a [Shape], grid: &'a Grid) -> Self {
+        let mut heights = vec![0; grid.cells.iter().map(|cell| cell.row + 1).max().unwrap_or(0)];
+        for (shape, cell) in shapes.iter().zip(&grid.cells) {
             heights[cell.row] = heights[cell.row].max(height(shape));
         }
         let (mut lefts, mut tops) = (Vec::new(), vec![ROW_GAP / 2]);
-        for tracks in &layout.gutters {
+        for tracks in &grid.gutters {
             let start = lefts.last().map_or(0, |left| left + BOX_WIDTH);
             lefts.push(start + 2 * GUTTER_MARGIN + tracks * TRACK_PITCH);
         }
         for (row, height) in heights.iter().enumerate() {
             tops.push(tops[row] + height + ROW_GAP);
         }
-        Self { shapes, layout, lefts, tops }
+        Self { shapes, grid, lefts, tops }
     }
 
     fn node(&self, node: usize) -> Element {
-        let (shape, cell) = (&self.shapes[node], self.layout.cells[node]);
+        let (shape, cell) = (&self.shapes[node], self.grid.cells[node]);
         let baseline = |line: usize| (line + 1) * LINE_HEIGHT + 1;
         let place = shape
             .location
@@ -103,7 +103,7 @@ impl<'a> Drawing<'a> {
     }
 
     fn edge(&self, source: usize, node: usize, entry: usize) -> Vec<Element> {
-        let (from, to) = (self.layout.cells[source].row, self.layout.cells[node].row);
+        let (from, to) = (self.grid.cells[source].row, self.grid.cells[node].row);
         let (x, bottom) = (self.middle(source), self.tops[from] + height(&self.shapes[source]));
         let tip = self.tops[to];
         // Edges turn only in the gaps between rows.
@@ -129,13 +129,13 @@ impl<'a> Drawing<'a> {
     }
 
     fn middle(&self, node: usize) -> usize {
-        self.lefts[self.layout.cells[node].column] + BOX_WIDTH / 2
+        self.lefts[self.grid.cells[node].column] + BOX_WIDTH / 2
     }
 
     /// Where the edge runs down, if it is long and has a track.
     fn track(&self, source: usize, node: usize) -> Option<usize> {
-        let is_long = self.layout.cells[source].row + 1 < self.layout.cells[node].row;
-        let Track { gutter, index } = self.layout.tracks[source].filter(|_| is_long)?;
+        let is_long = self.grid.cells[source].row + 1 < self.grid.cells[node].row;
+        let Track { gutter, index } = self.grid.tracks[source].filter(|_| is_long)?;
         Some(self.lefts[gutter] - GUTTER_MARGIN - TRACK_PITCH / 2 - index * TRACK_PITCH)
     }
 }

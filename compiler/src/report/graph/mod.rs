@@ -1,7 +1,7 @@
 //! The graph before and after rewriting.
 
 mod drawing;
-mod layout;
+mod grid;
 mod shapes;
 
 use std::collections::VecDeque;
@@ -51,10 +51,10 @@ fn pane(subject: &Subject, id: &str, title: &str, program: &Program) -> Element 
     let mut content =
         element("div").with("id", id).class("scroll graph").with("tabindex", 0).with("aria-label", title);
     let mut pending = VecDeque::from([(None, &program.graph)]);
-    let (mut room, mut drawn_ops, mut has_stubs) = (MOST_ITEMS, 0, false);
-    while let Some((heading, graph)) = pending.pop_front().filter(|_| room > 0) {
+    let (mut items_left, mut drawn_ops, mut has_stubs) = (MOST_ITEMS, 0, false);
+    while let Some((heading, graph)) = pending.pop_front().filter(|_| items_left > 0) {
         let ports = heading.is_none().then_some(program);
-        let shapes = shapes::of(subject, graph, ports, room);
+        let shapes = shapes::of(subject, graph, ports, items_left);
         for node in shapes.iter().filter_map(|shape| shape.node) {
             let place = (subject.locate)(node.location)
                 .map_or(String::new(), |at| format!(" at {}", places::brief(&at)));
@@ -66,12 +66,12 @@ fn pane(subject: &Subject, id: &str, title: &str, program: &Program) -> Element 
             }
             drawn_ops += 1;
         }
-        room -= shapes.len();
-        let layout = layout::of(&shapes.iter().map(|shape| &shape.sources[..]).collect::<Vec<_>>());
-        has_stubs |= layout.has_stubs;
+        items_left -= shapes.len();
+        let grid = grid::of(&shapes.iter().map(|shape| &shape.sources[..]).collect::<Vec<_>>());
+        has_stubs |= grid.has_stubs;
         content = content
             .children(heading.map(|heading| element("h4").text(heading)))
-            .child(drawing::of(&shapes, &layout));
+            .child(drawing::of(&shapes, &grid));
     }
     let ops = count_ops(&program.graph);
     let stubs = "Where too many edges would run side by side, only their ends are drawn, as dots. Select an op to see its own.";

@@ -79,7 +79,7 @@ impl Entries<'_> {
         put!(out, "  return 0;\n}}");
     }
 
-    /// A task finds everything in one structure that only a failure changes, so it stays in every core's cache.
+    /// A task finds everything in one structure that only a failure changes, so it stays in every CPU's cache.
     fn tasks(&self, out: &mut String) {
         let (name, calls) = (&self.options.name, split_calls(self.linked));
         if calls.is_empty() {

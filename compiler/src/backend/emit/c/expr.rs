@@ -32,7 +32,7 @@ impl Printer<'_> {
             Kind::Constant(value) => match ty {
                 Type::Scalar(scalar) if scalar.is_float() => self.float(scalar, *value),
                 Type::Scalar(scalar) => literal(scalar, *value),
-                // C++ makes no enumerator of a number by itself.
+                // C++ does not convert a number to an enum implicitly.
                 Type::Opaque(name) => format!("({name}){}", literal(Scalar::I32, *value)),
                 _ => literal(Scalar::I32, *value),
             },
@@ -58,7 +58,7 @@ impl Printer<'_> {
             }
             Kind::Intrinsic(name, arguments) if name.starts_with('$') => {
                 let call = self.helper_call(Helper::Target(name.clone()), arguments);
-                // Such a helper serves every type, and C++ converts no `void *` by itself.
+                // Such a helper serves every type, and C++ does not convert `void *` implicitly.
                 if matches!(ty, Type::Pointer { .. }) { format!("(({}){call})", type_name(ty)) } else { call }
             }
             Kind::Intrinsic(name, arguments) => format!("{name}({})", self.list(arguments)),
@@ -190,7 +190,7 @@ pub fn literal(scalar: Scalar, value: Number) -> String {
         _ if scalar.is_float() && float.is_infinite() => {
             if float < 0.0 { "-INFINITY" } else { "INFINITY" }.into()
         }
-        // The suffix keeps `-fsingle-precision-constant` from it.
+        // The suffix stops `-fsingle-precision-constant` from narrowing it.
         Scalar::F64 => format!("(double){float:.20e}L"),
         Scalar::F32 => format!("{:?}f", float as f32),
         Scalar::I64 if int == i64::MIN => "INT64_MIN".into(),

@@ -41,8 +41,8 @@ pub fn companions(program: &Program, linked: &Linked, weights: &Placed, options:
     [header].into_iter().chain(pool.into_iter().filter(|_| threads.is_some())).collect()
 }
 
-/// Spells out the `$` in a target's own names. With a word of their own, they cannot be those of a model whose
-/// name is longer, as `a_add_dot` would be of both `a` and `a_add`.
+/// Spells out the `$` in a target's own names. The added `_isa` prevents a clash with a model whose name is longer:
+/// without it, models `a` and `a_add` could both define `a_add_dot`.
 fn target_names(text: &str, name: &str) -> String {
     text.replace('$', &format!("{name}_isa"))
 }

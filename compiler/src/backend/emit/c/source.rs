@@ -45,7 +45,7 @@ pub fn selector(name: &str, target: Target, choices: &[Built]) -> String {
     let mut out = banner(target);
     put!(out, "#include <stdint.h>\n");
     let (names, prelude) = kernels(&mut out, name, target, &functions);
-    // A model that needs no matrix unit has not asked for it.
+    // A model that uses no matrix unit has not asked for permission to use it, so this file must.
     let unsupported = cpu::unsupported(&mut out, name, prelude.target);
     put!(out, "void {name}(int which, void *memory) {{");
     unsupported.iter().for_each(|unsupported| put!(out, "  if ({unsupported}) return;"));
@@ -90,7 +90,7 @@ fn kernels<'a>(
 
 fn define(printer: &Printer, helper: &Helper, target: Target) -> String {
     let name = printer.helper_name(helper);
-    // Where the core has no unaligned accesses, GCC would call `memcpy` for each word.
+    // Where the CPU has no unaligned accesses, GCC would call `memcpy` for each word.
     let unaligned = |scalar: Scalar, alignment: usize| {
         format!("typedef {} __attribute__((aligned({alignment}), may_alias)) word;", scalar_name(scalar))
     };

@@ -81,7 +81,7 @@ impl Printer {
         format!("{} = {}", self.expr(variable), self.expr(value))
     }
 
-    /// Any integer but zero holds.
+    /// Any integer but zero counts as true.
     pub fn condition(&mut self, expr: &Expr) -> String {
         if expr.ty() == BOOL { self.expr(expr) } else { format!("{} != 0", self.operand(expr)) }
     }
@@ -159,7 +159,7 @@ impl Printer {
         }
     }
 
-    /// `core` has no such functions. The module's own work in `f64`.
+    /// Rust's `core` lacks these functions, so the module has its own, which compute in `f64`.
     fn math(&mut self, name: &str, arguments: &[&Expr]) -> String {
         self.uses_math = true;
         let is_single = arguments[0].element() == Scalar::F32;

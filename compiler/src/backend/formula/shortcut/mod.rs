@@ -1,4 +1,4 @@
-//! Shorter ways for vectors to compute what a formula says. One for integers is found by search, and is
+//! Shorter instruction sequences for a formula on vectors. One for integers is found by search, and is
 //! used only once it is proved equal on every value that can reach it.
 
 mod cases;
@@ -78,7 +78,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Works back from the result, so that the longest chains are replaced first.
+    /// Works back from the result, so that the longest sequences of steps are replaced first.
     fn shortest(&mut self, id: Id) -> Id {
         if let Some(&known) = self.found.get(&id) {
             return known;
@@ -86,8 +86,10 @@ impl Search<'_> {
         let in_integers =
             [Self::by_lines, Self::by_table, Self::by_plane, Self::by_high_product, Self::by_rounding_shift];
         let in_floats = self.target.uses_floats().then_some([Self::by_thresholds, Self::by_polynomial]);
-        let shorter =
-            in_integers.into_iter().chain(in_floats.into_iter().flatten()).find_map(|way| way(self, id));
+        let shorter = in_integers
+            .into_iter()
+            .chain(in_floats.into_iter().flatten())
+            .find_map(|shorten| shorten(self, id));
         let shortest = shorter.unwrap_or_else(|| self.by_operands(id));
         self.found.insert(id, shortest);
         shortest

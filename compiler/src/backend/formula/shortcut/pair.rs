@@ -65,7 +65,7 @@ fn fit_plane(points: &[Point], estimate: [i64; 2]) -> Option<([i64; 2], i64)> {
     let addends = |points: &[Point], [m, n]: [i64; 2]| {
         Interval::of_addends(points.iter().map(|&([a, b], sums)| (a * m + b * n, sums)))
     };
-    // The search needs only the points that come near to deciding, but its answer must suit them all.
+    // The search needs only the points with the tightest bounds, but its answer must hold for all.
     let (first, margin) = (addends(points, estimate), 512 * REACH);
     let is_near = |&point: &Point| {
         let own = addends(&[point], estimate);

@@ -57,29 +57,29 @@ impl Search<'_> {
         let Scaling { value, scales, offset, signed } = self.formula.scalings.get(&scaled)?.clone();
         let results = Range::new(limits.low - i128::from(offset), limits.high - i128::from(offset));
         if results.magnitude() > 1 << 16 {
-            // The proof takes every integer near a result to be a float.
+            // The proof assumes that every integer near a result is exact as a float.
             return None;
         }
         let inputs = self.formula.range(value);
-        // A channel that training left dead has a slight scale, whose steps lie far beyond its own sums.
+        // A channel that training left dead has a tiny scale, whose steps lie far beyond its own sums.
         let ranges = self.formula.channel_ranges(value, scales.len());
 
-        let forms = [Truncation::TowardZero, Truncation::Moved].into_iter();
-        let forms =
-            forms.filter(|&truncation| truncation == Truncation::Moved || self.target.rounds_toward_zero());
-        let (problem, lines) = forms
+        let truncations = [Truncation::TowardZero, Truncation::Moved].into_iter();
+        let truncations = truncations
+            .filter(|&truncation| truncation == Truncation::Moved || self.target.rounds_toward_zero());
+        let (problem, lines) = truncations
             .flat_map(|truncation| [(truncation, false), (truncation, true)])
             .find_map(|(truncation, precise)| {
-                let two_sides =
-                    if truncation == Truncation::Moved { signed } else { results.low < 0 && inputs.low < 0 };
-                let problem = Problem { truncation, inputs, results, signed, two_sides };
-                let lines: Option<Vec<Line>> = scales
-                    .iter()
-                    .zip(&ranges)
-                    .map(|(&scale, &inputs)| Problem { inputs, ..problem }.solve(scale, precise))
-                    .collect();
-                Some((problem, lines?))
-            })?;
+            let two_sides =
+                if truncation == Truncation::Moved { signed } else { results.low < 0 && inputs.low < 0 };
+            let problem = Problem { truncation, inputs, results, signed, two_sides };
+            let lines: Option<Vec<Line>> = scales
+                .iter()
+                .zip(&ranges)
+                .map(|(&scale, &inputs)| Problem { inputs, ..problem }.solve(scale, precise))
+                .collect();
+            Some((problem, lines?))
+        })?;
         let x = self.shortest(value);
         let result = problem.steps(self.formula, x, &lines);
         let found = self.formula.clamp_sum(result, offset - problem.base(), limits);

@@ -20,7 +20,7 @@ pub struct Aarch64 {
     features: &'static [&'static str],
 }
 
-/// Of a core with two vector pipes, such as a Cortex-A76.
+/// For a CPU with two vector pipes, such as a Cortex-A76.
 const TIMING: Timing = Timing { registers: 32, dot: 0.5, latency: 3.0, load: 0.5, simple: 0.5 };
 
 impl Isa for Aarch64 {

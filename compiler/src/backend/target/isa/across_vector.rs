@@ -1,4 +1,4 @@
-//! The part of the vocabulary that [`DotForm::Across`](crate::backend::target::Form::Across) needs.
+//! The part of the vocabulary that [`DotForm::Across`](crate::backend::target::DotForm::Across) needs.
 
 use crate::backend::code::Expr;
 

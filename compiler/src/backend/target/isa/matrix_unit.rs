@@ -1,5 +1,5 @@
-//! The part of the vocabulary that [`DotForm::Matrices`](crate::backend::target::Form::Matrices) needs: a unit beside the vectors
-//! whose registers each hold a matrix. It multiplies signed bytes into sums of 32 bits.
+//! The part of the vocabulary that [`DotForm::Matrices`](crate::backend::target::DotForm::Matrices) needs:
+//! a unit beside the vectors, whose registers each hold a matrix. It multiplies signed bytes into sums of 32 bits.
 
 use crate::backend::code::{Builder, Expr};
 use crate::backend::target::Product;
@@ -8,10 +8,10 @@ use crate::backend::target::Product;
 pub const MATRIX_ROWS: usize = 16;
 /// The unit has sums for this many registers of inputs by this many of weights.
 pub const MATRICES_PER_SIDE: usize = 2;
-/// A row of a register of weights has this many for each channel.
+/// Each row of a register of weights holds this many weights for each channel.
 pub const MATRIX_WEIGHT_DEPTH: usize = 4;
 
-/// Registers of inputs by registers of weights. Each of the latter has one vector's channels.
+/// A block of input registers by weight registers. Each weight register covers one vector of channels.
 #[derive(Clone, Copy)]
 pub struct MatrixBlock {
     /// Of each register of inputs.

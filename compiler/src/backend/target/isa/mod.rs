@@ -31,7 +31,7 @@ pub trait Isa: Sync {
         true
     }
 
-    /// The way to multiply and add elements of these types. `accumulator` can hold every sum.
+    /// The dot product for elements of these types. `accumulator` can hold every sum.
     fn product(&self, input: Scalar, weight: Scalar, accumulator: Scalar) -> Product;
 
     /// As [`Isa::product`], for a matrix of constant weights and sums of 32 bits. It may have any [`DotForm`].
@@ -60,7 +60,7 @@ pub trait Isa: Sync {
         None
     }
 
-    /// Is there if [`Isa::dense_product`] gives [`DotForm::Across`].
+    /// Present if [`Isa::dense_product`] gives [`DotForm::Across`].
     fn across_lanes(&self) -> Option<&dyn AcrossLanes> {
         None
     }
@@ -125,7 +125,7 @@ pub trait Isa: Sync {
     fn interleave_width(&self, product: Product, source: Scalar) -> usize;
 
     /// Writes element `i` of row `j`, plus `offset`, to `to[i * rows.len() + j]`, for `i` below `count`.
-    /// Up to [`Isa::interleave_width`] elements' room may be written.
+    /// It may write as much as it would for a `count` of [`Isa::interleave_width`].
     fn interleave(&self, f: &mut Builder, to: Expr, rows: &[Expr], count: usize, offset: i64);
 
     fn shortcuts(&self) -> Option<&dyn Shortcuts> {
@@ -169,7 +169,7 @@ pub struct Requirements {
     pub helpers: &'static [(&'static str, &'static str)],
 }
 
-/// A way to multiply and add. Each lane of a sum takes `depth` products at a time.
+/// A dot-product instruction. Each lane of a sum takes `depth` products at a time.
 #[derive(Clone, Copy, Debug)]
 pub struct Product {
     /// The type that inputs must have in memory. If it is unsigned, signed inputs are offset to fit.
@@ -182,7 +182,7 @@ pub struct Product {
     pub timing: Timing,
 }
 
-/// How a product's instruction lays out its operands. Each has an inner loop among the kernels.
+/// How a product's instruction lays out its operands. Each has its own microkernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DotForm {
     /// A vector holds `depth` inputs of one pixel, and their products go to one scalar.
@@ -200,7 +200,7 @@ pub enum DotForm {
     Matrices,
 }
 
-/// What a schedule needs to know of the core. Times are in cycles.
+/// What a schedule needs to know of the CPU. Times are in cycles.
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
     /// Registers that are free for sums, inputs and weights.

@@ -3,12 +3,12 @@
 use crate::backend::code::Expr;
 
 pub trait Shortcuts {
-    /// Whether every core of the target has a quick [`Shortcuts::multiply_add`].
+    /// Whether every CPU of the target has a quick [`Shortcuts::multiply_add`].
     fn uses_floats(&self) -> bool {
         true
     }
 
-    /// The way to divide `i32` lanes by powers of two, with halves rounded up. It takes the exponents
+    /// The operation that divides `i32` lanes by powers of two, with halves rounded up. It takes the exponents
     /// negated: in lanes, or as one constant.
     fn rounding_shift(&self) -> Option<fn(Expr, Expr) -> Expr> {
         None

@@ -1,4 +1,4 @@
-//! The vocabulary on vectors of one lane: the `portable` target, and every target's way with types
+//! The vocabulary on vectors of one lane: the `portable` target, and every target's fallback for types
 //! that its vectors do not hold.
 
 use tosaka_ir::{Scalar, Tensor};
@@ -8,7 +8,7 @@ use crate::backend::target::{DotForm, Isa, Narrowing, Piece, Product, Requiremen
 
 pub const TIMING: Timing = Timing { registers: 12, dot: 1.0, latency: 1.0, load: 0.5, simple: 0.5 };
 
-/// What a core without vectors has beyond plain C. Each method stands for the [`Isa`]'s of the same name.
+/// What a CPU without vectors has beyond plain C. Each method stands for the [`Isa`]'s of the same name.
 pub trait Extension: Sync {
     fn requirements(&self) -> Requirements {
         Requirements::default()

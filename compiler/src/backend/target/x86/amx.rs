@@ -12,7 +12,7 @@ pub const INPUTS: usize = 4;
 pub const WEIGHTS: usize = 6;
 pub const REGISTERS: usize = 8;
 
-/// `dot` and `load` are for each row of a register. Cores with this unit do two vector dot products in the
+/// `dot` and `load` are for each row of a register. CPUs with this unit do two vector dot products in the
 /// time that is assumed for one, so the unit's times are raised to compare with those.
 const TIMING: Timing = Timing { registers: REGISTERS, dot: 1.6, latency: 84.0, load: 1.2, simple: 0.54 };
 

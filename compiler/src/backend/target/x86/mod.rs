@@ -25,7 +25,7 @@ use super::{DotForm, Isa, MatrixUnit, Narrowing, Piece, Product, Requirements, S
 use crate::backend::code::{Binary, Builder, Compare, Expr, Type, Unary};
 
 pub struct X86 {
-    /// Of a vector.
+    /// The size of a vector.
     bytes: usize,
     vnni: bool,
     amx: bool,
@@ -76,7 +76,7 @@ impl Isa for X86 {
 
     fn product(&self, input: Scalar, weight: Scalar, accumulator: Scalar) -> Product {
         let registers = if self.is_512() { 32 } else { 16 };
-        // Many cores do a 512-bit operation as two halves.
+        // Many CPUs do a 512-bit operation as two halves.
         let halves = (self.bytes / 32) as f64;
         let fused =
             Timing { registers, dot: 0.5 * halves, latency: 4.0, load: 0.5 * halves, simple: 0.27 * halves };

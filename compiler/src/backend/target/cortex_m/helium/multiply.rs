@@ -32,7 +32,7 @@ pub fn multiply_shift(f: &mut Builder, a: Expr, b: Expr, round: i64, shift: i64)
 }
 
 pub fn doubling_product(a: Expr, b: Expr, round: i64, shift: i64) -> Option<Expr> {
-    [PLAIN, DOUBLING].into_iter().find_map(|form| by_high_half(form, [&a, &b], round, shift))
+    [PLAIN, DOUBLING].into_iter().find_map(|variant| by_high_half(variant, [&a, &b], round, shift))
 }
 
 fn by_high_half(

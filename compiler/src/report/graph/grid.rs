@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 /// More lines side by side than this cannot be followed.
 const MOST_TRACKS: usize = 12;
 
-pub struct Layout {
+pub struct Grid {
     pub cells: Vec<Cell>,
     /// For each node, the track of its long edges. `None` if it has none, or if there was no room.
     pub tracks: Vec<Option<Track>>,
@@ -32,7 +32,7 @@ pub struct Track {
 }
 
 /// `sources` lists for each node the earlier nodes that it has edges from.
-pub fn of(sources: &[&[usize]]) -> Layout {
+pub fn of(sources: &[&[usize]]) -> Grid {
     let mut users = vec![Vec::new(); sources.len()];
     for (node, sources) in sources.iter().enumerate() {
         sources.iter().for_each(|&source| users[source].push(node));
@@ -43,7 +43,7 @@ pub fn of(sources: &[&[usize]]) -> Layout {
     with_tracks(cells, &users)
 }
 
-/// Each node's row, and whether it is a feeder: one of a chain that starts from nothing and only joins the graph.
+/// Each node's row, and whether it is a feeder: a node on a path that starts from nothing and only joins the graph.
 ///
 /// A node goes as high as it can. If it has at most one source that is no feeder, it then sinks to just above its
 /// first user, which adds no long edge and keeps the steps of an unrolled loop together.
@@ -75,7 +75,7 @@ fn columns(sources: &[&[usize]], users: &[Vec<usize>], rows: &[usize], is_feeder
             let placed = || sources[node].iter().filter(|&&source| !is_feeder[source]);
             let just_above = placed().filter(|&&source| rows[source] + 1 == rows[node]);
             let left = placed().map(|&source| columns[source]).min().unwrap_or(0);
-            // A branch that starts from a track yields to the chain that is already there.
+            // A branch that starts from a track yields to the path that is already there.
             (just_above.map(|&source| columns[source]).min().unwrap_or(usize::MAX), left, node)
         };
         let mut wishes: Vec<_> = row.iter().map(wish).collect();
@@ -99,7 +99,7 @@ fn columns(sources: &[&[usize]], users: &[Vec<usize>], rows: &[usize], is_feeder
 }
 
 /// Short edges choose first, and take the tracks nearest their column, so nested edges do not cross.
-fn with_tracks(cells: Vec<Cell>, users: &[Vec<usize>]) -> Layout {
+fn with_tracks(cells: Vec<Cell>, users: &[Vec<usize>]) -> Grid {
     let last_user = |node: usize| {
         users[node].iter().map(|&user| cells[user]).max_by_key(|cell| (cell.row, Reverse(cell.column)))
     };
@@ -128,5 +128,5 @@ fn with_tracks(cells: Vec<Cell>, users: &[Vec<usize>]) -> Layout {
         own[index].insert((first, last));
         tracks[node] = Some(Track { gutter, index });
     }
-    Layout { cells, tracks, gutters: passed.iter().map(Vec::len).collect(), has_stubs }
+    Grid { cells, tracks, gutters: passed.iter().map(Vec::len).collect(), has_stubs }
 }
