@@ -4,6 +4,7 @@
 //! A [`Program`] is TOSA 1.0 with static shapes and typed [`Op`]s; it is what gets rewritten,
 //! interpreted and compiled.
 
+mod build;
 mod diagnostic;
 mod eval;
 mod export;
@@ -18,6 +19,7 @@ mod scalar;
 mod tensor;
 mod verify;
 
+pub use build::{OpBuilder, Outcome, shape_with_rank};
 pub use diagnostic::{Diagnostic, Location, Severity, Span};
 pub use eval::{Fault, Interpreter, ResizeTap, Windows, evaluate, reciprocal_scale, resize_taps};
 pub use export::export;

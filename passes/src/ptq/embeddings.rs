@@ -1,7 +1,7 @@
 //! Tables whose rows are picked by index. They are often most of a model's bytes, so they start at 8 bits.
 
 use tosaka_ir::op::Mul;
-use tosaka_ir::{Graph, Node, Op, Scalar, Tensor};
+use tosaka_ir::{Graph, Node, Op, OpBuilder, Scalar, Tensor};
 
 use super::writer::Writer;
 
@@ -36,8 +36,8 @@ pub(super) fn scale_rows(g: &mut Writer, node: &Node) -> bool {
     let shares = table.floats().enumerate().map(|(index, value)| value / sizes[index / length]);
     let tables = [g.floats(table.shape(), shares), g.floats(&[batches, rows, 1], sizes)];
     let indices = g.twin(node.operands[1]);
-    let factors = tables.map(|table| g.same(Op::Gather, &[table, indices]));
-    let product = g.same(Op::Mul(Mul { shift: 0 }), &factors);
+    let [shares, sizes] = tables.map(|table| g.op(Op::Gather, &[table, indices], Scalar::F32));
+    let product = g.binary(Op::Mul(Mul { shift: 0 }), shares, sizes);
     g.define(node.result(), product);
     true
 }

@@ -1,7 +1,9 @@
 //! From a float program as a framework wrote it to one with as few tensors to round as can be.
 
 use tosaka_ir::op::{Category, Clamp, Encoding, NanMode};
-use tosaka_ir::{Diagnostic, Graph, Interval, Node, Number, Op, Program, Scalar, Tensor, TensorType, Value};
+use tosaka_ir::{
+    Diagnostic, Graph, Interval, Node, Number, Op, OpBuilder, Program, Scalar, Tensor, TensorType, Value,
+};
 
 use super::embeddings::scale_rows;
 use super::plan::Plan;
@@ -36,7 +38,7 @@ pub fn fake_quants_to_ranges(program: &Program) -> Program {
         let between = |ends: [i64; 2]| ends.map(|stored| Scalar::F32.round(encoding.real(0, stored)));
         let [min_val, max_val] = between(encoding.range.into()).map(Number::float);
         let (clamp, real) = (Clamp { min_val, max_val, nan_mode: NanMode::Propagate }, writer.twin(real));
-        let clamped = writer.same(Op::Clamp(clamp), &[real]);
+        let clamped = writer.unary(Op::Clamp(clamp), real);
         let [low, high] = between([storage.min_int(), storage.max_int()]);
         writer.graph.ranges.insert(clamped, Interval { low, high });
         writer.define(node.result(), clamped);

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use tosaka_ir::op::{Category, Encoding, Quantize, Rounding};
 use tosaka_ir::{
-    Diagnostic, Graph, Interval, Location, Node, Op, Port, Program, Quantization, Scalar, Tensor, TensorName,
-    TensorType, Value,
+    Diagnostic, Graph, Interval, Location, Node, Op, OpBuilder, Port, Program, Quantization, Scalar, Tensor,
+    TensorName, TensorType, Value,
 };
 
 use super::idioms::Idiom;

@@ -1,8 +1,8 @@
 //! Writing one graph after the model of another.
 
-use tosaka_ir::op::Reshape;
 use tosaka_ir::{
-    Graph, Location, Node, Number, Op, Program, Scalar, Shape, Tensor, TensorType, Value, infer_shape,
+    Graph, Location, Node, Number, Op, OpBuilder, Program, Scalar, Shape, Tensor, TensorType, Value,
+    infer_shape,
 };
 
 pub(super) struct Writer<'a> {
@@ -81,46 +81,33 @@ impl<'a> Writer<'a> {
         with_graph(program, self.graph)
     }
 
-    pub fn op(&mut self, op: Op, operands: &[Value], element: Scalar) -> Value {
+    pub fn floats(&mut self, shape: &[usize], values: impl IntoIterator<Item = f64>) -> Value {
+        self.constant(Tensor::from_floats(TensorType::new(shape, Scalar::F32), values))
+    }
+}
+
+impl OpBuilder for Writer<'_> {
+    type Value = Value;
+    type Built = Value;
+
+    fn ty(&self, x: Value) -> &TensorType {
+        self.graph.ty(x)
+    }
+
+    fn op(&mut self, op: Op, operands: &[Value], element: Scalar) -> Value {
         let types: Vec<_> = operands.iter().map(|&x| self.graph.ty(x)).collect();
         let shape = infer_shape(&op, &types).expect("the operands are those of a verified op");
         self.graph.add(op, operands, TensorType { shape, element }, self.location)
     }
 
-    /// An op that keeps the element type of its first operand.
-    pub fn same(&mut self, op: Op, operands: &[Value]) -> Value {
-        self.op(op, operands, self.graph.ty(operands[0]).element)
-    }
-
-    pub fn constant(&mut self, tensor: Tensor) -> Value {
+    fn constant(&mut self, tensor: Tensor) -> Value {
         self.graph.add_constant(tensor, self.location)
     }
 
-    pub fn floats(&mut self, shape: &[usize], values: impl IntoIterator<Item = f64>) -> Value {
-        self.constant(Tensor::from_floats(TensorType::new(shape, Scalar::F32), values))
-    }
-
-    /// An integer that broadcasts against `x`.
-    pub fn like(&mut self, x: Value, value: i64) -> Value {
+    /// The integer has the rank of `x` from the start, because this builder would not fold a reshape of it.
+    fn like(&mut self, x: Value, value: i64) -> Value {
         let ty = self.graph.ty(x);
         self.constant(Tensor::splat(ty.with_shape(&Shape::from_elem(1, ty.rank())), Number::Int(value)))
-    }
-
-    /// `x`, then `op` with an integer.
-    pub fn with_int(&mut self, op: Op, x: Value, value: i64) -> Value {
-        let constant = self.like(x, value);
-        self.same(op, &[x, constant])
-    }
-
-    pub fn cast(&mut self, x: Value, element: Scalar) -> Value {
-        if self.graph.ty(x).element == element { x } else { self.op(Op::Cast, &[x], element) }
-    }
-
-    pub fn reshape(&mut self, x: Value, shape: &[usize]) -> Value {
-        if self.graph.ty(x).shape[..] == *shape {
-            return x;
-        }
-        self.same(Op::Reshape(Reshape { shape: shape.iter().map(|&extent| extent as i64).collect() }), &[x])
     }
 }
 

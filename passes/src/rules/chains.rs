@@ -1,7 +1,7 @@
 //! Chains of elementwise ops that one op can do.
 
 use tosaka_ir::op::{Clamp, Const, Rescale, RoundingMode};
-use tosaka_ir::{Number, Op, OpKind, Scalar, Tensor, TensorType, check_node, evaluate};
+use tosaka_ir::{Number, Op, OpBuilder, OpKind, Scalar, Tensor, TensorType, check_node, evaluate};
 
 use crate::optimize::egraph::{Builder, Value};
 use crate::optimize::survey::{evaluate_predictably, every_value};

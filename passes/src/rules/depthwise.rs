@@ -3,7 +3,7 @@
 //! Both forms are large, so each is built only if the target lacks the op or its estimate is the lower.
 
 use tosaka_ir::op::{Conv, Mul};
-use tosaka_ir::{Op, Scalar, Shape, Tensor, TensorType};
+use tosaka_ir::{Op, OpBuilder, Scalar, Shape, Tensor, TensorType};
 
 use super::grouped::block_diagonal;
 use super::window::{MAX_PIECES, add_bias, estimate_pass, plain_conv, sum_type, taps};
@@ -88,7 +88,7 @@ fn by_channels(g: &mut Builder, conv: &Conv, x: Value, weight: Value, bias: Valu
         g.conv2d(conv.clone(), plane, filters, bias)
     };
     let planes: Vec<Value> = (0..c).map(convolve).collect::<Option<_>>()?;
-    g.join(&planes, 3)
+    g.concat(&planes, 3)
 }
 
 /// `x` as `element`s, less its zero point.
@@ -121,6 +121,6 @@ fn widen_nibbles(g: &mut Builder, weight: Value) -> Option<Value> {
     let conv = plain_conv([rows - 1, rows - 1, columns - 1, columns - 1], Scalar::I32);
     let responses = g.op(Op::Conv2d(conv), &[impulses, weight, zero], Scalar::I32)?;
     let responses = g.cast(responses, Scalar::I8)?;
-    let responses = g.reverse(responses, &[1, 2])?;
+    let responses = g.reverse_axes(responses, &[1, 2])?;
     g.transpose(responses, &[3, 1, 2, 0])
 }

@@ -1,7 +1,7 @@
 //! Grouped convolution. TOSA has none, so front ends slice the channels, convolve each slice and concatenate.
 
 use tosaka_ir::op::{Conv, Rescale};
-use tosaka_ir::{Op, OpKind};
+use tosaka_ir::{Op, OpBuilder, OpKind};
 
 use crate::optimize::egraph::{Builder, Form, Value};
 use crate::{Rule, Step};
@@ -147,7 +147,7 @@ impl Groups {
     }
 
     fn filters(&self, g: &mut Builder) -> Option<Value> {
-        g.join(&self.forms.iter().map(|form| form.operands[1]).collect::<Vec<_>>(), 0)
+        g.concat(&self.forms.iter().map(|form| form.operands[1]).collect::<Vec<_>>(), 0)
     }
 
     fn convolve(self, g: &mut Builder, op: fn(Conv) -> Op, weight: Value) -> Option<Value> {
@@ -158,7 +158,7 @@ impl Groups {
         let sums = &self.forms[0].step.result;
         let bias = |form: &Form| g.tile(form.operands[2], &[sums.shape[3] / g.ty(form.operands[2]).count()]);
         let biases: Vec<Value> = self.forms.iter().map(bias).collect::<Option<_>>()?;
-        let bias = g.join(&biases, 0)?;
+        let bias = g.concat(&biases, 0)?;
         g.op(op(self.conv), &[self.x, weight, bias], sums.element)
     }
 }
@@ -178,7 +178,7 @@ pub(super) fn block_diagonal(
     // With a gap of `groups` after each, the entries of a row fall on the diagonal of a square.
     let x = g.reshape(filters, &[groups, rows, 1, ic])?;
     let x = g.transpose(x, &[1, 0, 2, 3])?;
-    let x = g.pad(x, &[[0, 0], [0, 0], [0, groups], [0, 0]], zero_point)?;
+    let x = g.pad_with_int(x, &[[0, 0], [0, 0], [0, groups], [0, 0]], zero_point)?;
     let x = g.reshape(x, &[rows, groups * (groups + 1), ic])?;
     let x = g.slice(x, &[0; 3], &[rows, groups * groups, ic])?;
     let x = g.reshape(x, &[rows, groups, groups * ic])?;

@@ -1,7 +1,7 @@
 //! Reshapes and transposes.
 
 use tosaka_ir::op::{Clamp, Rescale, Transpose};
-use tosaka_ir::{Op, Shape};
+use tosaka_ir::{Op, OpBuilder, Shape};
 
 use crate::optimize::egraph::Value;
 use crate::optimize::survey::axes::{moves_elements, permuted};

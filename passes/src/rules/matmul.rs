@@ -4,7 +4,7 @@
 //! other forever. Neither takes 16-bit integers: TOSA cannot add a bias to `i48`, nor convolve with `i16`.
 
 use tosaka_ir::op::{Conv, Matmul};
-use tosaka_ir::{Op, Scalar};
+use tosaka_ir::{Op, OpBuilder, Scalar};
 
 use super::window::{MAX_PIECES, add_bias, estimate_pass, plain_conv, sum_type, taps};
 use crate::Rule;
@@ -37,7 +37,7 @@ fn as_matmul(g: &mut Builder, conv: &Conv, x: Value, weight: Value, bias: Value)
     }
 
     let taps = taps(g, conv, x, [kh, kw], conv.input_zp)?;
-    let windows = g.join(&taps, 3)?;
+    let windows = g.concat(&taps, 3)?;
     let windows = g.reshape(windows, &[1, rows, depth])?;
     let filters = g.cast(weight, factor)?;
     let filters = g.reshape(filters, &[1, oc, depth])?;
@@ -77,6 +77,6 @@ fn as_convolutions(g: &mut Builder, matmul: &Matmul, a: Value, b: Value) -> Opti
         g.conv2d(conv.clone(), x, weight, zeros)
     };
     let products: Vec<Value> = (0..batches).map(convolve).collect::<Option<_>>()?;
-    let products = g.join(&products, 0)?;
+    let products = g.concat(&products, 0)?;
     g.reshape(products, &[batches, rows, columns])
 }

@@ -1,7 +1,7 @@
 //! Ops that give back their operand.
 
-use tosaka_ir::Scalar;
 use tosaka_ir::op::{Clamp, NanMode};
+use tosaka_ir::{OpBuilder, Scalar};
 
 use crate::Rule;
 use crate::optimize::egraph::Value;

@@ -1,7 +1,7 @@
 //! Pads that a sliding window can do by itself.
 
 use tosaka_ir::op::{NanMode, Pad};
-use tosaka_ir::{Op, Shape};
+use tosaka_ir::{Op, OpBuilder, Shape};
 
 use crate::optimize::egraph::Value;
 use crate::{Rule, Step};

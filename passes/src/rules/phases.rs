@@ -1,8 +1,8 @@
 //! Transposed convolution by phases: the outputs at one offset within the stride are an ordinary convolution.
 
 use smallvec::smallvec;
-use tosaka_ir::Op;
 use tosaka_ir::op::{Slice, TransposeConv};
+use tosaka_ir::{Op, OpBuilder};
 
 use super::shuffle::{Shuffle, weave};
 use super::transpose_conv::{Axis, unit_stride};
@@ -62,7 +62,7 @@ impl Layer {
         let weight = self.taps_by_phase(g, [rows, columns])?;
         let weight = g.transpose(weight, &[2, 4, 0, 1, 3, 5])?;
         let weight = g.reshape(weight, &[phases * oc, rows.taps, columns.taps, ic])?;
-        let weight = g.reverse(weight, &[1, 2])?;
+        let weight = g.reverse_axes(weight, &[1, 2])?;
         let bias = if g.ty(self.bias).count() == 1 { self.bias } else { g.tile(self.bias, &[phases])? };
         let conv = unit_stride(&self.conv, [rows.input_pad, columns.input_pad]);
         let grouped = g.conv2d(conv, self.x, weight, bias)?;
@@ -104,7 +104,7 @@ impl Layer {
             let start = [0, y.first_tap, y.index, x.first_tap, x.index, 0];
             let weight = g.slice(weights, &start, &[oc, y.taps, 1, x.taps, 1, ic])?;
             let weight = g.reshape(weight, &[oc, y.taps, x.taps, ic])?;
-            let weight = g.reverse(weight, &[1, 2])?;
+            let weight = g.reverse_axes(weight, &[1, 2])?;
             let input =
                 g.slice(self.x, &[0, y.first_input, x.first_input, 0], &[batch, y.inputs, x.inputs, ic])?;
             g.conv2d(unit_stride(&self.conv, [y.input_pad, x.input_pad]), input, weight, self.bias)
@@ -118,7 +118,7 @@ impl Layer {
     fn taps_by_phase(&self, g: &mut Builder, [rows, columns]: [Phases; 2]) -> Option<Value> {
         let [oc, _, _, ic] = g.ty(self.weight).dims();
         let padding = [[0, 0], rows.kernel_pad, columns.kernel_pad, [0, 0]];
-        let weight = g.pad(self.weight, &padding, self.conv.weight_zp)?;
+        let weight = g.pad_with_int(self.weight, &padding, self.conv.weight_zp)?;
         g.reshape(weight, &[oc, rows.taps, rows.count, columns.taps, columns.count, ic])
     }
 

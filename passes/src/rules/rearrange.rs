@@ -4,7 +4,7 @@
 //! arranged back. Between two twins those steps cancel, so a region of any depth changes layout in one round.
 
 use tosaka_ir::op::{Axis, AxisExtremum, Pad, Slice, Tile};
-use tosaka_ir::{Op, Shape};
+use tosaka_ir::{Op, OpBuilder, Shape};
 
 use crate::optimize::egraph::{Builder, Value};
 use crate::optimize::survey::Arrangement;

@@ -5,7 +5,7 @@
 //! narrower elements to move. TOSA cannot shuffle `i48` at all.
 
 use tosaka_ir::op::{Clamp, Rescale, Slice, Transpose};
-use tosaka_ir::{Op, OpKind};
+use tosaka_ir::{Op, OpBuilder, OpKind};
 
 use crate::optimize::egraph::{Builder, Value};
 use crate::{Rule, Step};
@@ -102,8 +102,8 @@ impl Shuffle {
 /// As with a shuffle, the crop is added even if it keeps everything.
 pub(super) fn weave(g: &mut Builder, phases: &[Value], [by, bx]: [usize; 2], crop: Slice) -> Option<Value> {
     let [n, h, w, channels] = g.ty(phases[0]).dims();
-    let rows: Vec<Value> = phases.chunks(bx).map(|row| g.join(row, 3)).collect::<Option<_>>()?;
-    let x = g.join(&rows, 2)?;
+    let rows: Vec<Value> = phases.chunks(bx).map(|row| g.concat(row, 3)).collect::<Option<_>>()?;
+    let x = g.concat(&rows, 2)?;
     let x = g.reshape(x, &[n, h * by, w * bx, channels])?;
     g.unary(Op::Slice(crop), x)
 }
@@ -135,7 +135,7 @@ fn before_weave(
         let each =
             |&x| g.op(step.op.clone(), &Vec::from_iter([x].into_iter().chain(table)), step.result.element);
         let phases: Vec<Value> = row.iter().map(each).collect::<Option<_>>()?;
-        g.join(&phases, concat.result.rank() - 1)
+        g.concat(&phases, concat.result.rank() - 1)
     };
     let rows: Vec<Value> = rows.iter().map(apply).collect::<Option<_>>()?;
     let x = g.op(concat.op, &rows, step.result.element)?;

@@ -1,7 +1,7 @@
 //! Slices and concats that undo each other.
 
 use tosaka_ir::op::{Axis, Slice};
-use tosaka_ir::{Op, OpKind, Shape};
+use tosaka_ir::{Op, OpBuilder, OpKind, Shape};
 
 use crate::Rule;
 use crate::optimize::egraph::{Builder, Value};

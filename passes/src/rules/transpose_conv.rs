@@ -4,6 +4,7 @@
 //! Whatever is padded is filled with its zero point, and so adds nothing.
 
 use smallvec::smallvec;
+use tosaka_ir::OpBuilder;
 use tosaka_ir::op::{Conv, TransposeConv};
 
 use super::window::MAX_PIECES;
@@ -16,7 +17,7 @@ pub(super) const RULES: &[Rule] = &[
         Lowering "transpose-conv-reversed": "(transpose_conv2d ?conv ?x ?weight ?bias)"
         => |g, conv: TransposeConv, x: Value, weight: Value, bias: Value| {
             let axes = Axis::both(g, &conv, x, weight).filter(|axes| !has_gaps(axes))?;
-            let weight = g.reverse(weight, &[1, 2])?;
+            let weight = g.reverse_axes(weight, &[1, 2])?;
             g.conv2d(unit_stride(&conv, axes.map(|axis| axis.reach)), x, weight, bias)
         }
     },
@@ -26,7 +27,7 @@ pub(super) const RULES: &[Rule] = &[
         => |g, conv: TransposeConv, x: Value, weight: Value, bias: Value| {
             let axes = Axis::both(g, &conv, x, weight).filter(has_gaps)?;
             let (x, pad) = insert_zero_points(g, x, axes, conv.input_zp)?;
-            let weight = g.reverse(weight, &[1, 2])?;
+            let weight = g.reverse_axes(weight, &[1, 2])?;
             g.conv2d(unit_stride(&conv, pad), x, weight, bias)
         }
     },
@@ -36,9 +37,9 @@ pub(super) const RULES: &[Rule] = &[
         => |g, conv: TransposeConv, x: Value, weight: Value, bias: Value| {
             let axes = Axis::both(g, &conv, x, weight).filter(|_| !g.is_constant(weight))?;
             let (x, pad) = insert_zero_points(g, x, axes, conv.input_zp)?;
-            let x = g.reverse(x, &[1, 2])?;
+            let x = g.reverse_axes(x, &[1, 2])?;
             let mirrored = g.conv2d(unit_stride(&conv, pad.map(|[before, after]| [after, before])), x, weight, bias)?;
-            g.reverse(mirrored, &[1, 2])
+            g.reverse_axes(mirrored, &[1, 2])
         }
     },
 ];
@@ -99,7 +100,7 @@ fn insert_zero_points(
     }
     let ([n, h, w, c], [sy, sx]) = (g.ty(x).dims(), axes.map(|axis| axis.stride));
     let x = g.reshape(x, &[n, h, 1, w, 1, c])?;
-    let x = g.pad(x, &[[0, 0], [0, 0], [0, sy - 1], [0, 0], [0, sx - 1], [0, 0]], zp)?;
+    let x = g.pad_with_int(x, &[[0, 0], [0, 0], [0, sy - 1], [0, 0], [0, sx - 1], [0, 0]], zp)?;
     let x = g.reshape(x, &[n, h * sy, w * sx, c])?;
     // The zero points after the last pixel serve as padding, as far as any is wanted.
     let [ty, tx] = axes.map(|axis| axis.reach[1].min(axis.stride - 1));

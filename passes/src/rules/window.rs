@@ -1,7 +1,7 @@
 //! What the rules that take a convolution apart have in common.
 
 use tosaka_ir::op::Conv;
-use tosaka_ir::{Op, Scalar, Shape};
+use tosaka_ir::{Op, OpBuilder, Scalar, Shape};
 
 use crate::optimize::egraph::{Builder, Outline, Value};
 
@@ -26,7 +26,7 @@ pub(super) fn taps(
             let before = conv.pad[2 * axis];
             (stride, blocks, [before, blocks * stride - before - input])
         });
-    let padded = g.pad(x, &[[0, 0], vertical, horizontal, [0, 0]], fill)?;
+    let padded = g.pad_with_int(x, &[[0, 0], vertical, horizontal, [0, 0]], fill)?;
     let is_strided = sy > 1 || sx > 1;
     let source = if is_strided { g.reshape(padded, &[n, rows, sy, columns, sx, c])? } else { padded };
     let tap = |index: usize| {

@@ -1,7 +1,7 @@
 //! Failing at run time where a kernel does. TOSA has no assertion, so these end in an op that can fail.
 
 use tosaka_ir::op::{Axis, AxisExtremum, NanMode};
-use tosaka_ir::{Op, Scalar, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
 use super::{Result, Writer};
 

@@ -6,7 +6,7 @@
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, SQRT_2};
 
 use tosaka_ir::op::{Extremum, Mul, NanMode, RightShift};
-use tosaka_ir::{Op, Value};
+use tosaka_ir::{Op, OpBuilder, Value};
 
 use super::{Result, Writer};
 

@@ -1,7 +1,7 @@
 //! TFLite's fixed-point arithmetic, on numbers at compile time and on tensors of `i32`.
 
 use tosaka_ir::op::{Rescale, RoundingMode};
-use tosaka_ir::{Op, Scalar, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
 use super::{Result, Writer};
 use crate::rules::insert_rescales::multiplier_and_shift;

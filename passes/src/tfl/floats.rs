@@ -1,9 +1,9 @@
-//! Roundings of floats that TOSA lacks, and tables in place of floats.
+//! Tables in place of float arithmetic.
 
 use std::collections::HashMap;
 
 use tosaka_ir::op::Category;
-use tosaka_ir::{Number, Op, Scalar, Tensor, TensorType, Value, evaluate};
+use tosaka_ir::{Op, OpBuilder, Scalar, Tensor, TensorType, Value, evaluate};
 
 use super::{Result, Writer};
 
@@ -11,28 +11,6 @@ use super::{Result, Writer};
 const MAX_OPS: usize = 512;
 
 impl Writer<'_, '_, '_> {
-    /// TOSA has no square root, but this power is computed as one, and so is correctly rounded.
-    pub fn square_root(&mut self, x: Value) -> Result<Value> {
-        self.with_float(Op::Pow, x, 0.5)
-    }
-
-    pub fn round_towards_zero(&mut self, x: Value) -> Result<Value> {
-        let element = self.ty(x).element;
-        let zero = self.scalar(element, Number::float(0.0));
-        let is_positive = self.elementwise(Op::Greater, &[x, zero], Scalar::Bool)?;
-        let (down, up) = (self.unary(Op::Floor, x)?, self.unary(Op::Ceil, x)?);
-        self.op(Op::Select, &[is_positive, down, up], element)
-    }
-
-    /// To the nearest whole number, with halves away from zero. Every step is exact.
-    pub fn round_away(&mut self, x: Value) -> Result<Value> {
-        let whole = self.round_towards_zero(x)?;
-        let fraction = self.binary(Op::Sub, x, whole)?;
-        let twice = self.binary(Op::Add, fraction, fraction)?;
-        let carry = self.round_towards_zero(twice)?;
-        self.binary(Op::Add, whole, carry)
-    }
-
     /// A table in place of `result`, if that is `i8` and follows elementwise from one `i8` tensor and scalars.
     /// The ops are evaluated in their own types, so nothing changes.
     pub fn tabulated(&mut self, result: Value) -> Result<Value> {

@@ -4,7 +4,7 @@
 //! onto a half, so it is moved away from zero by as much as that could, and then rounded once.
 
 use tosaka_ir::op::{Rescale, RoundingMode};
-use tosaka_ir::{Op, Scalar, Tensor, TensorType, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Tensor, TensorType, Value};
 
 use super::build::MUL;
 use super::elementary::SHIFT_RIGHT;

@@ -1,7 +1,7 @@
 //! What the operators that move or pick stored values share. They pass over scales, as the kernels do.
 
-use tosaka_ir::op::{Axis, Rescale, RoundingMode};
-use tosaka_ir::{Number, Op, Scalar, Shape, Value};
+use tosaka_ir::op::{Rescale, RoundingMode};
+use tosaka_ir::{Number, Op, OpBuilder, Scalar, Value};
 
 use super::quantized::Affine;
 use super::{Result, Writer};
@@ -44,10 +44,6 @@ impl Writer<'_, '_, '_> {
         values.iter().map(|&x| if is_unsigned { self.with_sign(x, Scalar::U8) } else { Ok(x) }).collect()
     }
 
-    pub fn shape(&self, x: Value) -> Shape {
-        self.ty(x).shape.clone()
-    }
-
     /// An input of positions, as `i32`. One that needs more bits saturates, and so stays out of range.
     pub fn indices(&mut self, index: usize) -> Result<Value> {
         let mut x = self.stored_indices(index)?;
@@ -86,66 +82,6 @@ impl Writer<'_, '_, '_> {
     pub fn iota(&mut self, count: usize, axis: usize, rank: usize) -> Result<Value> {
         let numbers = self.list_of(Scalar::I32, positions(count)?);
         self.along(numbers, axis, rank)
-    }
-
-    /// Lays a vector along one axis, for broadcasting.
-    pub fn along(&mut self, vector: Value, axis: usize, rank: usize) -> Result<Value> {
-        let mut shape = Shape::from_elem(1, rank);
-        shape[axis] = self.ty(vector).count();
-        self.reshape(vector, &shape)
-    }
-
-    pub fn pad_axis(&mut self, x: Value, axis: usize, amounts: [usize; 2], fill: Number) -> Result<Value> {
-        let mut padding = vec![[0, 0]; self.ty(x).rank()];
-        padding[axis] = amounts;
-        self.pad(x, &padding, fill)
-    }
-
-    pub fn reverse(&mut self, x: Value, axis: usize) -> Result<Value> {
-        if self.ty(x).shape[axis] == 1 { Ok(x) } else { self.unary(Op::Reverse(Axis { axis }), x) }
-    }
-
-    pub fn broadcast(&mut self, x: Value, shape: &[usize]) -> Result<Value> {
-        let x = self.with_rank(x, shape.len())?;
-        let from = self.shape(x);
-        if from.len() != shape.len() || from.iter().zip(shape).any(|(&from, &to)| from != 1 && from != to) {
-            return Err(format!("{} cannot be broadcast to {shape:?}", self.ty(x)).into());
-        }
-        self.tile(x, &from.iter().zip(shape).map(|(from, to)| to / from).collect::<Shape>())
-    }
-
-    /// Puts the axes of `indices` in the place of `axis`. The first `batch` axes belong to both.
-    pub fn take(&mut self, x: Value, indices: Value, axis: usize, batch: usize) -> Result<Value> {
-        let (shape, picks, element) = (self.shape(x), self.shape(indices), self.ty(x).element);
-        if batch > axis || picks.get(..batch) != Some(&shape[..batch]) {
-            return Err(format!(
-                "{batch} batch axes do not fit {shape:?}, indices {picks:?} and axis {axis}"
-            )
-            .into());
-        }
-        let [batches, outer, inner, count]: [usize; 4] =
-            [&shape[..batch], &shape[batch..axis], &shape[axis + 1..], &picks[batch..]]
-                .map(|extents| extents.iter().product());
-        // TOSA gathers no bools.
-        let x = self.cast(x, if element == Scalar::Bool { Scalar::I8 } else { element })?;
-        let rows = self.swap_middle(x, [batches, outer, shape[axis], inner])?;
-        let rows = self.reshape(rows, &[batches, shape[axis], outer * inner])?;
-        let indices = self.reshape(indices, &[batches, count])?;
-        let picked = self.op(Op::Gather, &[rows, indices], self.ty(x).element)?;
-        let picked = self.swap_middle(picked, [batches, count, outer, inner])?;
-        let picked = self.reshape(picked, &[&shape[..axis], &picks[batch..], &shape[axis + 1..]].concat())?;
-        self.cast(picked, element)
-    }
-
-    /// Orders the elements as if `x` had this shape and its two middle axes changed places.
-    fn swap_middle(&mut self, x: Value, shape: [usize; 4]) -> Result<Value> {
-        if shape[1] == 1 || shape[2] == 1 { Ok(x) } else { self.shuffle(x, &shape, &[0, 2, 1, 3]) }
-    }
-
-    /// A reshape, then a transpose.
-    pub fn shuffle(&mut self, x: Value, shape: &[usize], perms: &[usize]) -> Result<Value> {
-        let split = self.reshape(x, shape)?;
-        self.transpose(split, perms)
     }
 }
 

@@ -4,7 +4,7 @@
 //! every step. Where no multiplier gets all steps right, the few sums that would go wrong are moved by one beforehand.
 
 use tosaka_ir::op::RoundingMode;
-use tosaka_ir::{Declared, Op, Scalar, Tensor, TensorType, Value};
+use tosaka_ir::{Declared, Op, OpBuilder, Scalar, Tensor, TensorType, Value};
 
 use super::build::MUL;
 use super::quantized::{Affine, stored_range};

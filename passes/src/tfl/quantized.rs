@@ -1,7 +1,7 @@
 //! Between stored values and real numbers: the casts that rescale insertion lowers, and tables.
 
-use tosaka_ir::op::{Clamp, Encoding, Extremum, NanMode, Rescale};
-use tosaka_ir::{Number, Op, Scalar, Tensor, TensorType, Value};
+use tosaka_ir::op::{Clamp, Encoding, NanMode, Rescale};
+use tosaka_ir::{Number, Op, OpBuilder, Scalar, Tensor, TensorType, Value};
 
 use super::{Operand, Result, Writer};
 
@@ -42,21 +42,6 @@ impl Writer<'_, '_, '_> {
         }
         let [min_val, max_val] = bounds.map(|bound| Number::float(bound.into()));
         self.unary(Op::Clamp(Clamp { min_val, max_val, nan_mode: NanMode::Propagate }), x)
-    }
-
-    /// Clamps signed integers.
-    pub fn clamp(&mut self, x: Value, (least, greatest): (i64, i64)) -> Result<Value> {
-        let (element, nan_mode) = (self.ty(x).element, NanMode::Propagate);
-        let (least, greatest) = (least.max(element.min_int()), greatest.min(element.max_int()));
-        if (least, greatest) == (element.min_int(), element.max_int()) {
-            return Ok(x);
-        }
-        if element.bits() <= 16 {
-            let (min_val, max_val) = (Number::Int(least), Number::Int(greatest));
-            return self.unary(Op::Clamp(Clamp { min_val, max_val, nan_mode }), x);
-        }
-        let raised = self.with_int(Op::Maximum(Extremum { nan_mode }), x, least)?;
-        self.with_int(Op::Minimum(Extremum { nan_mode }), raised, greatest)
     }
 
     /// The bounds of the fused activation.

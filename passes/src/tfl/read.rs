@@ -2,7 +2,7 @@
 
 use tosaka_ir::limits::MAX_ELEMENTS;
 use tosaka_ir::module::Attribute;
-use tosaka_ir::{Declared, Imported, Objection, Value};
+use tosaka_ir::{Declared, Imported, Objection, OpBuilder, Value};
 
 use super::{Operand, Result, Writer};
 

@@ -1,6 +1,6 @@
 //! The logistic function and tanh of `i16`, which the kernels interpolate in one table of the first.
 
-use tosaka_ir::{Op, Scalar, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
 use super::build::MUL;
 use super::elementary::{MINIMUM, SHIFT_RIGHT, SHIFT_ROUNDING};

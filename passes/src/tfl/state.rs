@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexSet;
 use tosaka_ir::module::ValueId;
 use tosaka_ir::op::VariableAccess;
-use tosaka_ir::{Imported, Op, Tensor, TensorType, Value, Variable};
+use tosaka_ir::{Imported, Op, OpBuilder, Tensor, TensorType, Value, Variable};
 
 use super::{Result, Writer};
 

@@ -4,7 +4,7 @@ use smallvec::smallvec;
 use tosaka_ir::module::Attribute;
 use tosaka_ir::module::ValueId;
 use tosaka_ir::op::{Conv, Encoding, Matmul, Quantize, Rescale, Rounding, RoundingMode};
-use tosaka_ir::{Declared, Number, Objection, Op, Scalar, Shape, Tensor, TensorType, Value};
+use tosaka_ir::{Declared, Number, Objection, Op, OpBuilder, Scalar, Shape, Tensor, TensorType, Value};
 
 use super::fixed_point::Multiplier;
 use super::quantized::{Affine, stored_range};

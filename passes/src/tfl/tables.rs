@@ -1,6 +1,6 @@
 //! Functions of one stored value, by lookup.
 
-use tosaka_ir::{Op, Scalar, Tensor, TensorType, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Tensor, TensorType, Value};
 
 use super::elementary::{SHIFT_LEFT, SHIFT_ROUNDING};
 use super::{Result, Writer};
@@ -10,12 +10,7 @@ pub(super) const SEGMENTS: usize = 512;
 const SEGMENT_BITS: i64 = 7;
 
 impl Writer<'_, '_, '_> {
-    pub fn list_of(&mut self, element: Scalar, values: impl IntoIterator<Item = i64>) -> Value {
-        let values: Vec<_> = values.into_iter().collect();
-        self.constant(Tensor::from_ints(TensorType::new(&[values.len()], element), values))
-    }
-
-    /// The elements of what was computed from a short [list](Self::list_of).
+    /// The elements of what was computed from a short [list](OpBuilder::list_of).
     pub fn entries(&self, x: Value) -> Result<Vec<i64>> {
         Ok(self.site.graph().constant(x).ok_or("its table cannot be computed")?.ints().collect())
     }

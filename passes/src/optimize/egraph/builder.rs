@@ -2,10 +2,9 @@
 
 use egg::Id;
 use tosaka_ir::op::{
-    Axis, Clamp, Conv, Encoding, Matmul, Offsets, Pad, Quantize, Rescale, Reshape, Slice, Tile, Transpose,
-    TransposeConv,
+    Axis, Clamp, Conv, Encoding, Matmul, Pad, Quantize, Rescale, Slice, Transpose, TransposeConv,
 };
-use tosaka_ir::{Number, Op, OpKind, Scalar, TensorType, check_node, infer_shape};
+use tosaka_ir::{Op, OpBuilder, OpKind, Scalar, Tensor, TensorType, check_node, infer_shape};
 
 use super::{Context, EGraph, Facts, Head, Term};
 use crate::{CostModel, Step};
@@ -29,10 +28,6 @@ impl<'a> Builder<'a> {
     /// The type of the matched tensor, which the rule's answer must have too.
     pub fn result(&self) -> &TensorType {
         self.ty(Value(self.root))
-    }
-
-    pub fn ty(&self, x: Value) -> &TensorType {
-        &Context::facts(self.egraph, x.0).ty
     }
 
     /// The matched tensor.
@@ -87,14 +82,6 @@ impl<'a> Builder<'a> {
         self.op(op, operands, element)
     }
 
-    /// Any op, with elements of type `element`. It is added even if it does nothing.
-    pub fn op(&mut self, op: Op, operands: &[Value], element: Scalar) -> Option<Value> {
-        let types: Vec<_> = operands.iter().map(|&x| self.ty(x)).collect();
-        let shape = infer_shape(&op, &types).ok()?;
-        let step = Step { op, result: TensorType { shape, element } };
-        Some(Value(Self::add(self.egraph, step, operands.iter().map(|x| x.0))))
-    }
-
     /// An op whose type is already known.
     pub fn add(egraph: &mut EGraph, step: Step, operands: impl Iterator<Item = Id>) -> Id {
         let kind = step.op.kind();
@@ -118,55 +105,32 @@ impl<'a> Builder<'a> {
         self.op(Op::Conv2d(conv), &[x, weight, bias], self.result().element)
     }
 
-    /// An op that keeps the element type of its only operand.
-    pub fn unary(&mut self, op: Op, x: Value) -> Option<Value> {
-        self.op(op, &[x], self.ty(x).element)
-    }
-
-    // Each of the layout ops below gives back its operand if it would change nothing.
-
-    pub fn reshape(&mut self, x: Value, shape: &[usize]) -> Option<Value> {
-        self.unless(self.ty(x).shape[..] == *shape, Op::Reshape(Reshape { shape: offsets(shape) }), x)
-    }
-
-    pub fn transpose(&mut self, x: Value, perms: &[usize]) -> Option<Value> {
-        self.unless(perms.is_sorted(), Op::Transpose(Transpose { perms: perms.into() }), x)
-    }
-
-    pub fn reverse(&mut self, x: Value, axes: &[usize]) -> Option<Value> {
-        axes.iter()
-            .try_fold(x, |x, &axis| self.unless(self.ty(x).shape[axis] == 1, Op::Reverse(Axis { axis }), x))
-    }
-
-    /// `padding` is before and after for each axis.
-    pub fn pad(&mut self, x: Value, padding: &[[usize; 2]], fill: i64) -> Option<Value> {
-        let pad =
-            Pad { padding: padding.as_flattened().into(), pad_const: Number::of(self.ty(x).element, fill) };
-        self.unless(pad.padding.iter().all(|&amount| amount == 0), Op::Pad(pad), x)
-    }
-
-    pub fn slice(&mut self, x: Value, start: &[usize], size: &[usize]) -> Option<Value> {
-        let slice = Slice { start: start.into(), size: offsets(size) };
-        self.unless(self.ty(x).shape[..] == *size, Op::Slice(slice), x)
-    }
-
-    pub fn tile(&mut self, x: Value, multiples: &[usize]) -> Option<Value> {
-        let tile = Tile { multiples: offsets(multiples) };
-        self.unless(multiples.iter().all(|&multiple| multiple == 1), Op::Tile(tile), x)
-    }
-
-    fn unless(&mut self, changes_nothing: bool, op: Op, x: Value) -> Option<Value> {
-        if changes_nothing { Some(x) } else { self.unary(op, x) }
-    }
-
     fn leaf(egraph: &mut EGraph, step: Step) -> Id {
         let head = egraph.analysis.intern(step);
         egraph.add(Term::new(head, []))
     }
 }
 
-fn offsets(extents: &[usize]) -> Offsets {
-    extents.iter().map(|&extent| extent as i64).collect()
+impl OpBuilder for Builder<'_> {
+    type Value = Value;
+    type Built = Option<Value>;
+
+    fn ty(&self, x: Value) -> &TensorType {
+        &Context::facts(self.egraph, x.0).ty
+    }
+
+    /// The op is added even if it does nothing.
+    fn op(&mut self, op: Op, operands: &[Value], element: Scalar) -> Option<Value> {
+        let types: Vec<_> = operands.iter().map(|&x| self.ty(x)).collect();
+        let shape = infer_shape(&op, &types).ok()?;
+        let step = Step { op, result: TensorType { shape, element } };
+        Some(Value(Self::add(self.egraph, step, operands.iter().map(|x| x.0))))
+    }
+
+    fn constant(&mut self, tensor: Tensor) -> Value {
+        let step = Step { result: tensor.ty().clone(), op: Op::constant(tensor) };
+        Value(Self::add(self.egraph, step, std::iter::empty()))
+    }
 }
 
 /// A type that a pattern's variable can be read as.

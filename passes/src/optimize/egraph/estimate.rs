@@ -1,6 +1,6 @@
 //! Prices of ops that have not been built, so that a rule can leave out a large form that cannot win.
 
-use tosaka_ir::{Op, Scalar, TensorType, infer_shape};
+use tosaka_ir::{Op, OpBuilder, Scalar, TensorType, infer_shape};
 
 use super::{Builder, Value};
 use crate::Operand;

@@ -1,13 +1,9 @@
 //! For rules that make or match any number of ops, which no pattern can name.
 
-use tosaka_ir::op::Axis;
-use tosaka_ir::{Number, Op, OpKind, Scalar, Tensor, TensorType};
+use tosaka_ir::{Number, Op, OpBuilder, OpKind, Scalar, Tensor, TensorType};
 
 use super::{Builder, Context, Head, Value};
 use crate::Step;
-
-/// The longest list of operands at TOSA's 8K level.
-const MAX_OPERANDS: usize = 64;
 
 /// One way to compute a class.
 pub(crate) struct Form {
@@ -27,26 +23,6 @@ impl Builder<'_> {
     pub fn splat_value(&self, x: Value) -> Option<f64> {
         let Op::Const(literal) = self.form(x, OpKind::Const)?.step.op else { return None };
         literal.values.as_splat().map(Number::to_f64)
-    }
-
-    /// A concat, or a tree of them if there are many parts, or none if there is one.
-    pub fn join(&mut self, parts: &[Value], axis: usize) -> Option<Value> {
-        match parts {
-            [] | [_] => parts.first().copied(),
-            _ if parts.len() <= MAX_OPERANDS => {
-                self.op(Op::Concat(Axis { axis }), parts, self.ty(parts[0]).element)
-            }
-            _ => {
-                let runs: Option<Vec<_>> =
-                    parts.chunks(MAX_OPERANDS).map(|run| self.join(run, axis)).collect();
-                self.join(&runs?, axis)
-            }
-        }
-    }
-
-    /// `x` itself if it has such elements already.
-    pub fn cast(&mut self, x: Value, element: Scalar) -> Option<Value> {
-        if self.ty(x).element == element { Some(x) } else { self.op(Op::Cast, &[x], element) }
     }
 
     pub fn splat(&mut self, shape: &[usize], element: Scalar, value: i64) -> Option<Value> {

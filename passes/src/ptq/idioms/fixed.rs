@@ -1,7 +1,7 @@
 //! Pieces of arithmetic on `i32`.
 
 use tosaka_ir::op::{Extremum, Mul, NanMode, RightShift};
-use tosaka_ir::{Op, Scalar, Tensor, TensorType, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Tensor, TensorType, Value};
 
 use crate::ptq::writer::Writer;
 
@@ -37,7 +37,7 @@ impl Writer<'_> {
 
     /// How far a positive `x` can move left and stay so.
     pub(super) fn headroom(&mut self, x: Value) -> Value {
-        let zeros = self.same(Op::Clz, &[x]);
+        let zeros = self.unary(Op::Clz, x);
         self.with_int(Op::Sub, zeros, 1)
     }
 

@@ -1,7 +1,7 @@
 //! Division by the root of a sum of squares: the heart of layer, instance, RMS and L2 normalisation.
 
 use tosaka_ir::op::{Axis, Encoding};
-use tosaka_ir::{Graph, Op, OpKind, Scalar, Shape, Value};
+use tosaka_ir::{Graph, Op, OpBuilder, OpKind, Scalar, Shape, Value};
 
 use super::fixed::{MAXIMUM, SHIFT_LEFT, SHIFT_RIGHT, TABLE_BITS, TABLE_ONE, growth, product};
 use super::{factors, reduced, reshaped_from};
@@ -81,9 +81,8 @@ impl Normalize {
             .max(libm::log2(constant(self.epsilon.max(self.floor))).ceil() as i64);
         let dropped = (bits - 29).max(0);
         let in_units = |real: f64| (constant(real) * 0.5f64.powi(dropped as i32)).round() as i64;
-        let squares = g.same(product(dropped.min(62)), &[x, x]);
-        let sums =
-            self.axes.iter().fold(squares, |sums, &axis| g.same(Op::ReduceSum(Axis { axis }), &[sums]));
+        let squares = g.binary(product(dropped.min(62)), x, x);
+        let sums = self.axes.iter().fold(squares, |sums, &axis| g.unary(Op::ReduceSum(Axis { axis }), sums));
         let sums = g.with_int(Op::Add, sums, in_units(self.epsilon));
         // Squares that all rounded to 0 may have been nearly half a unit each.
         let sums = g.with_int(
@@ -96,11 +95,11 @@ impl Normalize {
         let room = g.headroom(sums);
         let half = g.with_int(SHIFT_RIGHT, room, 1);
         let even = g.with_int(SHIFT_LEFT, half, 1);
-        let top = g.same(SHIFT_LEFT, &[sums, even]);
+        let top = g.binary(SHIFT_LEFT, sums, even);
         let top = g.with_int(SHIFT_RIGHT, top, 15);
         let gains = g.interpolate(top, |place| 0.5 / place.max(0.25).sqrt());
-        let raised = g.same(SHIFT_LEFT, &[x, half]);
-        let normalized = g.same(product(TABLE_BITS - EXTRA_BITS), &[raised, gains]);
+        let raised = g.binary(SHIFT_LEFT, x, half);
+        let normalized = g.binary(product(TABLE_BITS - EXTRA_BITS), raised, gains);
 
         let root = (self.factor * 2f64.powi(31 + dropped as i32)).sqrt();
         let unit = 2f64.powi((TABLE_BITS - EXTRA_BITS) as i32) / (0.5 * TABLE_ONE * root);

@@ -3,7 +3,7 @@
 use std::f64::consts::LN_2;
 
 use tosaka_ir::op::{Axis, AxisExtremum, Encoding, NanMode};
-use tosaka_ir::{Graph, Op, OpKind, Scalar, Value};
+use tosaka_ir::{Graph, Op, OpBuilder, OpKind, Scalar, Value};
 
 use super::fixed::{MAXIMUM, SHIFT_LEFT, SHIFT_RIGHT, TABLE_BITS, TABLE_ONE, growth, product};
 use super::{factors, given_by, reduced, reshaped_from};
@@ -41,16 +41,16 @@ impl Softmax {
     pub(super) fn write(self, g: &mut Writer, stored: Value, from: &Encoding) -> (Value, Encoding) {
         let (scale, axis) = (from.channel(0).0, self.axis);
         let x = g.cast(stored, Scalar::I32);
-        let greatest = g.same(Op::ReduceMax(AxisExtremum { axis, nan_mode: NanMode::Propagate }), &[x]);
-        let differences = g.same(Op::Sub, &[x, greatest]);
+        let greatest = g.unary(Op::ReduceMax(AxisExtremum { axis, nan_mode: NanMode::Propagate }), x);
+        let differences = g.binary(Op::Sub, x, greatest);
         let dropped = (growth(g.graph.ty(x).shape[axis]) + TABLE_BITS - 30).max(0);
         let each = exponentials(g, differences, scale);
         let terms = g.shrink(each, dropped);
-        let sums = g.same(Op::ReduceSum(Axis { axis }), &[terms]);
+        let sums = g.unary(Op::ReduceSum(Axis { axis }), terms);
 
         // A sum is `top * 2^(15 - room)`, where `top` has 16 bits.
         let room = g.headroom(sums);
-        let top = g.same(SHIFT_LEFT, &[sums, room]);
+        let top = g.binary(SHIFT_LEFT, sums, room);
         let top = g.with_int(SHIFT_RIGHT, top, 15);
         if self.is_logarithm {
             let logarithms = logarithms(g, top, room, dropped);
@@ -62,14 +62,14 @@ impl Softmax {
                 g.with_int(product(16), differences, (scale / unit * 65536.0).min(2e9).round() as i64);
             let logarithms = g.shrink(logarithms, coarser);
             return (
-                g.same(Op::Sub, &[differences, logarithms]),
+                g.binary(Op::Sub, differences, logarithms),
                 Encoding::per_tensor(unit, 0, (-(1 << 30), 1 << 20)),
             );
         }
         let whole = g.like(top, i32::MAX.into());
-        let reciprocals = g.same(Op::IntDiv, &[whole, top]);
-        let raised = g.same(SHIFT_LEFT, &[terms, room]);
-        let shares = g.same(product(46 - SHARE_BITS), &[raised, reciprocals]);
+        let reciprocals = g.binary(Op::IntDiv, whole, top);
+        let raised = g.binary(SHIFT_LEFT, terms, room);
+        let shares = g.binary(product(46 - SHARE_BITS), raised, reciprocals);
         (shares, Encoding::per_tensor(0.5f64.powi(SHARE_BITS as i32), 0, (0, 2 << SHARE_BITS)))
     }
 }
@@ -92,7 +92,7 @@ fn logarithms(g: &mut Writer, top: Value, room: Value, dropped: i64) -> Value {
     let fraction = g.interpolate(top, |place| libm::log(2.0 * place.max(0.5)));
     let fraction = g.shrink(fraction, TABLE_BITS - LOG_BITS);
     let whole = g.with_int(product(0), room, -fixed(LN_2));
-    let sum = g.same(Op::Add, &[fraction, whole]);
+    let sum = g.binary(Op::Add, fraction, whole);
     g.with_int(Op::Add, sum, fixed((30 + dropped) as f64 * LN_2 - libm::log(TABLE_ONE)))
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use tosaka_ir::op::Mul;
-use tosaka_ir::{Graph, Location, Op, Program, Scalar, Shape, Value};
+use tosaka_ir::{Graph, Location, Op, OpBuilder, Program, Scalar, Shape, Value};
 
 use super::indices::sources_of_indices;
 use super::smoothing::Smoothing;
@@ -107,17 +107,17 @@ impl Changes {
 
 fn convert(g: &mut Writer, mut x: Value, precision: Precision, smoothing: Option<&Smoothing>) -> Value {
     let operand = match smoothing {
-        None => g.same(Op::Identity, &[x]),
+        None => g.unary(Op::Identity, x),
         Some(Smoothing { centers, gains, .. }) => {
             let mut shape = Shape::from_elem(1, g.graph.ty(x).rank() - 1);
             shape.push(gains.len());
             if centers.iter().any(|&center| center != 0.0) {
                 let centers = g.floats(&shape, centers.iter().copied());
-                x = g.same(Op::Sub, &[x, centers]);
+                x = g.binary(Op::Sub, x, centers);
                 g.graph.precisions.insert(x, precision.storage);
             }
             let gains = g.floats(&shape, gains.iter().copied());
-            g.same(Op::Mul(Mul { shift: 0 }), &[x, gains])
+            g.binary(Op::Mul(Mul { shift: 0 }), x, gains)
         }
     };
     g.graph.precisions.insert(operand, precision.operand);

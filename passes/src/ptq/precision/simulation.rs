@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use tosaka_ir::op::{Encoding, Extremum, Mul, NanMode, Slice};
-use tosaka_ir::{Location, Op, Port, Program, Scalar, Shape, TensorType, Value};
+use tosaka_ir::{Location, Op, OpBuilder, Port, Program, Scalar, Shape, TensorType, Value};
 
 use super::parts::Parts;
 use super::time::multiply_adds;
@@ -126,8 +126,8 @@ impl Rounder<'_> {
 fn round(g: &mut Writer, x: Value, settings: Value, offset: usize) -> Value {
     let scalar = Shape::from_elem(1, g.graph.ty(x).rank());
     let [low, high, density, step] = std::array::from_fn(|index| {
-        let setting = g
-            .same(Op::Slice(Slice { start: [offset + index][..].into(), size: [1][..].into() }), &[settings]);
+        let setting =
+            g.unary(Op::Slice(Slice { start: [offset + index][..].into(), size: [1][..].into() }), settings);
         g.reshape(setting, &scalar)
     });
     let ([half, zero], extremum) =
@@ -139,8 +139,8 @@ fn round(g: &mut Writer, x: Value, settings: Value, offset: usize) -> Value {
         (times.clone(), density),
         (Op::Add, half),
     ];
-    let steps = steps.into_iter().fold(x, |x, (op, operand)| g.same(op, &[x, operand]));
-    let whole = g.same(Op::Floor, &[steps]);
-    let (rounded, is_on) = (g.same(times, &[whole, step]), g.op(Op::Greater, &[step, zero], Scalar::Bool));
+    let steps = steps.into_iter().fold(x, |x, (op, operand)| g.binary(op, x, operand));
+    let whole = g.unary(Op::Floor, steps);
+    let (rounded, is_on) = (g.binary(times, whole, step), g.op(Op::Greater, &[step, zero], Scalar::Bool));
     g.op(Op::Select, &[is_on, rounded, x], Scalar::F32)
 }

@@ -1,7 +1,7 @@
 //! Batch normalisation, biases and constant scales, which go into the weights next to them.
 
 use tosaka_ir::op::Axis;
-use tosaka_ir::{Op, Scalar};
+use tosaka_ir::{Op, OpBuilder, Scalar};
 
 use super::chain::{Affine, Chain, MUL, along};
 use crate::optimize::egraph::{Builder, Value};

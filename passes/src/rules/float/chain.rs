@@ -1,7 +1,7 @@
 //! Sums and products with constants that vary along one axis at most, seen through reshapes and transposes.
 
 use tosaka_ir::op::Mul;
-use tosaka_ir::{Op, Scalar, Shape};
+use tosaka_ir::{Op, OpBuilder, Scalar, Shape};
 
 use crate::Step;
 use crate::optimize::egraph::{Builder, Value};

@@ -1,7 +1,7 @@
 //! One spelling for what frameworks write in several, so that the quantizer has few forms to recognise.
 
 use tosaka_ir::op::Clamp;
-use tosaka_ir::{Number, Op, OpKind, Scalar};
+use tosaka_ir::{Number, Op, OpBuilder, OpKind, Scalar};
 
 use super::chain::MUL;
 use crate::optimize::egraph::{Builder, Value};

@@ -1,7 +1,7 @@
 //! Sums, products and comparisons, which are computed in `i32`.
 
 use tosaka_ir::op::{Encoding, Negate, Rounding, RoundingMode};
-use tosaka_ir::{Number, Op, Scalar};
+use tosaka_ir::{Number, Op, OpBuilder, Scalar};
 
 use super::requantize::combine;
 use super::{Stored, Wanted};
@@ -26,7 +26,7 @@ pub(super) const RULES: &[Rule] = &[
             let is_aligned = left.channels() == right.channels() && left.axis() == right.axis();
             let operands = [Stored::signed(g, left, a)?, Stored::signed(g, right, b)?];
             let operands = if is_aligned {
-                [g.cast_to(a, Scalar::I32)?, g.cast_to(b, Scalar::I32)?]
+                [g.cast(a, Scalar::I32)?, g.cast(b, Scalar::I32)?]
             } else {
                 align(g, &operands, Scalar::I8, Rounding { add_in_two_steps: false, ..Default::default() })?.0
             };

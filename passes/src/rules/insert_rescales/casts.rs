@@ -1,7 +1,7 @@
 //! The casts themselves: between signs, between encodings, and at a float edge.
 
 use tosaka_ir::op::{Encoding, Mul, Quantize, Rescale};
-use tosaka_ir::{Number, Op, Scalar};
+use tosaka_ir::{Number, Op, OpBuilder, Scalar};
 
 use super::{Stored, Wanted, full_range};
 use crate::Rule;
@@ -38,10 +38,10 @@ pub(super) const IN_FLOAT: &[Rule] = &[
         /// Where floats remain, a `dcast` is a cast, a subtraction and a product.
         Lowering "dequantize-in-float": "(dcast ?from ?x)" => |g, from: Encoding, x: Value| {
             let (Stored { value, encoding }, real) = (Stored::signed(g, from, x)?, g.result().element);
-            let float = g.cast_to(value, working_type(real))?;
+            let float = g.cast(value, working_type(real))?;
             let centered = with_zero_points(g, Op::Sub, float, &encoding)?;
             let scaled = g.with_channels(MUL, centered, &encoding, |scale, _| Number::float(scale))?;
-            g.cast_to(scaled, real)
+            g.cast(scaled, real)
         }
     },
     rule! {
@@ -51,10 +51,10 @@ pub(super) const IN_FLOAT: &[Rule] = &[
             if to.rounding.integer_constants && g.is_constant(real) {
                 return None;
             }
-            let float = g.cast_to(real, working_type(g.ty(real).element))?;
+            let float = g.cast(real, working_type(g.ty(real).element))?;
             let scaled = g.with_channels(MUL, float, &to.encoding, |scale, _| Number::float(scale.recip()))?;
             let moved = with_zero_points(g, Op::Add, scaled, &to.encoding)?;
-            let stored = g.cast_to(moved, to.element)?;
+            let stored = g.cast(moved, to.element)?;
             g.limit(stored, full_range(to.element), to.encoding.range)
         }
     },

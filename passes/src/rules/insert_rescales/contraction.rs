@@ -1,7 +1,7 @@
 //! Convolutions and matmul: an integer sum of products, and then one rescale.
 
 use tosaka_ir::op::{Conv, Encoding, Matmul, RoundingMode, TransposeConv};
-use tosaka_ir::{Op, Scalar, Shape};
+use tosaka_ir::{Op, OpBuilder, Scalar, Shape};
 
 use super::{Stored, Wanted, full_range};
 use crate::optimize::egraph::{Builder, Value};
@@ -69,7 +69,7 @@ fn convolve(
         Some(Stored { value, encoding: encoding.clone() })
     };
     if let Some(stored) = Stored::behind(g, bias).filter(|bias| is_in_step(g, bias, &encoding, acc_type)) {
-        let bias = g.cast_to(stored.value, acc_type)?;
+        let bias = g.cast(stored.value, acc_type)?;
         return sum(g, bias);
     }
 

@@ -13,7 +13,7 @@ mod table;
 
 use egg::Id;
 use tosaka_ir::op::{Encoding, Quantize, Rounding};
-use tosaka_ir::{Op, Scalar};
+use tosaka_ir::{Op, OpBuilder, Scalar};
 
 use crate::Rule;
 use crate::optimize::egraph::{Bind, Builder, Value};

@@ -1,7 +1,7 @@
 //! Ops that only move or pick elements. Rounding keeps their order, so a cast passes through them exactly.
 
 use tosaka_ir::op::{Clamp, Encoding, Pad, Resize, ResizeMode};
-use tosaka_ir::{Number, Op, OpKind, Scalar};
+use tosaka_ir::{Number, Op, OpBuilder, OpKind, Scalar};
 
 use super::{Stored, Wanted};
 use crate::optimize::egraph::{Builder, Value};
@@ -50,9 +50,9 @@ pub(super) const RULES: &[Rule] = &[
         /// The operands of a maximum or minimum take the encoding of its result.
         Lowering "quantize-extremum": "(qcast ?to (maximum|minimum ?step ?a ?b))"
         => |g, to: Wanted, step: Step, a: Value, b: Value| {
-            let [a, b] = [a, b].map(|real| cast_operand(g, &to, real).and_then(|x| g.cast_to(x, Scalar::I32)));
+            let [a, b] = [a, b].map(|real| cast_operand(g, &to, real).and_then(|x| g.cast(x, Scalar::I32)));
             let picked = g.op(step.op, &[a?, b?], Scalar::I32)?;
-            g.cast_to(picked, to.element)
+            g.cast(picked, to.element)
         }
     },
     rule! {

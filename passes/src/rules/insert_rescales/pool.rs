@@ -2,7 +2,7 @@
 
 use smallvec::smallvec;
 use tosaka_ir::op::{AvgPool, Conv, Encoding, ResizeMode, RoundingMode};
-use tosaka_ir::{Number, Op, Scalar, Tensor, TensorType};
+use tosaka_ir::{Number, Op, OpBuilder, Scalar, Tensor, TensorType};
 
 use super::contraction::accumulator;
 use super::requantize::combine;
@@ -66,8 +66,8 @@ fn window_sums(g: &mut Builder, pool: AvgPool, x: &Stored) -> Option<Stored> {
     pool.pad.iter().all(|&amount| amount == 0).then_some(())?;
     let (channels, acc_type) = (g.ty(x.value).shape[3], accumulator(g.ty(x.value).element)?);
     let kernel = TensorType::new(&[pool.kernel[0], pool.kernel[1], channels, 1], Scalar::I8);
-    let ones = g.literal(Tensor::splat(kernel, Number::Int(1)))?;
-    let bias = g.literal(Tensor::splat(TensorType::new(&[channels], acc_type), Number::Int(0)))?;
+    let ones = g.constant(Tensor::splat(kernel, Number::Int(1)));
+    let bias = g.constant(Tensor::splat(TensorType::new(&[channels], acc_type), Number::Int(0)));
     let (input_zp, count) = (x.encoding.zero_point()?, (pool.kernel[0] * pool.kernel[1]) as f64);
     let conv = Conv {
         input_zp,

@@ -1,7 +1,7 @@
 //! Moving integers from one encoding to another, which every other step is built on.
 
 use tosaka_ir::op::{Clamp, Encoding, Extremum, NanMode, Rescale, RoundingMode};
-use tosaka_ir::{Number, Op, Scalar, Shape, Tensor, TensorType};
+use tosaka_ir::{Number, Op, OpBuilder, Scalar, Shape, Tensor, TensorType};
 
 use super::{Stored, Wanted, full_range};
 use crate::optimize::egraph::{Builder, Value};
@@ -55,7 +55,7 @@ impl Builder<'_> {
         let scaled = self.scale(value, &scaling, saturates, 0, Scalar::I32)?;
         let moved = self.offset(Op::Add, scaled, &to.encoding)?;
         let limited = self.limit(moved, full_range(Scalar::I32), to.encoding.range)?;
-        self.cast_to(limited, to.element)
+        self.cast(limited, to.element)
     }
 
     /// `x` as `i32`, less its zero point.
@@ -86,21 +86,12 @@ impl Builder<'_> {
         let mut shape = Shape::from_elem(1, ty.rank());
         axis.into_iter().for_each(|axis| shape[axis] = ranges.len());
         let bounds = TensorType::new(&shape, Scalar::I32);
-        let low = self.literal(Tensor::from_ints(bounds.clone(), ranges.iter().map(|range| range.0)))?;
-        let high = self.literal(Tensor::from_ints(bounds, ranges.iter().map(|range| range.1)))?;
-        let wide = self.cast_to(x, Scalar::I32)?;
+        let low = self.constant(Tensor::from_ints(bounds.clone(), ranges.iter().map(|range| range.0)));
+        let high = self.constant(Tensor::from_ints(bounds, ranges.iter().map(|range| range.1)));
+        let wide = self.cast(x, Scalar::I32)?;
         let raised = self.op(Op::Maximum(Extremum { nan_mode }), &[wide, low], Scalar::I32)?;
         let limited = self.op(Op::Minimum(Extremum { nan_mode }), &[raised, high], Scalar::I32)?;
-        self.cast_to(limited, ty.element)
-    }
-
-    pub(super) fn cast_to(&mut self, x: Value, element: Scalar) -> Option<Value> {
-        if self.ty(x).element == element { Some(x) } else { self.op(Op::Cast, &[x], element) }
-    }
-
-    pub(super) fn literal(&mut self, tensor: Tensor) -> Option<Value> {
-        let element = tensor.element();
-        self.op(Op::constant(tensor), &[], element)
+        self.cast(limited, ty.element)
     }
 
     /// `x`, then `op` with a number that follows from each channel's scale and zero point.
@@ -113,14 +104,14 @@ impl Builder<'_> {
     ) -> Option<Value> {
         let ty = self.ty(x).with_shape(&encoding.channel_shape(&self.ty(x).shape)?);
         let numbers = encoding.channels().iter().map(|&(scale, zero)| number(scale, zero));
-        let constant = self.literal(Tensor::from_numbers(ty.clone(), numbers))?;
+        let constant = self.constant(Tensor::from_numbers(ty.clone(), numbers));
         self.op(op, &[x, constant], ty.element)
     }
 
     /// Adds or subtracts the zero points, in `i32`.
     fn offset(&mut self, op: Op, x: Value, encoding: &Encoding) -> Option<Value> {
         (self.ty(x).element.bits() <= 32).then_some(())?;
-        let wide = self.cast_to(x, Scalar::I32)?;
+        let wide = self.cast(x, Scalar::I32)?;
         self.with_channels(op, wide, encoding, |_, zero| Number::Int(zero))
     }
 
@@ -147,7 +138,7 @@ impl Builder<'_> {
                 )?;
             }
             let ranges: Vec<_> = shift.iter().map(|&shift| (-bound(shift), bound(shift))).collect();
-            let wide = self.cast_to(x, Scalar::I32)?;
+            let wide = self.cast(x, Scalar::I32)?;
             x = self.limit_channels(wide, axis, &ranges)?;
         }
         let rescale = Rescale {

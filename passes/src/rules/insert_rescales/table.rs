@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use egg::Id;
 use tosaka_ir::op::{Category, Encoding, RoundingMode};
-use tosaka_ir::{Number, Op, Scalar, Tensor, TensorType, evaluate};
+use tosaka_ir::{Number, Op, OpBuilder, Scalar, Tensor, TensorType, evaluate};
 
 use super::{Stored, Wanted, full_range};
 use crate::Rule;
@@ -116,7 +116,7 @@ impl Function {
 
 fn look_up(g: &mut Builder, x: Value, entries: &[i64], entry: Scalar, result: Scalar) -> Option<Value> {
     let table =
-        g.literal(Tensor::from_ints(TensorType::new(&[entries.len()], entry), entries.iter().copied()))?;
+        g.constant(Tensor::from_ints(TensorType::new(&[entries.len()], entry), entries.iter().copied()));
     g.op(Op::Table, &[x, table], result)
 }
 
@@ -147,8 +147,8 @@ fn gather(g: &mut Builder, x: Value, entries: &[i64], element: Scalar) -> Option
     let ty = g.ty(x).clone();
     let rows = Tensor::from_ints(TensorType::new(&[1, entries.len(), 1], element), entries.iter().copied());
     let first = Tensor::splat(TensorType::new(&[1, 1], Scalar::I32), Number::Int(ty.element.min_int()));
-    let (rows, first, flat) = (g.literal(rows)?, g.literal(first)?, g.reshape(x, &[1, ty.count()])?);
-    let wide = g.cast_to(flat, Scalar::I32)?;
+    let (rows, first, flat) = (g.constant(rows), g.constant(first), g.reshape(x, &[1, ty.count()])?);
+    let wide = g.cast(flat, Scalar::I32)?;
     let indices = g.op(Op::Sub, &[wide, first], Scalar::I32)?;
     let picked = g.op(Op::Gather, &[rows, indices], element)?;
     g.reshape(picked, &ty.shape)

@@ -3,7 +3,7 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::f64::consts::FRAC_2_PI;
 
-use tosaka_ir::{Op, Scalar, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
 use super::unary::{Stored, ToFixed, either};
 use super::{Operator, operator};

@@ -1,7 +1,7 @@
 //! Sums, differences and products of two tensors.
 
 use tosaka_ir::op::{Rescale, Rounding, RoundingMode};
-use tosaka_ir::{Declared, Op, Scalar, Value};
+use tosaka_ir::{Declared, Op, OpBuilder, Scalar, Value};
 
 use super::{Operator, operator};
 use crate::tfl::build::MUL;

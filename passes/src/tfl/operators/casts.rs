@@ -1,7 +1,7 @@
 //! Changes of type and of encoding.
 
 use tosaka_ir::op::{Encoding, Extremum, NanMode, RoundingMode};
-use tosaka_ir::{Declared, Number, Op, Scalar, Tensor, TensorType, Value};
+use tosaka_ir::{Declared, Number, Op, OpBuilder, Scalar, Tensor, TensorType, Value};
 
 use super::{Operator, operator};
 use crate::tfl::build::MUL;

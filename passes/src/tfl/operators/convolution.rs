@@ -1,7 +1,7 @@
 //! Convolutions.
 
 use tosaka_ir::op::{Conv, RoundingMode, TransposeConv};
-use tosaka_ir::{Op, Scalar, Shape, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Shape, Value};
 
 use super::window::{Placed, expect_rank};
 use super::{Operator, operator};

@@ -1,7 +1,7 @@
 //! Division, and division that rounds down.
 
 use tosaka_ir::op::RoundingMode;
-use tosaka_ir::{Op, Scalar, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
 use super::arithmetic::Pair;
 use super::logic::computable;

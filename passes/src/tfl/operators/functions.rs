@@ -1,7 +1,7 @@
 //! Mathematical functions, element by element.
 
 use tosaka_ir::op::Negate;
-use tosaka_ir::{Number, Op, Scalar, Value};
+use tosaka_ir::{Number, Op, OpBuilder, Scalar, Value};
 
 use super::unary::{Stored, either, main_input, plain};
 use super::{Operator, operator};

@@ -1,7 +1,7 @@
 //! Reading and writing at positions that a tensor holds.
 
 use tosaka_ir::op::Axis;
-use tosaka_ir::{Number, Op, Scalar, Value, row_major_strides};
+use tosaka_ir::{Number, Op, OpBuilder, Scalar, Value, row_major_strides};
 
 use super::slicing::entry;
 use super::{Operator, operator};

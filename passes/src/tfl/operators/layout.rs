@@ -1,7 +1,7 @@
 //! The same elements in another shape or order.
 
 use tosaka_ir::op::Reshape;
-use tosaka_ir::{Op, Scalar, Shape, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Shape, Value};
 
 use super::{Operator, operator};
 use crate::tfl::movement::ANY_TYPE;

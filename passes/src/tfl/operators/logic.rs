@@ -1,7 +1,7 @@
 //! Comparisons, choices and logic.
 
 use tosaka_ir::op::{Extremum, NanMode};
-use tosaka_ir::{Op, Scalar, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
 use super::{Operator, operator};
 use crate::tfl::fixed_point::Multiplier;

@@ -1,11 +1,10 @@
 //! Products of matrices.
 
 use tosaka_ir::op::RoundingMode;
-use tosaka_ir::{Scalar, Shape, Value};
+use tosaka_ir::{OpBuilder, Scalar, Shape, Value, shape_with_rank};
 
 use super::window::expect_rank;
 use super::{Operator, operator};
-use crate::tfl::build::with_rank;
 use crate::tfl::quantized::UNBOUNDED;
 use crate::tfl::sums::{Product, Term, factors};
 use crate::tfl::{Operand, Result, Runtime, Writer};
@@ -68,7 +67,7 @@ fn batch_matmul(g: &mut Writer) -> Result<Vec<Value>> {
     if of_b[..rank - 2].iter().all(|&extent| extent == 1) {
         // One matrix serves every batch, so those are only more rows.
         a.value = g.reshape(a.value, &[1, left.ty.count() / of_a[rank - 1], of_a[rank - 1]])?;
-        b.value = g.reshape(b.value, &with_rank(&of_b[rank - 2..], 3))?;
+        b.value = g.reshape(b.value, &shape_with_rank(&of_b[rank - 2..], 3))?;
     } else {
         (a.value, b.value) = (stacked(g, a.value, &batches)?, stacked(g, b.value, &batches)?);
     }

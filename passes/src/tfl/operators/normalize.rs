@@ -1,6 +1,6 @@
 //! Dividing by the size of the neighbours along the last axis.
 
-use tosaka_ir::{Number, Op, Value};
+use tosaka_ir::{Number, Op, OpBuilder, Value};
 
 use super::softmax::{last_axis, row_sums};
 use super::unary::{Stored, UNIT, either, plain};

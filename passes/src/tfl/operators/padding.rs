@@ -1,6 +1,6 @@
 //! Borders around a tensor, and the operators that trade a padded image's pixels for batches.
 
-use tosaka_ir::{Number, Scalar, Value};
+use tosaka_ir::{Number, OpBuilder, Scalar, Value};
 
 use super::layout::quotient;
 use super::{Operator, operator};

@@ -1,7 +1,7 @@
 //! Pools. The quantized ones work on stored values, whatever the scales are.
 
 use tosaka_ir::op::{AvgPool, MaxPool, NanMode};
-use tosaka_ir::{Op, Scalar, Shape, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Shape, Value};
 
 use super::window::Placed;
 use super::{Operator, operator};

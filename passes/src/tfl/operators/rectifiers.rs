@@ -1,6 +1,6 @@
 //! Activations that are made of straight lines.
 
-use tosaka_ir::{Op, Scalar, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
 use super::unary::{Stored, UNIT, either, narrow};
 use super::{Operator, operator};

@@ -1,7 +1,7 @@
 //! Totals, extremes and their places along axes.
 
 use tosaka_ir::op::{Axis, AxisExtremum, NanMode, Negate, Rescale, RoundingMode};
-use tosaka_ir::{Number, Op, Scalar, Shape, Value};
+use tosaka_ir::{Number, Op, OpBuilder, Scalar, Shape, Value};
 
 use super::divide::truncated;
 use super::layout::axes;

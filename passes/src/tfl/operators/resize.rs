@@ -5,7 +5,7 @@ mod taps;
 
 use taps::{BITS, Grid, ONE, Stretch, Tap};
 use tosaka_ir::op::{Rescale, Resize, ResizeMode, RightShift, RoundingMode};
-use tosaka_ir::{Op, ResizeTap, Scalar, Tensor, TensorType, Value, infer_shape, resize_taps};
+use tosaka_ir::{Op, OpBuilder, ResizeTap, Scalar, Tensor, TensorType, Value, infer_shape, resize_taps};
 
 use super::layout::image;
 use super::{Operator, operator};

@@ -1,10 +1,9 @@
 //! Shapes as tensors, and tensors made from shapes. Shapes are static, so all of these are known at import.
 
-use tosaka_ir::{Number, Scalar, Tensor, TensorType, Value};
+use tosaka_ir::{Number, OpBuilder, Scalar, Tensor, TensorType, Value, shape_with_rank};
 
 use super::padding::stored_zero;
 use super::{Operator, operator};
-use crate::tfl::build::with_rank;
 use crate::tfl::movement::{ANY_TYPE, positions};
 use crate::tfl::{Result, Writer};
 
@@ -30,7 +29,7 @@ fn rank(g: &mut Writer) -> Result<Vec<Value>> {
 
 fn broadcast_args(g: &mut Writer) -> Result<Vec<Value>> {
     let (a, b) = (g.sizes(0, "a shape", 1)?, g.sizes(1, "a shape", 1)?);
-    let pairs = with_rank(&a, b.len()).into_iter().zip(with_rank(&b, a.len()));
+    let pairs = shape_with_rank(&a, b.len()).into_iter().zip(shape_with_rank(&b, a.len()));
     let shape: Option<Vec<_>> = pairs.map(|(a, b)| (a == b || a.min(b) == 1).then_some(a.max(b))).collect();
     as_tensor(g, &shape.ok_or_else(|| format!("{a:?} and {b:?} cannot be broadcast together"))?)
 }

@@ -1,7 +1,7 @@
 //! Parts cut out of a tensor.
 
 use tosaka_ir::op::RightShift;
-use tosaka_ir::{Number, Op, Shape, Value};
+use tosaka_ir::{Number, Op, OpBuilder, Shape, Value};
 
 use super::layout::quotient;
 use super::{Operator, operator};

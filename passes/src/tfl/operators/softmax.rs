@@ -3,7 +3,7 @@
 use std::f64::consts::LN_2;
 
 use tosaka_ir::op::{Axis, AxisExtremum, NanMode};
-use tosaka_ir::{Op, Scalar, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
 use super::unary::{Stored, ToFixed, UNIT, either, narrow};
 use super::{Operator, operator};

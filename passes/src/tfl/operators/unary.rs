@@ -1,7 +1,7 @@
 //! What the operators of one tensor share: their types, and the ways from its stored values to the result's.
 
 use tosaka_ir::op::{Rescale, RoundingMode};
-use tosaka_ir::{Op, Scalar, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
 use super::operators;
 use crate::tfl::fixed_point::Multiplier;

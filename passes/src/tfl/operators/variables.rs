@@ -3,7 +3,8 @@
 use indexmap::IndexSet;
 use tosaka_ir::op::VariableAccess;
 use tosaka_ir::{
-    Graph, Interpreter, Location, Number, Op, Program, Scalar, Shape, Tensor, TensorType, Value, Variable,
+    Graph, Interpreter, Location, Number, Op, OpBuilder, Program, Scalar, Shape, Tensor, TensorType, Value,
+    Variable,
 };
 
 use super::{Operator, operator};

@@ -1,6 +1,6 @@
 //! Where the window of a convolution or a pool goes.
 
-use tosaka_ir::{Node, Op, Shape, Value};
+use tosaka_ir::{Node, Op, OpBuilder, Shape, Value};
 
 use crate::tfl::{Result, Writer};
 

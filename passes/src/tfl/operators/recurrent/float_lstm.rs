@@ -1,7 +1,7 @@
 //! An LSTM's arithmetic in floats.
 
 use tosaka_ir::op::Axis;
-use tosaka_ir::{Number, Op, Scalar, Tensor, Value};
+use tosaka_ir::{Number, Op, OpBuilder, Scalar, Tensor, Value};
 
 use super::activate;
 use super::lstm::{Arithmetic, Gate, Lstm, clip};

@@ -4,7 +4,7 @@ use std::iter::repeat_n;
 
 use tosaka_ir::module::{Attribute, QuantKind, Type};
 use tosaka_ir::op::{Rescale, RoundingMode};
-use tosaka_ir::{Op, Scalar, Tensor, TensorType, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Tensor, TensorType, Value};
 
 use super::lstm::{Arithmetic, CELL_STATE, Gate, Lstm, OUTPUT_STATE, clip};
 use super::sequence::{Order, Sequence};

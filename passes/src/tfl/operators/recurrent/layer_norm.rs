@@ -1,7 +1,7 @@
 //! The layer normalization of LiteRT's integer LSTM, with its 64-bit sums in pieces that fit 32 bits.
 
 use tosaka_ir::op::Axis;
-use tosaka_ir::{Op, Scalar, Tensor, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Tensor, Value};
 
 use super::weights::Weights;
 use crate::tfl::build::MUL;

@@ -1,6 +1,6 @@
 //! The parts of an LSTM and how they are wired, whatever its arithmetic.
 
-use tosaka_ir::{Scalar, Tensor, TensorType, Value};
+use tosaka_ir::{OpBuilder, Scalar, Tensor, TensorType, Value};
 
 use super::float_lstm::Float;
 use super::integer_lstm::Integer;

@@ -10,7 +10,7 @@ mod svdf;
 mod weights;
 
 use sequence::Sequence;
-use tosaka_ir::{Op, Scalar, TensorType, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, TensorType, Value};
 use weights::Weights;
 
 use super::{Operator, operator};

@@ -2,7 +2,7 @@
 
 use std::{array, mem};
 
-use tosaka_ir::{Graph, Number, Op, Scalar, Tensor, TensorType, Value};
+use tosaka_ir::{Graph, Number, Op, OpBuilder, Scalar, Tensor, TensorType, Value};
 
 use super::State;
 use crate::tfl::{Result, Writer};

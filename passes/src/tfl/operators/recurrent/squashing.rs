@@ -3,7 +3,7 @@
 //! It computes them in fixed point, with roundings that no short table follows. Full tables would take 64 KB each,
 //! so the program computes them too.
 
-use tosaka_ir::{Op, Value};
+use tosaka_ir::{Op, OpBuilder, Value};
 
 use crate::tfl::build::MUL;
 use crate::tfl::elementary::SHIFT_ROUNDING;

@@ -1,7 +1,7 @@
 //! SVDF: each filter's feature joins a memory of its latest values, and a unit weighs the memories of a few filters.
 
 use tosaka_ir::op::Axis;
-use tosaka_ir::{Op, Scalar, TensorType, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, TensorType, Value};
 
 use super::sequence::Sequence;
 use super::weights::{self, Weights};

@@ -1,7 +1,7 @@
 //! The constants of a recurrent layer. They are held as tensors, since a loop's body is a graph of its own.
 
 use tosaka_ir::op::Axis;
-use tosaka_ir::{Graph, Op, Scalar, Tensor, TensorType, Value, evaluate};
+use tosaka_ir::{Graph, Op, OpBuilder, Scalar, Tensor, TensorType, Value, evaluate};
 
 use crate::tfl::quantized::Affine;
 use crate::tfl::sums::Term;
