@@ -21,7 +21,9 @@ mod verify;
 
 pub use build::{OpBuilder, Outcome, shape_with_rank};
 pub use diagnostic::{Diagnostic, Location, Severity, Span};
-pub use eval::{Fault, Interpreter, ResizeTap, Windows, evaluate, reciprocal_scale, resize_taps};
+pub use eval::{
+    Fault, Interpreter, ResizeTap, Windows, evaluate, multiplier_and_shift, reciprocal_scale, resize_taps,
+};
 pub use export::export;
 pub use graph::{Graph, Interval, Node, Port, Program, Quantization, TensorName, Value, Variable};
 pub use import::{

@@ -17,3 +17,7 @@ pub const MAX_OPS: usize = 1 << 21;
 
 /// This many operands and results count as one more op, so that wide ops cannot get around [`MAX_OPS`].
 pub const VALUES_PER_OP: usize = 8;
+
+/// The shifts that a rescale allows.
+pub const MIN_SHIFT: i64 = 2;
+pub const MAX_SHIFT: i64 = 62;

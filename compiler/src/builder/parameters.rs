@@ -1,15 +1,12 @@
 //! Completes an op's parameters, and types them. TOSA gives a name one meaning in every op, so this goes by names.
 
+use tosaka_ir::limits::MIN_SHIFT;
 use tosaka_ir::op::Field;
 use tosaka_ir::{self as ir, Number, OpKind, Scalar};
 
 use super::edges::SCALARS;
 use super::{Op, fault};
 use crate::Attribute;
-
-/// The shifts that `rescale` allows.
-const MIN_SHIFT: i64 = 2;
-const MAX_SHIFT: i64 = 62;
 
 pub(super) struct Parameters<'a> {
     kind: OpKind,
@@ -93,7 +90,10 @@ impl<'a> Parameters<'a> {
         let pair = |&scale: &f64| {
             let range =
                 || format!("a scale must be at least 0 and below 2^{}, found {scale:?}", bits - MIN_SHIFT);
-            multiplier_and_shift(scale, bits).ok_or_else(|| self.fault(range()))
+            // Negative zero counts as zero.
+            ir::multiplier_and_shift(scale.abs(), bits)
+                .filter(|_| scale >= 0.0)
+                .ok_or_else(|| self.fault(range()))
         };
         let (multipliers, shifts): (Vec<_>, Vec<_>) = scales.iter().map(pair).collect::<Result<_, _>>()?;
         self.given.extend([("multiplier".into(), multipliers.into()), ("shift".into(), shifts.into())]);
@@ -166,11 +166,4 @@ fn numbers(value: &Attribute, element: Scalar) -> Option<Vec<Number>> {
         Attribute::Bool(value) if element == Scalar::Bool => Some(vec![Number::Int((*value).into())]),
         _ => None,
     }
-}
-
-/// The nearest `multiplier / 2^shift` with the greatest shift that leaves the multiplier within `bits`.
-fn multiplier_and_shift(scale: f64, bits: i64) -> Option<(i64, i64)> {
-    let at = |shift: i64| ((scale * (1i64 << shift) as f64).round(), shift);
-    let fits = |&(multiplier, _): &(f64, i64)| scale >= 0.0 && multiplier < (1i64 << bits) as f64;
-    (MIN_SHIFT..=MAX_SHIFT).rev().map(at).find(fits).map(|(multiplier, shift)| (multiplier as i64, shift))
 }

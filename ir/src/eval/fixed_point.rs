@@ -1,6 +1,7 @@
 //! Integer arithmetic that stands in for real numbers: scaling and table lookup.
 
 use super::element::{load, store};
+use crate::limits::{MAX_SHIFT, MIN_SHIFT};
 use crate::op::{Encoding, Rescale, RoundingMode};
 use crate::{Scalar, Tensor, TensorType};
 
@@ -47,6 +48,20 @@ pub fn table(input: &Tensor, table: &Tensor, ty: &TensorType) -> Tensor {
     store(ty, positions.map(interpolate))
 }
 
+/// `factor` as `multiplier / 2^shift`, with `bits` significant bits where the shift allows.
+///
+/// A factor too small for the greatest shift loses its low bits, by truncation. One that is too large, negative or
+/// NaN gives `None`.
+pub fn multiplier_and_shift(factor: f64, bits: i64) -> Option<(i64, i64)> {
+    let exponent = (factor.to_bits() >> 52) as i64 - 1022;
+    let fraction = f64::from_bits(factor.to_bits() & ((1 << 52) - 1) | 1022 << 52);
+    let rounded = (fraction * (1i64 << bits) as f64).round() as i64;
+    let carry = rounded >> bits;
+    let (multiplier, shift) = (rounded >> carry, bits - exponent - carry);
+    let excess = (shift - MAX_SHIFT).clamp(0, 63);
+    (shift >= MIN_SHIFT).then_some((multiplier >> excess, shift.min(MAX_SHIFT)))
+}
+
 /// The multiplier and shift with which an average pool divides by `count`, which is at least 1.
 pub fn reciprocal_scale(count: usize) -> (i64, i64) {
     let bits = count.next_power_of_two().ilog2();
@@ -82,4 +97,24 @@ pub fn saturate(value: i64, scalar: Scalar) -> i64 {
 /// The bits that `scalar` keeps of `value`, read as unsigned.
 pub fn zero_extend(value: i64, scalar: Scalar) -> i64 {
     value & (u64::MAX >> (64 - scalar.bits())) as i64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::multiplier_and_shift;
+
+    #[test]
+    fn multipliers_round_carry_and_meet_the_limits_of_the_shift() {
+        assert_eq!(multiplier_and_shift(1.0, 31), Some((1 << 30, 30)));
+        assert_eq!(multiplier_and_shift(0.1, 31), Some((1_717_986_918, 34)));
+        assert_eq!(multiplier_and_shift(0.999_999, 15), Some((1 << 14, 14)));
+        assert_eq!(multiplier_and_shift(2f64.powi(-62), 31), Some((1, 62)));
+        assert_eq!(multiplier_and_shift(0.0, 31), Some((0, 62)));
+        assert_eq!(multiplier_and_shift(2f64.powi(28), 31), Some((1 << 30, 2)));
+        assert_eq!(multiplier_and_shift(2f64.powi(29), 31), None);
+        assert_eq!(multiplier_and_shift(1.75 * 2f64.powi(-62), 31), Some((1, 62)));
+        assert_eq!(multiplier_and_shift(-1.0, 31), None);
+        assert_eq!(multiplier_and_shift(f64::NAN, 31), None);
+        assert_eq!(multiplier_and_shift(f64::INFINITY, 31), None);
+    }
 }

@@ -1,10 +1,9 @@
 //! TFLite's fixed-point arithmetic, on numbers at compile time and on tensors of `i32`.
 
 use tosaka_ir::op::{Rescale, RoundingMode};
-use tosaka_ir::{Op, OpBuilder, Scalar, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Value, multiplier_and_shift};
 
 use super::{Result, Writer};
-use crate::rules::insert_rescales::multiplier_and_shift;
 
 /// The factor `mantissa * 2^(exponent - 31)`.
 #[derive(Clone, Copy, Debug, PartialEq)]

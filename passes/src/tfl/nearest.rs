@@ -4,12 +4,11 @@
 //! every step. Where no multiplier gets all steps right, the few sums that would go wrong are moved by one beforehand.
 
 use tosaka_ir::op::RoundingMode;
-use tosaka_ir::{Declared, Op, OpBuilder, Scalar, Tensor, TensorType, Value};
+use tosaka_ir::{Declared, Op, OpBuilder, Scalar, Tensor, TensorType, Value, multiplier_and_shift};
 
 use super::build::MUL;
 use super::quantized::{Affine, stored_range};
 use super::{Result, Writer, long_product};
-use crate::rules::insert_rescales::multiplier_and_shift;
 
 /// The changes to the nearest multiplier that are tried.
 const NUDGES: [i64; 7] = [0, 1, -1, 2, -2, 3, -3];

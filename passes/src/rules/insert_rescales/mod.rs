@@ -17,7 +17,6 @@ use tosaka_ir::{Op, OpBuilder, Scalar};
 
 use crate::Rule;
 use crate::optimize::egraph::{Bind, Builder, Value};
-pub(crate) use requantize::multiplier_and_shift;
 
 /// The rules of rescale insertion, in the order in which they are applied.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {

@@ -1,25 +1,11 @@
 //! Moving integers from one encoding to another, which every other step is built on.
 
+use tosaka_ir::limits::{MAX_SHIFT, MIN_SHIFT};
 use tosaka_ir::op::{Clamp, Encoding, Extremum, NanMode, Rescale, RoundingMode};
-use tosaka_ir::{Number, Op, OpBuilder, Scalar, Shape, Tensor, TensorType};
+use tosaka_ir::{Number, Op, OpBuilder, Scalar, Shape, Tensor, TensorType, multiplier_and_shift};
 
 use super::{Stored, Wanted, full_range};
 use crate::optimize::egraph::{Builder, Value};
-
-/// The shifts that TOSA allows.
-const MIN_SHIFT: i64 = 2;
-const MAX_SHIFT: i64 = 62;
-
-/// `factor` as `multiplier / 2^shift`, with `bits` significant bits where the shift allows.
-pub(crate) fn multiplier_and_shift(factor: f64, bits: i64) -> Option<(i64, i64)> {
-    let exponent = (factor.to_bits() >> 52) as i64 - 1022;
-    let fraction = f64::from_bits(factor.to_bits() & ((1 << 52) - 1) | 1022 << 52);
-    let rounded = (fraction * (1i64 << bits) as f64).round() as i64;
-    let carry = rounded >> bits;
-    let (multiplier, shift) = (rounded >> carry, bits - exponent - carry);
-    let excess = (shift - MAX_SHIFT).clamp(0, 63);
-    (shift >= MIN_SHIFT).then_some((multiplier >> excess, shift.min(MAX_SHIFT)))
-}
 
 impl Builder<'_> {
     /// The stored values nearest to those of `x`, saturated. A factor that TOSA cannot express is an error.
@@ -201,21 +187,4 @@ pub(super) fn combine(
             (0..counts[0].max(counts[1])).map(|index| (scale(a.channel(index).0, b.channel(index).0), 0));
         Encoding::new(channels, a.axis().or(b.axis()), range)
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::multiplier_and_shift;
-
-    #[test]
-    fn multipliers_round_carry_and_meet_the_limits_of_the_shift() {
-        assert_eq!(multiplier_and_shift(1.0, 31), Some((1 << 30, 30)));
-        assert_eq!(multiplier_and_shift(0.1, 31), Some((1_717_986_918, 34)));
-        assert_eq!(multiplier_and_shift(0.999_999, 15), Some((1 << 14, 14)));
-        assert_eq!(multiplier_and_shift(2f64.powi(-62), 31), Some((1, 62)));
-        assert_eq!(multiplier_and_shift(0.0, 31), Some((0, 62)));
-        assert_eq!(multiplier_and_shift(2f64.powi(28), 31), Some((1 << 30, 2)));
-        assert_eq!(multiplier_and_shift(2f64.powi(29), 31), None);
-        assert_eq!(multiplier_and_shift(f64::INFINITY, 31), None);
-    }
 }
