@@ -1,11 +1,10 @@
 //! Rescale insertion, which makes a program with quantized arithmetic into standard TOSA.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use tosaka_ir::op::Category;
 use tosaka_ir::{Diagnostic, Graph, Location, Node, Op, OpKind, Program, Severity, TensorType};
 
-use crate::optimize::block::Block;
 use crate::optimize::rewrite_whole;
 use crate::rules::insert_rescales;
 use crate::{CostModel, Operand, Optimized};
@@ -23,28 +22,6 @@ pub fn insert_rescales(program: &Program) -> Result<(Optimized, Vec<Diagnostic>)
     let lowered = rewrite_whole(program, insert_rescales::rules(), &FewestFloats)?;
     let warnings = left_in_float(&program.graph, &lowered.program.graph);
     Ok((lowered, warnings))
-}
-
-/// The errors that rules have found, each under the name of the op whose result was being quantized.
-pub(crate) fn refusals(block: &Block) -> Vec<Diagnostic> {
-    let (graph, refusals) = (block.source, &block.egraph.analysis.refusals);
-    if refusals.is_empty() {
-        return Vec::new();
-    }
-    let last_at: HashMap<Location, &Node> = graph.nodes().iter().map(|node| (node.location, node)).collect();
-    let name = |location: &Location| {
-        let mut node = *last_at.get(location)?;
-        while matches!(node.op, Op::Quantize(_) | Op::Clamp(_))
-            && let Some(producer) = graph.producer(node.operands[0]).filter(|producer| !is_cast(producer))
-        {
-            node = producer;
-        }
-        Some(node.op.kind())
-    };
-    let error = |(location, why): (&Location, &String)| {
-        Diagnostic::error(*location, format!("{}: {why}", name(location).unwrap_or(OpKind::Quantize).name()))
-    };
-    refusals.iter().map(error).collect()
 }
 
 /// Prefers any integer form to one in floats, and then the fewest elements computed.

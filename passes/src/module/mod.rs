@@ -3,7 +3,7 @@
 mod decompose;
 mod edit;
 pub mod quant;
-pub mod upgrade;
+pub(crate) mod upgrade;
 
 use tosaka_ir::module::Module;
 use tosaka_ir::{Diagnostic, Severity, VerifyOptions, infer_shapes, verify};

@@ -1,23 +1,25 @@
 //! Equality saturation. Each block of a program is loaded into an e-graph. Rules add equal forms of its values, a
 //! [`CostModel`] prices them, and the cheapest legal choice is written out as a block again.
 
-pub mod block;
-pub mod cost;
-pub mod egraph;
-pub mod explain;
-pub mod extract;
+pub(crate) mod block;
+pub(crate) mod cost;
+pub(crate) mod egraph;
+pub(crate) mod explain;
+mod extract;
 mod fold;
-pub mod price;
-pub mod report;
-pub mod saturate;
-pub mod stretch;
-pub mod survey;
-pub mod write_back;
+mod price;
+mod refusals;
+pub(crate) mod report;
+pub(crate) mod saturate;
+mod stretch;
+pub(crate) mod survey;
+mod write_back;
 
 use tosaka_ir::{Diagnostic, Graph, Program};
 
-use crate::{CostModel, Report, Rule, Stage, rescales, rules};
+use crate::{CostModel, Report, Rule, Stage, rules};
 use block::Block;
+use refusals::refusals;
 use saturate::Rewrites;
 
 /// How far [`optimize_with`] goes.
@@ -119,7 +121,7 @@ impl<'a> Optimizer<'a> {
         let mut block = Block::load(source);
         block.egraph.analysis.history = self.options.explain.then(Vec::new);
         self.rewrites.saturate(&mut block.egraph, &mut self.report);
-        self.errors.extend(rescales::refusals(&block));
+        self.errors.extend(refusals(&block));
         let (problem, terms) = price::price(&block, self.costs, self.options);
         let choice = extract::extract(&problem);
         if self.options.explain {

@@ -6,7 +6,7 @@ use tosaka_ir::{Graph, Interval, Node, Op, Value};
 
 use super::plan::Plan;
 use super::roles::Role;
-use super::{scalar, with_scalar};
+use super::{STATED_MASK, scalar, with_scalar};
 
 /// Less than the usual masks of -1e4 and beyond, after the scaling of attention scores.
 pub(super) const HUGE: f32 = 1e3;
@@ -14,8 +14,6 @@ pub(super) const HUGE: f32 = 1e3;
 const GAP: f32 = 32.0;
 /// No type could hold such a mask beside ordinary values, so in an output its exact value does not count.
 const HIDDEN: f32 = -1e8;
-/// What a model's text gives as a mask.
-const STATED: f64 = -9e3;
 
 /// Whether a tensor has masks below its ordinary values, and above them.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -84,7 +82,7 @@ pub(super) fn stated_masks(graph: &Graph, plan: &Plan) -> Vec<bool> {
     let mut groups = vec![false; plan.groups.len()];
     for node in graph.nodes().iter().filter(|node| node.results.len() == 1 && may_be[node.result().index()]) {
         let is_mask = |&operand: &Value| match graph.constant(operand) {
-            Some(values) => values.element().is_float() && values.floats().any(|value| value <= STATED),
+            Some(values) => values.element().is_float() && values.floats().any(|value| value <= STATED_MASK),
             None => is_masked[operand.index()],
         };
         let passes = matches!(node.op, Op::Add | Op::Mul(_) | Op::Select | Op::Minimum(_))
@@ -123,16 +121,10 @@ pub(super) fn needed_reach(
     }
 }
 
-/// Whether the op makes a mask of a flag. No rescale has such a factor, but a table can saturate.
-pub(super) fn makes_mask(graph: &Graph, node: &Node) -> bool {
-    matches!(node.op, Op::Mul(_))
-        && with_scalar(graph, node).is_some_and(|(_, factor)| factor.abs() >= -STATED)
-}
-
 /// The scores of a softmax, if `node` asks which of them are masked, as a softmax does that guards against empty rows.
 pub(super) fn tested_scores(graph: &Graph, plan: &Plan, node: &Node) -> Option<Value> {
     (node.op == Op::Equal).then_some(())?;
-    let is_mask = |value| scalar(graph, value).is_some_and(|number| number <= STATED);
+    let is_mask = |value| scalar(graph, value).is_some_and(|number| number <= STATED_MASK);
     let scores = node.operands[usize::from(is_mask(node.operands[0]))];
     let has_softmax =
         plan.readers[scores.index()].iter().any(|&reader| matches!(plan.roles[reader], Role::Idiom(_)));

@@ -16,9 +16,11 @@ mod intervals;
 mod layer;
 mod masks;
 mod noise;
+mod parts;
 mod plan;
 mod precision;
 mod prepare;
+mod ratio;
 mod roles;
 mod scales;
 mod sets;
@@ -28,13 +30,18 @@ mod writer;
 pub use calibration::{Calibrated, Methods, Observe, Visitor, calibrate};
 pub use intervals::infer_ranges;
 pub use masks::may_be_masks;
-pub use noise::{LayerNoise, Noise, Ratio};
+pub use noise::{LayerNoise, Noise};
+pub use parts::{Part, Parts, label_parts};
 pub use plan::Plan;
-pub use precision::{Aim, Blame, Changes, Effects, Part, Parts, Simulate, Simulation, choose, label_parts};
+pub use precision::{Aim, Blame, Changes, Effects, Simulate, Simulation, choose};
 pub use prepare::{fake_quants_to_ranges, is_calibrated, prepare};
+pub use ratio::Ratio;
 pub use types::{Edges, Typed, assign_types};
 
 use tosaka_ir::{Graph, Node, Scalar, Value};
+
+/// A constant of the model that is this low or lower counts as a mask.
+const STATED_MASK: f64 = -9e3;
 
 /// Whether `value` is a float that is computed at run time.
 fn is_activation(graph: &Graph, value: Value) -> bool {

@@ -5,8 +5,7 @@ use tosaka_ir::{Graph, Node, Op, Scalar, Value};
 
 use super::functions::{self, Function};
 use super::idioms::Idiom;
-use super::masks::makes_mask;
-use super::{is_activation, with_scalar};
+use super::{STATED_MASK, is_activation, with_scalar};
 
 #[derive(Clone, Debug)]
 pub(super) enum Role {
@@ -107,4 +106,10 @@ fn own_role(graph: &Graph, node: &Node) -> Role {
         ) => Role::Pick,
         _ => Role::Float,
     }
+}
+
+/// Whether the op makes a mask of a flag. No rescale has such a factor, but a table can saturate.
+fn makes_mask(graph: &Graph, node: &Node) -> bool {
+    matches!(node.op, Op::Mul(_))
+        && with_scalar(graph, node).is_some_and(|(_, factor)| factor.abs() >= -STATED_MASK)
 }

@@ -36,7 +36,7 @@ mod depthwise;
 pub(crate) mod float;
 mod fuse;
 mod grouped;
-pub mod insert_rescales;
+pub(crate) mod insert_rescales;
 mod layout;
 mod matmul;
 mod no_ops;

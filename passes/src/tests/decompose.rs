@@ -4,8 +4,7 @@ use tosaka_ir::OpKind::{self, *};
 use tosaka_ir::op::{self, Conv};
 use tosaka_ir::{Op, Scalar, Shape, Value};
 
-use super::rules::{epilogue, sample};
-use super::sketch::{INT8, INT16, Sketch, Types};
+use super::sketch::{INT8, INT16, Sketch, Types, epilogue, sample};
 use super::{kinds, optimize_checked};
 use crate::{CostTable, optimize};
 

@@ -7,7 +7,7 @@ use egg::Id;
 use tosaka_ir::op::{Category, Matmul};
 use tosaka_ir::{Op, OpKind, Program, Scalar, Tensor, Value, evaluate};
 
-use super::sketch::{INT8, INT16, Sketch, Types};
+use super::sketch::{INT8, INT16, Sketch, Types, any_clamp, epilogue, sample};
 use super::{chains, decompose, layouts, optimize_checked, same};
 use crate::optimize::block::Block;
 use crate::optimize::egraph::{Context, Head};
@@ -69,12 +69,6 @@ fn random_programs_keep_their_answers_in_standard_ops_without_transposed_convolu
             assert!(!matches!(graph.ty(node.result()).element, Scalar::I4 | Scalar::I48), "seed {seed}");
         }
     }
-}
-
-pub(super) fn sample(seed: u64, generate: fn(&mut Sketch) -> Value) -> (Program, Vec<Tensor>) {
-    let mut sketch = Sketch::new(seed);
-    let output = generate(&mut sketch);
-    sketch.finish(&[output])
 }
 
 /// With a NaN or an infinity in the first input, if that holds floats. No form may carry it to more outputs.
@@ -145,29 +139,6 @@ fn reshaped_matmul(s: &mut Sketch) -> Value {
     let shape = s.pick(&[[6, 4], [4, 6], [3, 8]]);
     let reshaped = s.reshape(sums, &shape);
     epilogue(s, reshaped)
-}
-
-/// Some of a rescale, a clamp and a table.
-pub(super) fn epilogue(s: &mut Sketch, mut x: Value) -> Value {
-    if !s.graph.ty(x).element.is_float() {
-        if s.rng.u8(..4) == 0 {
-            return x;
-        }
-        x = s.rescale(x);
-    }
-    if s.rng.bool() {
-        x = any_clamp(s, x);
-    }
-    if s.graph.ty(x).element == Scalar::I8 && s.rng.bool() {
-        let table = s.constant(&[256], Scalar::I8);
-        x = s.op(Op::Table, &[x, table], Scalar::I8);
-    }
-    x
-}
-
-fn any_clamp(s: &mut Sketch, x: Value) -> Value {
-    let [a, b] = [(); 2].map(|()| s.number(s.graph.ty(x).element));
-    s.clamp(x, a.min(b), a.max(b))
 }
 
 fn layout_chain(s: &mut Sketch) -> Value {

@@ -2,7 +2,7 @@
 
 mod constants;
 mod fake_quant;
-pub mod formulas;
+mod formulas;
 mod signatures;
 mod unsigned;
 

@@ -98,3 +98,7 @@ fn missing(name: &str) -> String {
 fn must_be(name: &str, what: &str) -> String {
     format!("attribute '{name}' must be {what}")
 }
+
+pub(super) fn string(text: &str) -> Attribute {
+    Attribute::String(text.into())
+}

@@ -9,8 +9,8 @@ use tosaka_ir::module::{
 };
 use tosaka_ir::{Diagnostic, Location, Severity, Shape, ShapeInference, limits};
 
-use super::attributes::dense;
-use super::{Era, Obstacle, spelling, steps};
+use super::attributes::{dense, string};
+use super::{Era, Obstacle, steps};
 use crate::module::edit::remove_unused;
 
 pub(super) struct Rewriter {
@@ -79,7 +79,7 @@ impl Rewriter {
                 "TOSA 1.0 has no form for this op, so it becomes a tosa.custom, which cannot be run",
             ),
         });
-        spelling::as_custom(op)
+        as_custom(op)
     }
 
     fn learn(&mut self, op: &Operation) {
@@ -174,6 +174,16 @@ impl Rewriter {
         }
         Ok(self.shape(&sizes(dims)))
     }
+}
+
+/// An op that nothing looks into, which keeps the old op's name and attributes as text.
+fn as_custom(op: Operation) -> Operation {
+    let attributes = [
+        ("domain_name".into(), string("tosa")),
+        ("implementation_attrs".into(), string(&Attribute::Dictionary(op.attributes).to_string())),
+        ("operator_name".into(), string(op.name.trim_start_matches("tosa."))),
+    ];
+    Operation { name: "tosa.custom".into(), attributes: attributes.into(), ..op }
 }
 
 /// The type that holds a quantized element's bits, or else the element type itself.

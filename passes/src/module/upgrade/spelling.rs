@@ -2,7 +2,7 @@
 
 use tosaka_ir::module::{Attribute, Operation, TensorType, Type};
 
-use super::attributes::{array, integers, set, take};
+use super::attributes::{array, integers, set, string, take};
 use super::rewriter::{indices, sizes};
 use super::{Obstacle, Rewriter};
 
@@ -71,16 +71,6 @@ pub(super) fn custom(_: &mut Rewriter, op: &mut Operation) -> Result<(), Obstacl
     Ok(())
 }
 
-/// An op that nothing looks into, which keeps the old op's name and attributes as text.
-pub(super) fn as_custom(op: Operation) -> Operation {
-    let attributes = [
-        ("domain_name".into(), string("tosa")),
-        ("implementation_attrs".into(), string(&Attribute::Dictionary(op.attributes).to_string())),
-        ("operator_name".into(), string(op.name.trim_start_matches("tosa."))),
-    ];
-    Operation { name: "tosa.custom".into(), attributes: attributes.into(), ..op }
-}
-
 /// The name was once `name`, and `type` once held the shape too.
 pub(super) fn variable(_: &mut Rewriter, op: &mut Operation) -> Result<(), Obstacle> {
     match take(op, "name") {
@@ -95,8 +85,4 @@ pub(super) fn variable(_: &mut Rewriter, op: &mut Operation) -> Result<(), Obsta
         set(op, "type", Attribute::Type(element));
     }
     Ok(())
-}
-
-fn string(text: &str) -> Attribute {
-    Attribute::String(text.into())
 }

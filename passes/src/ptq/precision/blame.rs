@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use tosaka_ir::Value;
 
-use crate::ptq::noise::{LayerNoise, decibels};
+use crate::ptq::noise::LayerNoise;
 use crate::ptq::plan::Plan;
+use crate::ptq::ratio::decibels;
 
 /// The noise that each gives the worst part of the outputs, as a share of that part's energy.
 #[derive(Default)]

@@ -6,7 +6,8 @@ use tosaka_ir::{Graph, Scalar, Value};
 
 use super::blame::Blame;
 use super::changes::{Changes, Precision};
-use super::effects::{Effects, Shares, greatest, scaled, sum};
+use super::effects::Effects;
+use super::shares::{Shares, greatest, scaled, sum};
 use super::time::{conversion_cycles, cycles};
 use crate::ptq::plan::{Plan, tables};
 

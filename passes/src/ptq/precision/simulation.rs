@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use tosaka_ir::op::{Encoding, Extremum, Mul, NanMode, Slice};
 use tosaka_ir::{Location, Op, OpBuilder, Port, Program, Scalar, Shape, TensorType, Value};
 
-use super::parts::Parts;
 use super::time::multiply_adds;
 use crate::ptq::masks::tested_scores;
+use crate::ptq::parts::Parts;
 use crate::ptq::plan::{Plan, is_contraction};
 use crate::ptq::writer::{Writer, with_graph};
 

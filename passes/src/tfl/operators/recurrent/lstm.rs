@@ -1,12 +1,9 @@
 //! The parts of an LSTM and how they are wired, whatever its arithmetic.
 
-use tosaka_ir::{OpBuilder, Scalar, Tensor, TensorType, Value};
+use tosaka_ir::{OpBuilder, Scalar, Tensor, Value};
 
-use super::float_lstm::Float;
-use super::integer_lstm::Integer;
 use super::sequence::{Order, Sequence};
 use super::weights::{self, Weights};
-use super::{Layout, state};
 use crate::tfl::{Result, Runtime, Writer};
 
 pub(super) const OUTPUT_STATE: usize = 18;
@@ -68,27 +65,8 @@ pub(super) trait Arithmetic {
     fn output(&self, g: &mut Writer, gate: Value, cell: Value) -> Result<Value>;
 }
 
-pub(super) fn lower(g: &mut Writer, layout: Layout) -> Result<Vec<Value>> {
-    g.refuse_hybrid(0, 2)?;
-    if g.word("kernel_type", Some("FULL"))? != "FULL" {
-        return Err("only the full kernel is supported".into());
-    }
-    let sequence = layout(g)?;
-    let lstm = Lstm::read(g, &sequence)?;
-    let (arithmetic, cell_element): (&dyn Arithmetic, _) = match lstm.element {
-        Scalar::F32 => (&Float(&lstm), Scalar::F32),
-        _ => (&Integer::read(g, &lstm, &sequence)?, Scalar::I16),
-    };
-    let states = [
-        state(g, OUTPUT_STATE, TensorType::new(&[sequence.batches, lstm.outputs], lstm.element))?,
-        state(g, CELL_STATE, TensorType::new(&[sequence.batches, lstm.cells], cell_element))?,
-    ];
-    let terms = arithmetic.input_terms(g, sequence.rows)?;
-    sequence.scan(g, terms, states, |g, terms, states| lstm.step(g, arithmetic, terms, states))
-}
-
 impl Lstm {
-    fn read(g: &mut Writer, sequence: &Sequence) -> Result<Self> {
+    pub fn read(g: &mut Writer, sequence: &Sequence) -> Result<Self> {
         let element = g.ty(sequence.rows).element;
         let [matrix, vector, bias] = match element {
             Scalar::F32 => [Scalar::F32; 3],
@@ -149,7 +127,7 @@ impl Lstm {
         })
     }
 
-    fn step(
+    pub fn step(
         &self,
         g: &mut Writer,
         math: &dyn Arithmetic,

@@ -9,6 +9,9 @@ mod squashing;
 mod svdf;
 mod weights;
 
+use float_lstm::Float;
+use integer_lstm::Integer;
+use lstm::{Arithmetic, CELL_STATE, Lstm, OUTPUT_STATE};
 use sequence::Sequence;
 use tosaka_ir::{Op, OpBuilder, Scalar, TensorType, Value};
 use weights::Weights;
@@ -17,7 +20,7 @@ use super::{Operator, operator};
 use crate::tfl::{Result, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[
-    operator("lstm", "f32 i8", "The full kernel, with gates of 16 bits.", |g| lstm::lower(g, Sequence::step)),
+    operator("lstm", "f32 i8", "The full kernel, with gates of 16 bits.", |g| lstm(g, Sequence::step)),
     operator("rnn", "f32", "", |g| rnn(g, Sequence::step)),
     operator("svdf", "f32 i8", "Only TFLite Micro runs a state of 8 bits.", svdf::lower),
     operator(
@@ -25,12 +28,31 @@ pub(super) const OPERATORS: &[Operator] = &[
         "f32 i8 i16",
         "TFLite Micro has other gate functions and roundings. Only it runs i16; only LiteRT runs coupled gates, \
          peepholes, projections and layer normalization.",
-        |g| lstm::lower(g, Sequence::steps),
+        |g| lstm(g, Sequence::steps),
     ),
     operator("unidirectional_sequence_rnn", "f32", "", |g| rnn(g, Sequence::steps)),
 ];
 
 type Layout = fn(&mut Writer) -> Result<Sequence>;
+
+fn lstm(g: &mut Writer, layout: Layout) -> Result<Vec<Value>> {
+    g.refuse_hybrid(0, 2)?;
+    if g.word("kernel_type", Some("FULL"))? != "FULL" {
+        return Err("only the full kernel is supported".into());
+    }
+    let sequence = layout(g)?;
+    let lstm = Lstm::read(g, &sequence)?;
+    let (arithmetic, cell_element): (&dyn Arithmetic, _) = match lstm.element {
+        Scalar::F32 => (&Float(&lstm), Scalar::F32),
+        _ => (&Integer::read(g, &lstm, &sequence)?, Scalar::I16),
+    };
+    let states = [
+        state(g, OUTPUT_STATE, TensorType::new(&[sequence.batches, lstm.outputs], lstm.element))?,
+        state(g, CELL_STATE, TensorType::new(&[sequence.batches, lstm.cells], cell_element))?,
+    ];
+    let terms = arithmetic.input_terms(g, sequence.rows)?;
+    sequence.scan(g, terms, states, |g, terms, states| lstm.step(g, arithmetic, terms, states))
+}
 
 fn rnn(g: &mut Writer, layout: Layout) -> Result<Vec<Value>> {
     g.refuse_hybrid(0, 1)?;

@@ -1,29 +1,21 @@
 //! Puts a `qcast` and a `dcast` after each op, and stores the constants as integers.
 
+mod constants;
+mod edges;
+mod names;
+
 use std::collections::BTreeSet;
 
-use tosaka_ir::op::{Category, Encoding, Quantize, Rounding};
-use tosaka_ir::{
-    Diagnostic, Graph, Interval, Location, Node, Op, OpBuilder, Port, Program, Quantization, Scalar, Tensor,
-    TensorName, TensorType, Value,
-};
+pub use edges::Edges;
+use tosaka_ir::op::{Encoding, Quantize, Rounding};
+use tosaka_ir::{Diagnostic, Location, Node, Op, OpBuilder, Program, Scalar, Value};
 
 use super::idioms::Idiom;
-use super::layer::Layer;
-use super::masks::{may_be_masks, tested_scores};
+use super::masks::tested_scores;
 use super::plan::{Plan, is_contraction, with_outputs};
 use super::roles::Role;
-use super::scales::{Scales, WEIGHT_STEPS, spanning, step_of};
+use super::scales::Scales;
 use super::writer::{Writer, with_graph};
-
-/// What the inputs and outputs that were floats become.
-#[derive(Clone, Copy)]
-pub enum Edges<'a> {
-    /// Integers, with their scales in their ports.
-    Integer,
-    /// Floats of the types that they have in this graph.
-    Float(&'a Graph),
-}
 
 /// A program whose ops lie between casts.
 pub struct Typed {
@@ -67,15 +59,6 @@ pub fn assign_types(program: &Program, plan: &Plan, edges: Edges) -> Result<Type
     Ok(Typed { program: Program { inputs, outputs, ..with_graph(program, typer.g.graph) }, observed })
 }
 
-impl Edges<'_> {
-    fn float(self, edge: impl Fn(&Graph) -> Value) -> Option<Scalar> {
-        match self {
-            Self::Integer => None,
-            Self::Float(graph) => Some(graph.ty(edge(graph)).element),
-        }
-    }
-}
-
 struct Typer<'a> {
     /// The twin of a stored value is its `dcast`.
     g: Writer<'a>,
@@ -85,43 +68,6 @@ struct Typer<'a> {
 }
 
 impl Typer<'_> {
-    fn input(&mut self, input: Value, port: &mut Port, float: Option<Scalar>) {
-        let ty = self.g.source.ty(input);
-        match (self.scales.at_edge(input), float) {
-            (Some((encoding, Scalar::I32)), None) => {
-                // Small features may stand beside large ones, and the caller saturates what is out of range.
-                let encoding = encoding.map(encoding.range, |scale, zero| (scale / 32.0, zero));
-                port.quantization = Some((&encoding).into());
-                let stored = self.g.graph.add_input(ty.with_element(Scalar::I32));
-                let real = self.dequantize(stored, encoding);
-                self.g.define(input, real);
-            }
-            (Some((encoding, element)), None) => {
-                port.quantization = Some(encoding.into());
-                let stored = self.g.graph.add_input(ty.with_element(element));
-                self.define_stored(input, stored);
-            }
-            _ => {
-                let twin = self.g.graph.add_input(ty.with_element(float.unwrap_or(ty.element)));
-                let twin = self.g.cast(twin, ty.element);
-                self.store(input, twin);
-            }
-        }
-    }
-
-    fn output(&mut self, output: Value, port: &mut Port, float: Option<Scalar>) -> Value {
-        if let (Some((stored, encoding)), None) = (self.stored(output), float) {
-            port.quantization = Some((&encoding).into());
-            return stored;
-        }
-        let twin = self.g.twin(output);
-        if let (Some((encoding, element)), None) = (self.scales.at_edge(output), float) {
-            port.quantization = Some(encoding.into());
-            return self.quantize(twin, encoding.clone(), element);
-        }
-        self.g.cast(twin, float.unwrap_or(self.g.graph.ty(twin).element))
-    }
-
     fn node(&mut self, node: &Node, role: &Role) -> Result<(), String> {
         self.g.location = node.location;
         if let Some(is_masked) = self.masked_elements(node) {
@@ -169,38 +115,6 @@ impl Typer<'_> {
             self.store(result, real);
         }
         Ok(())
-    }
-
-    /// Tensors that are meant to saturate lose their names, since they no longer stand for the float ones.
-    fn keep_names(&mut self) {
-        let (source, plan) = (self.g.source, self.plan);
-        let may_be_masks = may_be_masks(source);
-        for (&value, TensorName { name, quantization: gains }) in &source.names {
-            let Some(group) = plan.group(value).map(|group| &plan.groups[group]) else { continue };
-            let Some((stored, encoding)) = self.stored(value) else {
-                let twin = self.g.twin(value);
-                gains.is_none().then(|| self.g.graph.name(twin, &source.names[&value]));
-                continue;
-            };
-            let is_cut = |&reader: &usize| {
-                plan.stays_in_group(source, reader, value)
-                    && !matches!(source.nodes()[reader].op, Op::Reshape(_) | Op::Transpose(_))
-            };
-            let is_cut = plan.position(value).is_none() && plan.readers[value.index()].iter().any(is_cut);
-            if is_cut
-                || may_be_masks[value.index()]
-                || matches!(plan.only_reader(group), Some((_, Role::Function(_))))
-            {
-                continue;
-            }
-            let (scale, zero) = encoding.channel(0);
-            let quantization = gains.as_ref().map_or((&encoding).into(), |gains| Quantization {
-                scales: gains.scales.iter().map(|own| Scalar::F32.round(own * scale)).collect(),
-                zero_points: vec![zero; gains.scales.len()],
-                axis: gains.axis,
-            });
-            self.g.graph.name(stored, &TensorName { name: name.clone(), quantization: Some(quantization) });
-        }
     }
 
     fn has_float_input(&self, node: &Node, role: &Role) -> bool {
@@ -274,85 +188,6 @@ impl Typer<'_> {
         }
     }
 
-    fn weights(&mut self, node: &Node) -> Result<Value, String> {
-        let layer = Layer::read(self.g.source, node);
-        if !layer.weights.iter().chain(&layer.bias).all(|real| real.is_finite()) {
-            return Err(NOT_FINITE.into());
-        }
-        let (scales, shape) = (self.scales.of_weights(&layer), &self.g.source.ty(node.operands[1]).shape);
-        // MLIR has no type with scales along two axes, so these are joined until after the `dcast`.
-        let (flat, axis) = match (layer.multiplier, &shape[..]) {
-            (Some(2..), &[height, width, ..]) => (vec![height, width, scales.len()], 2),
-            (Some(_), _) => (shape.to_vec(), 2),
-            (None, _) => (shape.to_vec(), 0),
-        };
-        let encoding =
-            Encoding::new(scales.iter().map(|&scale| (scale, 0)), Some(axis), (-WEIGHT_STEPS, WEIGHT_STEPS));
-        let steps = layer
-            .weights
-            .iter()
-            .enumerate()
-            .map(|(index, &weight)| encoding.stored(index / layer.depth, weight.into()));
-        let steps = layer.in_order(&steps.collect::<Vec<_>>());
-        let stored = self.g.constant(Tensor::from_ints(TensorType::new(&flat, Scalar::I8), steps));
-        let real = self.dequantize(stored, encoding);
-        Ok(self.g.reshape(real, shape))
-    }
-
-    /// A constant factor of a contraction has 8 bits. Any other has 16, which cost nothing in a sum of 32.
-    fn operand(&mut self, node: &Node, index: usize) -> Result<Value, String> {
-        let (value, category) = (node.operands[index], node.op.kind().category());
-        let Some(constant) =
-            self.g.source.constant(value).filter(|_| index < 2 && category != Category::Conversion)
-        else {
-            return Ok(self.g.twin(value));
-        };
-        let bounds = self.bounds_of_constant(node, index);
-        let reals: Vec<f32> = constant
-            .floats()
-            .map(|real| if real.is_nan() { real } else { bounds.nearest(real) } as f32)
-            .collect();
-        if !reals.iter().all(|real| real.is_finite()) {
-            return Err(NOT_FINITE.into());
-        }
-        let (element, encoding) = if category == Category::Contraction {
-            let columns =
-                if matches!(node.op, Op::Matmul(_)) && index == 1 { constant.shape()[2] } else { 1 };
-            let least = step_of(&reals).max(f32::MIN_POSITIVE.into()) / 65536.0;
-            let step = |column| {
-                step_of(&reals[column..].iter().step_by(columns).copied().collect::<Vec<_>>()).max(least)
-            };
-            (
-                Scalar::I8,
-                Encoding::new(
-                    (0..columns).map(|column| (step(column), 0)),
-                    Some(2),
-                    (-WEIGHT_STEPS, WEIGHT_STEPS),
-                ),
-            )
-        } else {
-            let range = Interval::around(reals.iter().copied().map(f64::from)).unwrap_or(Interval::ZERO);
-            (Scalar::I16, spanning(range, Scalar::I16))
-        };
-        let steps = reals.iter().enumerate().map(|(position, &real)| encoding.stored(position, real.into()));
-        let stored = self.g.constant(Tensor::from_ints(constant.ty().with_element(element), steps));
-        Ok(self.dequantize(stored, encoding))
-    }
-
-    /// Beyond these, an addend or a threshold changes no result. A mask of -1e9 would else swamp its scores.
-    fn bounds_of_constant(&self, node: &Node, index: usize) -> Interval {
-        let reach = |value| {
-            self.scales.of(value).map_or(0.0, |(encoding, _)| encoding.reach() as f64 * encoding.channel(0).0)
-        };
-        let reach = match node.op {
-            Op::Add | Op::Sub | Op::Equal | Op::Greater | Op::GreaterEqual => {
-                1.01 * (reach(node.operands[1 - index]) + reach(node.result()))
-            }
-            _ => f64::INFINITY,
-        };
-        Interval { low: -reach, high: reach }
-    }
-
     /// Makes `real` the twin of `value`, by way of integers if that is stored.
     fn store(&mut self, value: Value, real: Value) {
         let Some((encoding, element)) = self.scales.of(value) else { return self.g.define(value, real) };
@@ -382,5 +217,3 @@ impl Typer<'_> {
         self.g.graph.add(Op::Dequantize(encoding), &[stored], ty, Location::Unknown)
     }
 }
-
-const NOT_FINITE: &str = "a constant holds NaN or infinity, which no integer can stand for";

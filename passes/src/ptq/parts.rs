@@ -3,16 +3,16 @@
 use tosaka_ir::op::Category;
 use tosaka_ir::{Graph, Location, Node, Number, Op, Scalar, Tensor, Value, evaluate};
 
-use crate::ptq::calibration::Calibrated;
-use crate::ptq::noise::Ratio;
-use crate::ptq::plan::Plan;
+use super::calibration::Calibrated;
+use super::plan::Plan;
+use super::ratio::Ratio;
 
 /// For each output. Further concats are judged whole.
 const MOST_CONCATS: usize = 64;
 
 pub struct Parts {
     pub list: Vec<Part>,
-    pub(in crate::ptq) tensors: Vec<Judged>,
+    pub(super) tensors: Vec<Judged>,
 }
 
 #[derive(Clone, Debug)]
@@ -24,7 +24,7 @@ pub struct Part {
 }
 
 /// An output, or for one that is no float, such as a class, the last floats before it.
-pub(in crate::ptq) struct Judged {
+pub(super) struct Judged {
     pub value: Value,
     /// Among the observed tensors.
     pub position: usize,
