@@ -107,18 +107,18 @@ impl Frame {
     }
 }
 
-/// An allocation that fails inside an op would abort the process, so the op's need is tried first.
+/// An allocation that fails inside an op would abort the process, so this first tries to reserve the op's memory.
 fn check_memory(operands: &[Tensor], result: &TensorType) -> Result<(), String> {
     /// Below this, a process that cannot allocate could not report it either.
     const SMALL: usize = 1 << 24;
     let widened: usize = operands.iter().map(|operand| operand.ty().count()).sum();
     let bytes = (widened + result.count()).saturating_mul(size_of::<f64>());
-    let mut room = Vec::<u8>::new();
-    if bytes > SMALL && room.try_reserve_exact(bytes).is_err() {
+    let mut probe = Vec::<u8>::new();
+    if bytes > SMALL && probe.try_reserve_exact(bytes).is_err() {
         return Err(format!("cannot allocate the {bytes} bytes that interpreting it takes"));
     }
     // An allocation that nothing uses may be optimised away.
-    std::hint::black_box(room);
+    std::hint::black_box(probe);
     Ok(())
 }
 

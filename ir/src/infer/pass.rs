@@ -8,7 +8,8 @@ use crate::module::{Attribute, Dim, Module, Operation, Type, Values};
 use crate::op::{read_variable, text_of};
 use crate::verify::symbols::{blocks, symbol_name, variable_declarations};
 
-/// Guesses at the shapes that a loop carries, before its written types are taken. Two settle nearly any loop.
+/// Attempts to infer a loop's carried shapes before falling back on its declared types. Two suffice for nearly any
+/// loop.
 const LOOP_GUESSES: usize = 4;
 
 /// Loops nested deeper keep their written types, since each level multiplies the guesses.

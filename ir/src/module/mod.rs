@@ -35,7 +35,7 @@ pub struct ForeignResources {
     pub text: String,
 }
 
-/// What stands inside a `loc(...)`, with aliases expanded: where the file's producer had something from.
+/// The text inside a `loc(...)`, with aliases expanded: the source location that the file's producer recorded.
 pub type Origin = Arc<str>;
 
 /// A block argument or an op's result. Unique in its module.

@@ -1,4 +1,4 @@
-//! Tells ops whose quantized types are only a remark from those that ask for arithmetic on real numbers.
+//! Distinguishes ops whose quantized types are only annotations from those that ask for arithmetic on real numbers.
 
 use super::storage::{quantization_of, scalar_of};
 use super::{Category, Op, OpKind, ResizeMode};

@@ -62,9 +62,9 @@ pub(super) fn check_op_name(operation: &Operation, options: &VerifyOptions) -> R
     })
 }
 
-/// An error for each attribute that seems meant to change what the op does, and a warning for any other stranger.
+/// Reports unknown attributes: an error if one seems meant to change what the op does, and otherwise a warning.
 pub(super) fn check_attribute_names(kind: OpKind, operation: &Operation) -> Vec<Diagnostic> {
-    // `local_bound` only loosens the accuracy asked of floats. The others are some tool's remarks.
+    // `local_bound` only loosens the accuracy asked of floats. The others are annotations that tools add.
     let is_ignored = |name: &str| name == "local_bound" || name.contains('.') || name.starts_with('_');
     let is_known = |name: &str| is_ignored(name) || kind.attribute_names().any(|known| known == name);
     let report = |name: &String| {

@@ -160,7 +160,7 @@ impl<'a> Parser<'a> {
         self.errors.len() >= limits::ERRORS
     }
 
-    /// Fails without a message of its own, where that could only be the echo of an earlier error.
+    /// Fails without a message, for a failure that can only be a consequence of an earlier error.
     pub fn fail_again<T>(&self) -> Parsed<T> {
         debug_assert!(!self.errors.is_empty());
         Err(Reported(()))

@@ -1,4 +1,4 @@
-//! Tokens. They are made on demand, since `2x3xi8` and the bodies of foreign types are not made of them.
+//! Tokens. They are lexed on demand, since `2x3xi8` and the bodies of foreign types do not split into tokens.
 
 use logos::Logos;
 use tosaka_ir::Span;

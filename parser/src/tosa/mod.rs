@@ -51,7 +51,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Binary> {
     Ok(Binary { module: binary::module(operations, reader.values), operators: reader.labels })
 }
 
-/// Minor versions only add to the schema, and tools put their own on any model. What they add is refused by itself.
+/// Minor versions only add to the schema, and tools write their own version into any model. A newer feature is
+/// refused where it is used.
 fn check_version(root: Table) -> Result<()> {
     let version = root.table((0, "version"))?.ok_or("it has no version")?;
     match (version.number((0, "major"), -1i32)?, version.number((1, "minor"), -1i32)?) {

@@ -11,9 +11,9 @@ use super::egraph::{Context, EGraph, Head};
 use super::extract::{Candidate, Cost, Problem};
 use crate::{CostModel, Operand, Options, Step};
 
-/// Each op adds 1 below the model's unit, so that of two equally dear forms the shorter wins.
+/// Each op adds a small fraction of the cost model's unit, so that the shorter of two forms of equal cost wins.
 const UNIT: Cost = 1 << 16;
-/// Dearer than any legal program, so that extraction first of all avoids illegal ops.
+/// More than any legal program costs, so that avoiding illegal ops is extraction's first priority.
 const ILLEGAL: Cost = 1 << 100;
 
 /// The problem, and the e-node that each of its candidates stands for.

@@ -22,7 +22,7 @@ pub struct Report {
     pub decisions: Vec<Decision>,
 }
 
-/// Why saturation ended. A budget can make the result dearer, but never wrong or illegal.
+/// Why saturation ended. Reaching a budget can make the result slower, but never wrong or illegal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stop {
     /// No rule had anything left to add.

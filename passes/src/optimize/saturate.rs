@@ -12,9 +12,9 @@ use super::egraph::Application;
 use super::egraph::{Builder, Changes, Context, EGraph, Origin, Term};
 use crate::{CostModel, Report, Rule, Stage, Stop};
 
-/// Rules are aimed, and settle in a few rounds. This ends those that advance one op a round.
+/// Most rules saturate in a few iterations. This limit stops those that advance by only one op per iteration.
 const MAX_ITERATIONS: usize = 16;
-/// How many times over optimization may multiply the e-nodes, which keeps time and memory linear.
+/// The factor by which optimization may grow the number of e-nodes, which keeps time and memory linear.
 const MAX_GROWTH: usize = 8;
 /// The e-nodes that any block may gain, so that small ones saturate.
 const FREE_NODES: usize = 20_000;
@@ -43,9 +43,9 @@ impl<'a> Rewrites<'a> {
         changes.record(egraph);
         let (tried, searched_at) = (FxHashSet::default(), vec![0; self.0.len()]);
         let mut run = Run { rewrites: self, egraph, report, tried, changes, searched_at };
-        while run.round(Stage::Lowering, usize::MAX).is_none() {}
+        while run.iterate(Stage::Lowering, usize::MAX).is_none() {}
         let budget = run.egraph.nodes().len() * MAX_GROWTH + FREE_NODES;
-        let stop = (0..MAX_ITERATIONS).find_map(|_| run.round(Stage::Optimization, budget));
+        let stop = (0..MAX_ITERATIONS).find_map(|_| run.iterate(Stage::Optimization, budget));
         report.stop = report.stop.max(stop.unwrap_or(Stop::IterationBudget));
         report.nodes += egraph.total_number_of_nodes();
     }
@@ -67,7 +67,7 @@ impl Run<'_> {
     /// stop, if there is a reason.
     ///
     /// `budget` limits the e-nodes, and also each rule's matches, which can grow much faster.
-    fn round(&mut self, stage: Stage, budget: usize) -> Option<Stop> {
+    fn iterate(&mut self, stage: Stage, budget: usize) -> Option<Stop> {
         let (started_at, mut over_budget) = (self.changes.now, false);
         let rewrites = self.rewrites.0.iter().enumerate().filter(|(_, (rule, _))| rule.stage == stage);
         for (index, (rule, rewrite)) in rewrites {

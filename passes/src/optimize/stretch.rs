@@ -53,7 +53,7 @@ fn is_constant(node: &Node) -> bool {
     matches!(node.op, Op::Const(_))
 }
 
-/// The nodes that matter, without constants, and the position among them of each value's last use.
+/// The live nodes other than constants, and the position among them of each value's last use.
 fn needed_nodes(source: &Graph) -> (Vec<&Node>, Vec<Option<usize>>) {
     let mut used = vec![false; source.value_count()];
     source.outputs.iter().for_each(|output| used[output.index()] = true);
@@ -74,7 +74,7 @@ fn needed_nodes(source: &Graph) -> (Vec<&Node>, Vec<Option<usize>>) {
     (nodes, last_uses)
 }
 
-/// For each position, the bytes that earlier nodes have computed for it and for later ones.
+/// For each position, the bytes that are live there: computed earlier, and used there or later.
 fn live_bytes(source: &Graph, nodes: &[&Node], last_uses: &[Option<usize>]) -> Vec<i64> {
     let mut bytes = vec![0; nodes.len() + 2];
     for (position, node) in nodes.iter().enumerate() {

@@ -16,7 +16,8 @@ pub(super) fn table<'a>(graph: &'a Graph, node: &Node) -> Option<&'a Tensor> {
         .filter(|rows| rows.element() == Scalar::F32)
 }
 
-/// Gathers rows that each reach 1, and their sizes, and multiplies. Gives whether it has seen to the node.
+/// Gathers rows normalized to a magnitude of 1, gathers their sizes, and multiplies the two. Returns whether it
+/// replaced the node.
 pub(super) fn scale_rows(g: &mut Writer, node: &Node) -> bool {
     let is_free = |_: &&Tensor| !g.source.ranges.contains_key(&node.result());
     let Some(table) = table(g.source, node).filter(is_free) else { return false };

@@ -7,7 +7,7 @@ use super::calibration::Calibrated;
 use super::plan::Plan;
 use super::ratio::Ratio;
 
-/// For each output. Further concats are judged whole.
+/// The most concats that are split for each output. Any further ones are judged whole.
 const MOST_CONCATS: usize = 64;
 
 pub struct Parts {

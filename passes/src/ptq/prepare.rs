@@ -139,7 +139,7 @@ fn with_own_biases(program: &Program) -> Program {
     })
 }
 
-/// Each op that computes adds the noise of one rounding. A contraction is far dearer, so that none is done twice.
+/// Each op that computes adds the noise of one rounding. A contraction costs far more, so that none is duplicated.
 struct FewestRoundings;
 
 impl CostModel for FewestRoundings {

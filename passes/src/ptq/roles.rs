@@ -21,7 +21,7 @@ pub(super) enum Role {
     Arithmetic,
     /// A product with a positive scalar, which only changes what the stored values mean; or a change of precision.
     Scale(Value, f64),
-    /// Picks among its operands' elements. One that the result cannot hold may as well be saturated before.
+    /// Picks among its operands' elements, so an element outside the result's range may be saturated beforehand.
     Pick,
     /// Averages neighbouring elements at their own scale.
     Blend,

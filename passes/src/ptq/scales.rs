@@ -57,7 +57,7 @@ impl<'a> Scales<'a> {
         self.at_edge(value).filter(|&(_, element)| element != Scalar::I32)
     }
 
-    /// The like for an input or output that must be integers. One that is kept in float crosses in 32 bits.
+    /// The same for an input or output that must be integers. One that is computed in float is passed in 32 bits.
     pub fn at_edge(&self, value: Value) -> Option<(&Encoding, Scalar)> {
         let group = self.plan.group(value)?;
         let element = self.plan.groups[group].element;

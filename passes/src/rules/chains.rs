@@ -19,8 +19,9 @@ pub(super) const RULES: &[Rule] = &[
         /// Two rescales are one if either only moves the zero point, or if every 8- or 16-bit input gives the same result.
         Optimization "merge-rescales": "(rescale ?outer (rescale ?inner ?x))"
         => |g, outer: Step, inner: Step, x: Value| {
-            // One is enough. Where rescales undo each other, there would be no end of nearly equal ones.
-            if g.forms(g.root(), OpKind::Rescale).any(|(_, operand)| g.is_same(operand, x)) {
+            // One merged rescale is enough. Rescales that undo each other would otherwise yield nearly equal ones
+            // forever.
+            if g.producers(g.root(), OpKind::Rescale).any(|(_, operand)| g.is_same(operand, x)) {
                 return None;
             }
             let pair = Pair::new(g.ty(x), &inner, &outer)?;

@@ -3,7 +3,7 @@
 use tosaka_ir::op::{Conv, Rescale};
 use tosaka_ir::{Op, OpBuilder, OpKind};
 
-use crate::optimize::egraph::{Builder, Form, Value};
+use crate::optimize::egraph::{Builder, Definition, Value};
 use crate::{Rule, Step};
 
 pub(super) const RULES: &[Rule] = &[
@@ -43,31 +43,35 @@ fn merge_through(g: &mut Builder, parts: &[Value], axis: usize, merge: Merge, de
     merge(g, parts, axis).or_else(|| {
         let depth = depth.checked_sub(1)?;
         [OpKind::Rescale, OpKind::Clamp, OpKind::Table, OpKind::Transpose].into_iter().find_map(|kind| {
-            let forms = forms(g, parts, kind)?;
-            let (op, mut operands) = (merged_op(&forms, axis)?, forms[0].operands.clone());
+            let definitions = definitions(g, parts, kind)?;
+            let (op, mut operands) = (merged_op(&definitions, axis)?, definitions[0].operands.clone());
             let axis = if let Op::Transpose(order) = &op { order.perms[axis] } else { axis };
-            let inner: Vec<Value> = forms.iter().map(|form| form.operands[0]).collect();
-            let is_alike = |form: &Form| {
-                form.operands[1..] == operands[1..]
-                    && g.ty(form.operands[0]).element == g.ty(inner[0]).element
+            let inner: Vec<Value> = definitions.iter().map(|definition| definition.operands[0]).collect();
+            let is_alike = |definition: &Definition| {
+                definition.operands[1..] == operands[1..]
+                    && g.ty(definition.operands[0]).element == g.ty(inner[0]).element
             };
-            if !forms.iter().all(is_alike) {
+            if !definitions.iter().all(is_alike) {
                 return None;
             }
             operands[0] = merge_through(g, &inner, axis, merge, depth)?;
-            g.op(op, &operands, forms[0].step.result.element)
+            g.op(op, &operands, definitions[0].step.result.element)
         })
     })
 }
 
-fn forms(g: &Builder, parts: &[Value], kind: OpKind) -> Option<Vec<Form>> {
-    parts.iter().map(|&part| g.form(part, kind)).collect::<Option<Vec<_>>>().filter(|forms| forms.len() > 1)
+fn definitions(g: &Builder, parts: &[Value], kind: OpKind) -> Option<Vec<Definition>> {
+    parts
+        .iter()
+        .map(|&part| g.definition(part, kind))
+        .collect::<Option<Vec<_>>>()
+        .filter(|definitions| definitions.len() > 1)
 }
 
-/// The op that does to a concatenation what each of `forms` does to its part.
-fn merged_op(forms: &[Form], axis: usize) -> Option<Op> {
-    let Step { op: first, result } = &forms[0].step;
-    let is_shared = forms.iter().all(|form| form.step.op == *first);
+/// The op that does to a concatenation what each of `definitions` does to its part.
+fn merged_op(definitions: &[Definition], axis: usize) -> Option<Op> {
+    let Step { op: first, result } = &definitions[0].step;
+    let is_shared = definitions.iter().all(|definition| definition.step.op == *first);
     let Op::Rescale(first) = first else { return is_shared.then(|| first.clone()) };
     if is_shared && !first.per_channel {
         return Some(Op::Rescale(first.clone()));
@@ -79,7 +83,7 @@ fn merged_op(forms: &[Form], axis: usize) -> Option<Op> {
         ..rescale.clone()
     };
     let (mut multiplier, mut shift) = (Vec::new(), Vec::new());
-    for Form { step, .. } in forms {
+    for Definition { step, .. } in definitions {
         let Op::Rescale(rescale) = &step.op else { return None };
         if axis + 1 != result.rank() || unscaled(rescale) != unscaled(first) {
             return None;
@@ -92,16 +96,18 @@ fn merged_op(forms: &[Form], axis: usize) -> Option<Op> {
 
 /// One slice for slices of the same tensor that follow each other along `axis`.
 fn merge_slices(g: &mut Builder, parts: &[Value], axis: usize) -> Option<Value> {
-    let forms = forms(g, parts, OpKind::Slice)?;
-    let Op::Slice(first) = &forms[0].step.op else { return None };
-    let (source, mut next) = (forms[0].operands[0], first.clone());
-    for form in &forms {
-        if form.operands[0] != source || !matches!(&form.step.op, Op::Slice(slice) if *slice == next) {
+    let definitions = definitions(g, parts, OpKind::Slice)?;
+    let Op::Slice(first) = &definitions[0].step.op else { return None };
+    let (source, mut next) = (definitions[0].operands[0], first.clone());
+    for definition in &definitions {
+        if definition.operands[0] != source
+            || !matches!(&definition.step.op, Op::Slice(slice) if *slice == next)
+        {
             return None;
         }
-        next.start[axis] += form.step.result.shape[axis];
+        next.start[axis] += definition.step.result.shape[axis];
     }
-    let mut size = forms[0].step.result.shape.clone();
+    let mut size = definitions[0].step.result.shape.clone();
     size[axis] *= parts.len();
     g.slice(source, &first.start, &size)
 }
@@ -111,27 +117,29 @@ struct Groups {
     conv: Conv,
     x: Value,
     /// Each group's convolution.
-    forms: Vec<Form>,
+    definitions: Vec<Definition>,
 }
 
 impl Groups {
     fn recognize(g: &mut Builder, parts: &[Value], axis: usize) -> Option<Self> {
-        let forms = forms(g, parts, OpKind::Conv2d).filter(|_| axis == 3)?;
-        let Op::Conv2d(conv) = forms[0].step.op.clone() else { return None };
-        let is_alike =
-            |form: &Form| form.step == forms[0].step && g.ty(form.operands[1]) == g.ty(forms[0].operands[1]);
-        if !forms.iter().all(is_alike) {
+        let definitions = definitions(g, parts, OpKind::Conv2d).filter(|_| axis == 3)?;
+        let Op::Conv2d(conv) = definitions[0].step.op.clone() else { return None };
+        let is_alike = |definition: &Definition| {
+            definition.step == definitions[0].step
+                && g.ty(definition.operands[1]) == g.ty(definitions[0].operands[1])
+        };
+        if !definitions.iter().all(is_alike) {
             return None;
         }
-        let inputs: Vec<Value> = forms.iter().map(|form| form.operands[0]).collect();
+        let inputs: Vec<Value> = definitions.iter().map(|definition| definition.operands[0]).collect();
         let x = merge_through(g, &inputs, axis, &merge_slices, MAX_DEPTH)?;
-        Some(Self { conv, x, forms })
+        Some(Self { conv, x, definitions })
     }
 
     fn depthwise(self, g: &mut Builder) -> Option<Value> {
-        let [multiplier, kh, kw, 1] = g.ty(self.forms[0].operands[1]).dims() else { return None };
+        let [multiplier, kh, kw, 1] = g.ty(self.definitions[0].operands[1]).dims() else { return None };
         let filters = self.filters(g)?;
-        let filters = g.reshape(filters, &[self.forms.len(), multiplier, kh, kw])?;
+        let filters = g.reshape(filters, &[self.definitions.len(), multiplier, kh, kw])?;
         let weight = g.transpose(filters, &[2, 3, 0, 1])?;
         self.convolve(g, Op::DepthwiseConv2d, weight)
     }
@@ -142,22 +150,26 @@ impl Groups {
             return None;
         }
         let filters = self.filters(g)?;
-        let weight = block_diagonal(g, filters, self.forms.len(), self.conv.weight_zp)?;
+        let weight = block_diagonal(g, filters, self.definitions.len(), self.conv.weight_zp)?;
         self.convolve(g, Op::Conv2d, weight)
     }
 
     fn filters(&self, g: &mut Builder) -> Option<Value> {
-        g.concat(&self.forms.iter().map(|form| form.operands[1]).collect::<Vec<_>>(), 0)
+        g.concat(&self.definitions.iter().map(|definition| definition.operands[1]).collect::<Vec<_>>(), 0)
     }
 
     fn convolve(self, g: &mut Builder, op: fn(Conv) -> Op, weight: Value) -> Option<Value> {
         // Constant kernels are packed at compile time, and must not give way to one too large to fold.
-        if !g.is_constant(weight) && self.forms.iter().all(|form| g.is_constant(form.operands[1])) {
+        if !g.is_constant(weight)
+            && self.definitions.iter().all(|definition| g.is_constant(definition.operands[1]))
+        {
             return None;
         }
-        let sums = &self.forms[0].step.result;
-        let bias = |form: &Form| g.tile(form.operands[2], &[sums.shape[3] / g.ty(form.operands[2]).count()]);
-        let biases: Vec<Value> = self.forms.iter().map(bias).collect::<Option<_>>()?;
+        let sums = &self.definitions[0].step.result;
+        let bias = |definition: &Definition| {
+            g.tile(definition.operands[2], &[sums.shape[3] / g.ty(definition.operands[2]).count()])
+        };
+        let biases: Vec<Value> = self.definitions.iter().map(bias).collect::<Option<_>>()?;
         let bias = g.concat(&biases, 0)?;
         g.op(op(self.conv), &[self.x, weight, bias], sums.element)
     }

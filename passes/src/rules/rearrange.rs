@@ -1,7 +1,7 @@
 //! Ops in the layout that their neighbours use.
 //!
 //! Each op gets a twin in the [`Arrangement`] of its value: the operands are rearranged, and the result is
-//! arranged back. Between two twins those steps cancel, so a region of any depth changes layout in one round.
+//! arranged back. Between two twins those steps cancel, so a region of any depth changes layout in one iteration.
 
 use tosaka_ir::op::{Axis, AxisExtremum, Pad, Slice, Tile};
 use tosaka_ir::{Op, OpBuilder, Shape};

@@ -128,7 +128,7 @@ fn before_weave(
             return Some(vec![*row]);
         }
         // Its parts are narrower than it is, so it joins them along the last axis.
-        Some(g.form(*row, OpKind::Concat)?.operands).filter(|parts| parts.iter().all(is_phase))
+        Some(g.definition(*row, OpKind::Concat)?.operands).filter(|parts| parts.iter().all(is_phase))
     };
     let rows: Vec<Vec<Value>> = rows.iter().map(phases_of).collect::<Option<_>>()?;
     let apply = |row: &Vec<Value>| {

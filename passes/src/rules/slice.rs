@@ -65,7 +65,7 @@ fn join_slices(g: &mut Builder, axis: usize, pieces: &[Value]) -> Option<Value> 
     let mut runs: Vec<Vec<Cut>> = Vec::new();
     for &piece in pieces {
         let size = &g.ty(piece).shape;
-        let slices = g.forms(piece, OpKind::Slice).filter_map(|(op, whole)| match op {
+        let slices = g.producers(piece, OpKind::Slice).filter_map(|(op, whole)| match op {
             Op::Slice(slice) => Some(Cut { whole, start: slice.start.clone(), size: size.clone() }),
             _ => None,
         });

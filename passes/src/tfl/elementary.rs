@@ -70,8 +70,8 @@ impl Writer<'_, '_, '_> {
     /// A positive `x` moved up to bit 30, and the count of zeros that led it.
     pub fn normalized(&mut self, x: Value) -> Result<(Value, Value)> {
         let zeros = self.unary(Op::Clz, x)?;
-        let room = self.with_int(Op::Sub, zeros, 1)?;
-        Ok((self.binary(SHIFT_LEFT, x, room)?, zeros))
+        let headroom = self.with_int(Op::Sub, zeros, 1)?;
+        Ok((self.binary(SHIFT_LEFT, x, headroom)?, zeros))
     }
 
     /// `1 / x` of a positive integer, as a Q0 mantissa to multiply by `2^(zeros - 31)`, and those `zeros`.
@@ -166,8 +166,9 @@ impl Writer<'_, '_, '_> {
         // An even shift, to the left by `2 * pairs - 2`, puts the leading bit at 27 or 28.
         let positive = self.with_int(MAXIMUM, x, 2)?;
         let (top, zeros) = self.normalized(positive)?;
-        let room = self.with_int(Op::Sub, zeros, 1)?;
-        let (pairs, odd) = (self.with_int(SHIFT_RIGHT, room, 1)?, self.with_int(Op::BitwiseAnd, room, 1)?);
+        let headroom = self.with_int(Op::Sub, zeros, 1)?;
+        let (pairs, odd) =
+            (self.with_int(SHIFT_RIGHT, headroom, 1)?, self.with_int(Op::BitwiseAnd, headroom, 1)?);
         let back = self.with_int(Op::Add, odd, 3)?;
         let fraction = self.binary(SHIFT_RIGHT, top, back)?;
         let half = self.with_int(SHIFT_ROUNDING, fraction, 1)?;

@@ -1,4 +1,4 @@
-//! What the operators that move or pick stored values share. They pass over scales, as the kernels do.
+//! What the operators that move or pick stored values share. They ignore scales, as the kernels do.
 
 use tosaka_ir::op::{Rescale, RoundingMode};
 use tosaka_ir::{Number, Op, OpBuilder, Scalar, Value};
@@ -44,7 +44,7 @@ impl Writer<'_, '_, '_> {
         values.iter().map(|&x| if is_unsigned { self.with_sign(x, Scalar::U8) } else { Ok(x) }).collect()
     }
 
-    /// An input of positions, as `i32`. One that needs more bits saturates, and so stays out of range.
+    /// An input of indices, as `i32`. An index that needs more bits saturates, and so stays out of range.
     pub fn indices(&mut self, index: usize) -> Result<Value> {
         let mut x = self.stored_indices(index)?;
         if !self.fits_i32(x) {

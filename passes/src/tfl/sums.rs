@@ -18,7 +18,8 @@ pub(super) struct Term {
 }
 
 impl Writer<'_, '_, '_> {
-    /// Refuses float activations with integer weights. It fetches no operand, so it speaks after any other error too.
+    /// Refuses float activations with integer weights. This check reads no operands, so it still reports after an
+    /// earlier error.
     pub fn refuse_hybrid(&self, input: usize, weights: usize) -> Result<()> {
         self.refuse_hybrid_of(self.site.operation().operands.get(input), weights)
     }

@@ -58,11 +58,11 @@ impl<'a> QuantOp<'a> {
         Ok(input)
     }
 
-    fn required<T>(self, name: &str, form: Form<'a, T>) -> Checked<T> {
-        self.optional(name, form)?.ok_or_else(|| format!("attribute '{name}' is missing"))
+    fn required<T>(self, name: &str, expectation: Expectation<'a, T>) -> Checked<T> {
+        self.optional(name, expectation)?.ok_or_else(|| format!("attribute '{name}' is missing"))
     }
 
-    fn optional<T>(self, name: &str, (expected, read): Form<'a, T>) -> Checked<Option<T>> {
+    fn optional<T>(self, name: &str, (expected, read): Expectation<'a, T>) -> Checked<Option<T>> {
         let property = match self.operation.properties.as_deref() {
             Some(Attribute::Dictionary(properties)) => properties.get(name),
             _ => None,
@@ -75,9 +75,9 @@ impl<'a> QuantOp<'a> {
 }
 
 /// What an attribute must be: in words, and as the function that reads it.
-type Form<'a, T> = (&'static str, fn(&'a Attribute) -> Option<T>);
+type Expectation<'a, T> = (&'static str, fn(&'a Attribute) -> Option<T>);
 
-fn string<'a>() -> Form<'a, ()> {
+fn string<'a>() -> Expectation<'a, ()> {
     ("a string", |found| matches!(found, Attribute::String(_)).then_some(()))
 }
 

@@ -1,6 +1,6 @@
 //! The ops that pass a value on unchanged, and say what range it has.
 
-use super::{Checked, Form, QuantOp, expect_real, string};
+use super::{Checked, Expectation, QuantOp, expect_real, string};
 use crate::module::{Attribute, Dim, FloatType, Type};
 
 pub(super) fn stats(op: QuantOp) -> Checked {
@@ -49,7 +49,7 @@ pub(super) fn fake_quant_per_axis(op: QuantOp) -> Checked {
     op.required("axis", integer()).map(drop)
 }
 
-fn check_fake_quant<'a>(op: QuantOp<'a>, bound: Form<'a, ()>) -> Checked {
+fn check_fake_quant<'a>(op: QuantOp<'a>, bound: Expectation<'a, ()>) -> Checked {
     let ty = op.unchanged_type()?;
     if ty.as_tensor().is_none_or(|tensor| tensor.element != Type::Float(FloatType::F32)) {
         return Err(format!("the operand must be a tensor of f32, found {ty}"));
@@ -70,7 +70,7 @@ fn single(attribute: &Attribute) -> Option<()> {
     matches!(attribute, Attribute::Float(_, Type::Float(FloatType::F32))).then_some(())
 }
 
-fn integer<'a>() -> Form<'a, i128> {
+fn integer<'a>() -> Expectation<'a, i128> {
     ("an i64", |found| match found {
         Attribute::Integer(value, ty) if *ty == Type::signless(64) => Some(*value),
         _ => None,
@@ -78,7 +78,7 @@ fn integer<'a>() -> Form<'a, i128> {
 }
 
 /// Gives the constant's type.
-fn constant<'a>() -> Form<'a, &'a Type> {
+fn constant<'a>() -> Expectation<'a, &'a Type> {
     ("a dense constant", |found| match found {
         Attribute::Dense(dense) => Some(&dense.ty),
         Attribute::Resource(resource) => Some(&resource.ty),

@@ -39,7 +39,7 @@ pub(crate) struct Origin {
     pub rule: Option<&'static str>,
 }
 
-/// What holds for a class of tensors, all of one type and equal element for element.
+/// Facts about a class, whose tensors all have the same type and elements.
 #[derive(Clone, Debug)]
 pub(crate) struct Facts {
     pub ty: TensorType,

@@ -12,6 +12,6 @@ pub(crate) struct Application {
     pub rule: &'static str,
     pub pattern: Arc<PatternAst<Term>>,
     pub subst: Subst,
-    /// The e-nodes that it added. If there are none, it equated two classes that were there.
+    /// The e-nodes that it added. If there are none, it merged two existing classes.
     pub made: Range<usize>,
 }

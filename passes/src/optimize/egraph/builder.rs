@@ -44,7 +44,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Each op of this kind that gives `x`, with its first operand. Patterns cannot look inside a list.
-    pub fn forms(&self, x: Value, kind: OpKind) -> impl Iterator<Item = (&Op, Value)> {
+    pub fn producers(&self, x: Value, kind: OpKind) -> impl Iterator<Item = (&Op, Value)> {
         let terms = self.egraph[x.0].nodes.iter().filter(move |term| term.head == Head::Op(kind));
         terms
             .map(|term| Context::parts(self.egraph, term))

@@ -1,4 +1,4 @@
-//! When each class last changed, or had a change near below it, so that rules search only what is new.
+//! When each class or one of its near descendants last changed, so that rules search only what is new.
 
 use egg::Id;
 

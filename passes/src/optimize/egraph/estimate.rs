@@ -29,7 +29,7 @@ impl Builder<'_> {
         Outline { ty: self.ty(x).clone(), is_constant: self.is_constant(x) }
     }
 
-    /// What the target asks for `op` with a result of `element`s, or else [`LACKING`].
+    /// The target's cost for `op` with a result of `element`s, or else [`LACKING`].
     pub fn estimate(&self, op: &Op, operands: &[Outline], element: Scalar) -> u64 {
         let types: Vec<_> = operands.iter().map(|x| &x.ty).collect();
         let operands: Vec<_> =

@@ -14,6 +14,6 @@ pub(crate) use builder::{Bind, Builder, Value};
 pub(crate) use changes::Changes;
 pub(crate) use estimate::{LACKING, Outline};
 pub(crate) use language::{Head, Term};
-pub(crate) use pieces::Form;
+pub(crate) use pieces::Definition;
 
 pub(crate) type EGraph = egg::EGraph<Term, Context>;

@@ -5,23 +5,26 @@ use tosaka_ir::{Number, Op, OpBuilder, OpKind, Scalar, Tensor, TensorType};
 use super::{Builder, Context, Head, Value};
 use crate::Step;
 
-/// One way to compute a class.
-pub(crate) struct Form {
+/// One op that computes a class, with its operands.
+pub(crate) struct Definition {
     pub step: Step,
     pub operands: Vec<Value>,
 }
 
 impl Builder<'_> {
-    /// A form of `x` that is an op of this kind. A rule must be right whichever one this is.
-    pub fn form(&self, x: Value, kind: OpKind) -> Option<Form> {
+    /// An op of this kind that computes `x`. If there are several, a rule must be correct for any of them.
+    pub fn definition(&self, x: Value, kind: OpKind) -> Option<Definition> {
         let term = self.egraph[x.0].nodes.iter().find(|term| term.head == Head::Op(kind))?;
         let parts = Context::parts(self.egraph, term);
-        Some(Form { step: parts.steps[0].clone(), operands: parts.operands.into_iter().map(Value).collect() })
+        Some(Definition {
+            step: parts.steps[0].clone(),
+            operands: parts.operands.into_iter().map(Value).collect(),
+        })
     }
 
     /// The value of every element, if `x` is written as a constant whose elements are all alike.
     pub fn splat_value(&self, x: Value) -> Option<f64> {
-        let Op::Const(literal) = self.form(x, OpKind::Const)?.step.op else { return None };
+        let Op::Const(literal) = self.definition(x, OpKind::Const)?.step.op else { return None };
         literal.values.as_splat().map(Number::to_f64)
     }
 

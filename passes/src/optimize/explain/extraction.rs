@@ -128,7 +128,7 @@ impl<'a> Extraction<'a> {
         cone
     }
 
-    /// The rules that made the candidates of a group's form, and those that took ops away on the path to it.
+    /// The rules that created the candidates of a group's form, and those that removed ops on the way to it.
     pub fn reasons(&self, group: &Group, candidates: &[usize]) -> Rules {
         let made = self.history.rules(candidates.iter().map(|&candidate| self.terms[candidate]));
         let is_kept = group.outcome == Outcome::Computed && group.nodes.len() == 1 && made.is_empty();

@@ -45,7 +45,7 @@ pub struct Form {
 pub(crate) fn explain(block: &Block, problem: &Problem, terms: &[Id], choice: &Choice) -> Vec<Decision> {
     let extraction = Extraction::new(block, problem, terms, choice);
     let groups = extraction.groups();
-    // What several forms need counts towards the first, so that their costs add up to the total.
+    // An op that several forms share is charged to the first, so that their costs add up to the total.
     let mut claimed: HashSet<usize> = groups.iter().filter_map(|group| extraction.home(group)).collect();
     let decide = |group: &Group| {
         let sources = group.nodes.iter().map(|node| (node.location, node.op.kind())).collect();

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Extraction, Form};
 
-/// A runner-up may bring in this many classes in a row, and the search for it visit this many.
+/// Limits on the depth of the classes that a runner-up adds, and on the number of classes that the search visits.
 const MAX_DEPTH: usize = 64;
 const MAX_VISITS: usize = 512;
 
@@ -32,7 +32,7 @@ pub(super) fn find(extraction: &Extraction, class: usize, own: &[usize]) -> Opti
     Some(Form { cost: cost.clamp(0, u64::MAX.into()) as u64, ..extraction.form(&cone) })
 }
 
-/// What the total gains if `class` switches to the form `cone`, and whatever that leaves unused goes.
+/// How much the total cost rises if `class` switches to the form `cone`, and classes left unused are dropped.
 fn extra_cost(extraction: &Extraction, class: usize, cone: &[usize]) -> i128 {
     let candidates = &extraction.problem.candidates;
     let is_new = |candidate: &&usize| extraction.choice[candidates[**candidate].class] != Some(**candidate);

@@ -61,7 +61,8 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// Forms that give `class` every user that it can have if it has none now, or else take them all away.
+    /// If `class` is unused, candidates that make every possible user read it. Otherwise, candidates that leave it
+    /// unused.
     /// A shared value is paid for once, so only its first user or its last one sees the cost.
     fn switch_of_users(&self, class: usize) -> SmallVec<[usize; 4]> {
         let owner = |candidate: usize| self.problem.candidates[candidate].class;
@@ -77,7 +78,7 @@ impl<'a> Search<'a> {
         forms
     }
 
-    /// Switches to those of `candidates` that it can, and back again unless the total fell.
+    /// Switches to each of `candidates` where possible, and undoes the switches unless the total cost fell.
     fn attempt(&mut self, candidates: &[usize]) {
         let before = self.total;
         self.journal.clear();

@@ -11,7 +11,8 @@ const SIDE_PATH_DIVISOR: Cost = 1 << 10;
 
 pub(super) struct Seeds {
     pub links: Links,
-    /// For each class, the least own cost plus dearest child. Unlike a tree's cost, that stays small.
+    /// For each class, the least sum of a candidate's own cost and that of its most expensive child. Unlike a
+    /// tree's cost, this does not grow exponentially.
     pub cheapest: Choice,
     /// The source's form where there is one, else the cheapest.
     pub source: Choice,

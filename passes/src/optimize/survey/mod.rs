@@ -1,7 +1,7 @@
 //! What one look at a whole block tells of each value.
 //!
-//! A pattern sees a few ops at a time, so a rule that works along a chain would need a round for each op.
-//! With these facts it rewrites every op of the chain in the same round.
+//! A pattern sees a few ops at a time, so a rule that works along a chain would need an iteration for each op.
+//! With these facts it rewrites every op of the chain in the same iteration.
 
 mod arrangement;
 pub(crate) mod axes;

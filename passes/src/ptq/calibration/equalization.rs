@@ -15,7 +15,7 @@ use crate::ptq::scales::{WEIGHT_STEPS, spanning};
 use crate::ptq::sets::DisjointSets;
 use crate::ptq::{is_activation, users};
 
-/// The powers of a channel's room that are tried as its gain.
+/// The powers of a channel's headroom that are tried as its gain.
 pub(in crate::ptq) const STRENGTHS: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 /// Other inputs will reach further than the samples did, so a channel is raised to no more than this share of the range.
 const FILL: f64 = 0.75;
@@ -49,7 +49,7 @@ pub(super) fn equalize(
         let own: Vec<f64> = channels.classes(layer.input).into_iter().map(|class| rooms[class]).collect();
         let step = spanning(extents[position].range(), plan.groups[group].element).channel(0).0;
         let each = STRENGTHS.map(|strength| {
-            let gains: Vec<f64> = own.iter().map(|&room| libm::pow(room, strength)).collect();
+            let gains: Vec<f64> = own.iter().map(|&headroom| libm::pow(headroom, strength)).collect();
             estimated_errors(layer, &extents[position], step, &gains).iter().sum::<f64>()
         });
         let totals = errors.entry(channels.families.find(layer.input.index())).or_default();
@@ -232,7 +232,7 @@ impl Channels {
         rooms[PINNED] = 1.0;
         rooms
             .into_iter()
-            .map(|room| if room.is_finite() { (room * FILL).clamp(1.0, MOST_GAIN) } else { 1.0 })
+            .map(|headroom| if headroom.is_finite() { (headroom * FILL).clamp(1.0, MOST_GAIN) } else { 1.0 })
             .collect()
     }
 }

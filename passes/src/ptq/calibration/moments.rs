@@ -79,7 +79,8 @@ impl Moments {
     }
 }
 
-/// How far correlations measured on `count` windows can be believed. Chance alone gives them a mean square of `1 / count`.
+/// How far correlations measured on `count` windows can be trusted. Chance alone gives them a mean square of `1 /
+/// count`.
 fn trust(correlations: impl Iterator<Item = f64>, count: f64, size: usize) -> f64 {
     let (squares, pairs) = correlations
         .fold((f64::MIN_POSITIVE, 0.0), |(squares, pairs), each| (squares + each * each, pairs + 1.0));

@@ -92,8 +92,8 @@ impl Normalize {
         );
 
         // A sum is `place * 2^(31 - 2 * half)`, with a place from 1/4 to 1.
-        let room = g.headroom(sums);
-        let half = g.with_int(SHIFT_RIGHT, room, 1);
+        let headroom = g.headroom(sums);
+        let half = g.with_int(SHIFT_RIGHT, headroom, 1);
         let even = g.with_int(SHIFT_LEFT, half, 1);
         let top = g.binary(SHIFT_LEFT, sums, even);
         let top = g.with_int(SHIFT_RIGHT, top, 15);

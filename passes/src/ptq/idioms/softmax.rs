@@ -48,12 +48,12 @@ impl Softmax {
         let terms = g.shrink(each, dropped);
         let sums = g.unary(Op::ReduceSum(Axis { axis }), terms);
 
-        // A sum is `top * 2^(15 - room)`, where `top` has 16 bits.
-        let room = g.headroom(sums);
-        let top = g.binary(SHIFT_LEFT, sums, room);
+        // A sum is `top * 2^(15 - headroom)`, where `top` has 16 bits.
+        let headroom = g.headroom(sums);
+        let top = g.binary(SHIFT_LEFT, sums, headroom);
         let top = g.with_int(SHIFT_RIGHT, top, 15);
         if self.is_logarithm {
-            let logarithms = logarithms(g, top, room, dropped);
+            let logarithms = logarithms(g, top, headroom, dropped);
             let steps = libm::log2(scale * f64::from(1 << LOG_BITS)).ceil().max(0.0) as i64;
             // Both terms go to a unit at which a difference of 16 bits stays within 30.
             let coarser = (steps - 13).clamp(0, 30);
@@ -68,7 +68,7 @@ impl Softmax {
         }
         let whole = g.like(top, i32::MAX.into());
         let reciprocals = g.binary(Op::IntDiv, whole, top);
-        let raised = g.binary(SHIFT_LEFT, terms, room);
+        let raised = g.binary(SHIFT_LEFT, terms, headroom);
         let shares = g.binary(product(46 - SHARE_BITS), raised, reciprocals);
         (shares, Encoding::per_tensor(0.5f64.powi(SHARE_BITS as i32), 0, (0, 2 << SHARE_BITS)))
     }
@@ -87,11 +87,11 @@ fn exponentials(g: &mut Writer, differences: Value, scale: f64) -> Value {
 }
 
 /// Of sums that were shifted right by `dropped`, with [`LOG_BITS`].
-fn logarithms(g: &mut Writer, top: Value, room: Value, dropped: i64) -> Value {
+fn logarithms(g: &mut Writer, top: Value, headroom: Value, dropped: i64) -> Value {
     let fixed = |real: f64| (real * f64::from(1 << LOG_BITS)).round() as i64;
     let fraction = g.interpolate(top, |place| libm::log(2.0 * place.max(0.5)));
     let fraction = g.shrink(fraction, TABLE_BITS - LOG_BITS);
-    let whole = g.with_int(product(0), room, -fixed(LN_2));
+    let whole = g.with_int(product(0), headroom, -fixed(LN_2));
     let sum = g.binary(Op::Add, fraction, whole);
     g.with_int(Op::Add, sum, fixed((30 + dropped) as f64 * LN_2 - libm::log(TABLE_ONE)))
 }

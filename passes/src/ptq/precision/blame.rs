@@ -26,7 +26,7 @@ impl Blame {
         Self { rounding: moved(self.rounding), weights: moved(self.weights) }
     }
 
-    /// Gives each layer its effect, and puts the worst first. Those that write one group share its blame.
+    /// Gives each layer its effect, and puts the worst first. Layers that write the same group share its noise.
     pub fn rank(&self, plan: &Plan, layers: &mut [LayerNoise]) {
         let share = |shares: &HashMap<Value, f64>, value: &Value| shares.get(value).copied().unwrap_or(0.0);
         let mut sharers = vec![0.0; plan.groups.len()];

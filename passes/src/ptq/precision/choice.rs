@@ -15,7 +15,8 @@ use crate::ptq::plan::{Plan, tables};
 const MARGIN: f64 = 1.26;
 /// Where the weights keep an output from the aim, it is brought within this factor of what they allow.
 const NEAR_ENOUGH: f64 = 1.6;
-/// A gain is large if it halves the noise, and nearly free within this share of the time, or so many cycles.
+/// A gain is large if it halves the noise. It is nearly free if it costs at most this share of the time, or this
+/// many cycles.
 const LARGE_GAIN: f64 = 2.0;
 const FREE_SHARE: f64 = 0.04;
 const FREE_CYCLES: f64 = 2000.0;

@@ -75,7 +75,8 @@ impl Typer<'_> {
         Ok(self.dequantize(stored, encoding))
     }
 
-    /// Beyond these, an addend or a threshold changes no result. A mask of -1e9 would else swamp its scores.
+    /// Bounds beyond which an addend or a threshold changes no result. Without them a mask of -1e9 would swamp its
+    /// scores.
     fn bounds_of_constant(&self, node: &Node, index: usize) -> Interval {
         let reach = |value| {
             self.scales.of(value).map_or(0.0, |(encoding, _)| encoding.reach() as f64 * encoding.channel(0).0)

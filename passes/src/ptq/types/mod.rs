@@ -100,7 +100,7 @@ impl Typer<'_> {
         };
         self.g.copy(node, &operands);
         if matches!(role, Role::Float) || is_in_float || self.has_float_input(node, role) {
-            // Rescale insertion would warn of the op if its casts had its place.
+            // Rescale insertion would warn about the op if its casts shared its location.
             self.g.location = Location::Unknown;
         }
         for &result in &node.results {
@@ -129,7 +129,7 @@ impl Typer<'_> {
         }
     }
 
-    /// A mask has saturated, so a test for it becomes one for the least stored value.
+    /// A mask saturates when it is stored, so a test for the mask becomes a test for the least stored value.
     fn masked_elements(&mut self, node: &Node) -> Option<Value> {
         let (stored, encoding) = self.stored(tested_scores(self.g.source, self.plan, node)?)?;
         let wide = self.g.cast(stored, Scalar::I32);
@@ -212,7 +212,8 @@ impl Typer<'_> {
     }
 
     fn dequantize(&mut self, stored: Value, encoding: Encoding) -> Value {
-        // Where floats read it, it becomes a product, which rescale insertion would take for the op at its place.
+        // The cast has no location. If float ops read it, it becomes a product, which rescale insertion would
+        // mistake for the source op at that location.
         let ty = self.g.graph.ty(stored).with_element(Scalar::F32);
         self.g.graph.add(Op::Dequantize(encoding), &[stored], ty, Location::Unknown)
     }

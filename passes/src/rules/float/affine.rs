@@ -3,7 +3,7 @@
 use tosaka_ir::op::Axis;
 use tosaka_ir::{Op, OpBuilder, Scalar};
 
-use super::chain::{Affine, Chain, MUL, along};
+use super::chain::{Affine, AffineChain, MUL, along};
 use crate::optimize::egraph::{Builder, Value};
 use crate::rules::window::plain_conv;
 use crate::{Rule, Step};
@@ -40,7 +40,7 @@ fn as_convolution(g: &mut Builder, a: Value, b: Value) -> Option<Value> {
 }
 
 fn into_producer(g: &mut Builder) -> Option<Value> {
-    let chain = Chain::ending_at(g, g.root(), None)?;
+    let chain = AffineChain::ending_at(g, g.root(), None)?;
     let (conv, [x, weights, bias]) = chain.convolution(g)?;
     (chain.counts() != (0, 0) && chain.axis.is_none_or(|axis| axis + 1 == conv.result.rank()))
         .then_some(())?;
@@ -61,7 +61,7 @@ fn into_producer(g: &mut Builder) -> Option<Value> {
 
 fn into_consumer(g: &mut Builder, conv: Step, [x, weights, mut bias]: [Value; 3]) -> Option<Value> {
     let last = g.ty(x).rank() - 1;
-    let chain = Chain::ending_at(g, x, Some(last))?;
+    let chain = AffineChain::ending_at(g, x, Some(last))?;
     let (products, sums) = chain.counts();
     let (is_unpadded, is_depthwise) = match &conv.op {
         Op::Conv2d(window) | Op::Conv3d(window) | Op::DepthwiseConv2d(window) => {
@@ -87,7 +87,7 @@ fn into_consumer(g: &mut Builder, conv: Step, [x, weights, mut bias]: [Value; 3]
 }
 
 fn merged(g: &mut Builder) -> Option<Value> {
-    let chain = Chain::ending_at(g, g.root(), None)?;
+    let chain = AffineChain::ending_at(g, g.root(), None)?;
     let (products, sums) = chain.counts();
     (products > 1 || sums > 1).then_some(())?;
     let (Affine { scale, offset }, axis) = (chain.affine(g)?, chain.axis.unwrap_or(0));

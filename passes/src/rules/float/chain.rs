@@ -13,7 +13,7 @@ const MAX_LINKS: usize = 16;
 pub(super) const MUL: Op = Op::Mul(Mul { shift: 0 });
 
 /// A value as `base * scale + offset`, and then moved.
-pub(super) struct Chain {
+pub(super) struct AffineChain {
     pub base: Value,
     /// The axis of `base` along which the constants may vary. Without one they are scalars.
     pub axis: Option<usize>,
@@ -35,7 +35,7 @@ pub(super) struct Affine {
     pub offset: Value,
 }
 
-impl Chain {
+impl AffineChain {
     /// The longest chain that ends at the float `x`, with constants that vary along no other axis than `axis`.
     pub fn ending_at(g: &Builder, x: Value, axis: Option<usize>) -> Option<Self> {
         let mut chain = Self { base: x, axis, links: Vec::new(), moves: Vec::new() };
@@ -47,9 +47,9 @@ impl Chain {
                 break;
             }
             // A move comes first: where there is both, it leads to the ops that a rule has folded already.
-            let mut forms: Vec<_> = g.definitions(chain.base).collect();
-            forms.sort_by_key(|(_, operands)| operands.len());
-            if !forms.iter().any(|(step, operands)| chain.extend(g, step, operands).is_some()) {
+            let mut definitions: Vec<_> = g.definitions(chain.base).collect();
+            definitions.sort_by_key(|(_, operands)| operands.len());
+            if !definitions.iter().any(|(step, operands)| chain.extend(g, step, operands).is_some()) {
                 break;
             }
         }

@@ -35,10 +35,10 @@ pub(super) const RULES: &[Rule] = &[
     rule! {
         /// The reciprocal of a square root is an `rsqrt`.
         Optimization "reciprocal-of-root": "(reciprocal ?op ?root)" => |g, root: Value| {
-            if let Some(inner) = g.form(root, OpKind::Reciprocal) {
+            if let Some(inner) = g.definition(root, OpKind::Reciprocal) {
                 return Some(inner.operands[0]);
             }
-            let &[x, exponent] = &g.form(root, OpKind::Pow)?.operands[..] else { return None };
+            let &[x, exponent] = &g.definition(root, OpKind::Pow)?.operands[..] else { return None };
             (g.splat_value(exponent)? == 0.5 && g.ty(x) == g.result()).then(|| g.unary(Op::Rsqrt, x))?
         }
     },
@@ -76,24 +76,24 @@ fn is_real(g: &Builder) -> bool {
 
 /// The operand that a commutative op takes with `known`, to give `x`.
 fn other_operand(g: &Builder, x: Value, kind: OpKind, known: Value) -> Option<Value> {
-    let operands = g.form(x, kind)?.operands;
+    let operands = g.definition(x, kind)?.operands;
     (0..2).find(|&side| g.is_same(operands[side], known)).map(|side| operands[1 - side])
 }
 
 /// `m` and any `b`, where `x` is `b - m * gain`.
 fn mean_and_offset(g: &Builder, x: Value, gain: Value) -> Option<(Value, Option<Value>)> {
-    let negated = |x| Some(g.form(x, OpKind::Negate)?.operands[0]);
+    let negated = |x| Some(g.definition(x, OpKind::Negate)?.operands[0]);
     let mean_in = |x| {
         let outside = || other_operand(g, negated(x)?, OpKind::Mul, gain);
         other_operand(g, x, OpKind::Mul, gain).and_then(negated).or_else(outside)
     };
-    if let Some(difference) = g.form(x, OpKind::Sub) {
+    if let Some(difference) = g.definition(x, OpKind::Sub) {
         return Some((
             other_operand(g, difference.operands[1], OpKind::Mul, gain)?,
             Some(difference.operands[0]),
         ));
     }
-    match g.form(x, OpKind::Add) {
+    match g.definition(x, OpKind::Add) {
         Some(sum) => {
             (0..2).find_map(|side| Some((mean_in(sum.operands[side])?, Some(sum.operands[1 - side]))))
         }

@@ -17,7 +17,7 @@ impl Builder<'_> {
             return self.limit(x.value, from.range, to.encoding.range);
         }
         let factors = combine(from, &to.encoding, from.range, |from, to| from / to)?;
-        // A rescale has one zero point on each side, and only for `i8`.
+        // A rescale has one zero point on each side, and it may be nonzero only for `i8`.
         let stated = |encoding: &Encoding, element| {
             encoding
                 .zero_point()
@@ -31,7 +31,7 @@ impl Builder<'_> {
         let saturates = to.element.bits() < 32;
         if let Some(zero) = stated(&to.encoding, to.element) {
             let scaled = self.scale(value, &scaling, saturates, zero, to.element)?;
-            // Only a declared range binds. That of an intermediate result is a promise.
+            // Only a declared range needs a clamp. An intermediate result is already known to lie in its range.
             return if saturates {
                 self.limit(scaled, full_range(to.element), to.encoding.range)
             } else {

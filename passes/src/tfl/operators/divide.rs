@@ -63,11 +63,11 @@ fn scaled_quotient(g: &mut Writer, pair: &Pair, factor: Multiplier) -> Result<Va
     let sign = g.with_int(SHIFT_RIGHT, a, 31)?;
     let folded = g.binary(Op::BitwiseXor, a, sign)?;
     let zeros = g.unary(Op::Clz, folded)?;
-    let room = g.with_int(Op::Sub, zeros, 1)?;
-    let dividend = g.binary(Op::LogicalLeftShift, a, room)?;
+    let headroom = g.with_int(Op::Sub, zeros, 1)?;
+    let dividend = g.binary(Op::LogicalLeftShift, a, headroom)?;
     let quotient = g.binary(PRODUCT, dividend, inverse)?;
     let scaled = g.with_int(PRODUCT, quotient, factor.mantissa)?;
-    let excess = g.binary(Op::Sub, room, divisor_zeros)?;
+    let excess = g.binary(Op::Sub, headroom, divisor_zeros)?;
     let shift = g.with_int(Op::Add, excess, 31 - factor.exponent)?;
     // A shift of over 31 leaves nothing, and one below 0 is of a result that saturates anyway.
     let margin = g.subtract_from(32, shift)?;

@@ -20,12 +20,12 @@ use crate::ptq::scales::Scales;
 
 /// About what 16 bits leave of the noise of 8, given their margin and their lack of a zero point.
 const WIDE_SHARE: f64 = 1.0 / 4096.0;
-/// From here on an error is no longer small: it may hide how much finer a type must be, and other errors.
+/// An error above this share is no longer small: it may hide other errors, and how much finer a type must be.
 const LARGE: f64 = 0.03;
 
 pub struct Effects {
     pub(super) groups: Vec<GroupEffects>,
-    /// What is left with no tensor rounded, and is laid to no group's weights.
+    /// What is left with no tensor rounded, and is not attributed to any group's weights.
     pub(super) rest: Shares,
     /// For each part, its variation as a share of its energy.
     variation: Vec<f64>,
@@ -34,14 +34,15 @@ pub struct Effects {
 #[derive(Clone)]
 pub(super) struct GroupEffects {
     element: Scalar,
-    /// By way of contractions, and of other readers: as it is now, and in 16 bits.
+    /// The noise that passes through contractions, and through other readers. Each is at the present precision,
+    /// then in 16 bits.
     as_operand: [Shares; 2],
     otherwise: [Shares; 2],
     /// Of the weights of the layers that read it.
     weights: Shares,
     layers: Vec<Value>,
     pub smoothings: Vec<Smoothing>,
-    /// With those, the noise of an operand of 8 bits, and the share of the weights' noise that is left.
+    /// After smoothing: the noise of an 8-bit operand, and the share of the weights' noise that remains.
     smoothed: (Shares, f64),
 }
 
@@ -99,7 +100,7 @@ impl Effects {
         each.fold(self.rest.clone(), |total, own| sum(&total, &own))
     }
 
-    /// Whether some error was so large that the others, and its own cure, are in doubt.
+    /// Whether some error was so large that the other measurements, and the estimate of its fix, are unreliable.
     pub fn are_in_doubt(&self) -> bool {
         greatest(&self.total()) > 4.0 * LARGE
     }

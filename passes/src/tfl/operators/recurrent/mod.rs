@@ -33,14 +33,15 @@ pub(super) const OPERATORS: &[Operator] = &[
     operator("unidirectional_sequence_rnn", "f32", "", |g| rnn(g, Sequence::steps)),
 ];
 
-type Layout = fn(&mut Writer) -> Result<Sequence>;
+/// Reads the input as one time step or as several.
+type ReadSequence = fn(&mut Writer) -> Result<Sequence>;
 
-fn lstm(g: &mut Writer, layout: Layout) -> Result<Vec<Value>> {
+fn lstm(g: &mut Writer, read_sequence: ReadSequence) -> Result<Vec<Value>> {
     g.refuse_hybrid(0, 2)?;
     if g.word("kernel_type", Some("FULL"))? != "FULL" {
         return Err("only the full kernel is supported".into());
     }
-    let sequence = layout(g)?;
+    let sequence = read_sequence(g)?;
     let lstm = Lstm::read(g, &sequence)?;
     let (arithmetic, cell_element): (&dyn Arithmetic, _) = match lstm.element {
         Scalar::F32 => (&Float(&lstm), Scalar::F32),
@@ -54,9 +55,9 @@ fn lstm(g: &mut Writer, layout: Layout) -> Result<Vec<Value>> {
     sequence.scan(g, terms, states, |g, terms, states| lstm.step(g, arithmetic, terms, states))
 }
 
-fn rnn(g: &mut Writer, layout: Layout) -> Result<Vec<Value>> {
+fn rnn(g: &mut Writer, read_sequence: ReadSequence) -> Result<Vec<Value>> {
     g.refuse_hybrid(0, 1)?;
-    let sequence = layout(g)?;
+    let sequence = read_sequence(g)?;
     let units = weights::rows(g, 1)?;
     let input = Weights::read(g, 1, &[units, sequence.depth], Scalar::F32)?;
     let recurrent = Weights::read(g, 2, &[units, units], Scalar::F32)?;
