@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use egg::Id;
 use tosaka_ir::op::{Category, Matmul};
-use tosaka_ir::{Op, OpKind, Program, Scalar, Tensor, Value, evaluate};
+use tosaka_ir::{Op, OpKind, Scalar, Tensor, Value, evaluate};
 
 use super::sketch::{INT8, INT16, Sketch, Types, any_clamp, epilogue, sample};
 use super::{chains, decompose, layouts, optimize_checked, same};
