@@ -4,7 +4,7 @@ use smallvec::smallvec;
 use tosaka_ir::module::Attribute;
 use tosaka_ir::module::ValueId;
 use tosaka_ir::op::{Conv, Encoding, Matmul, Quantize, Rescale, Rounding, RoundingMode};
-use tosaka_ir::{Declared, Number, Objection, Op, Scalar, Shape, Tensor, TensorType, Value};
+use tosaka_ir::{Declared, Number, Objection, Op, OpBuilder, Scalar, Shape, Tensor, TensorType, Value};
 
 use super::fixed_point::Multiplier;
 use super::quantized::{Affine, stored_range};
@@ -18,7 +18,8 @@ pub(super) struct Term {
 }
 
 impl Writer<'_, '_, '_> {
-    /// Refuses float activations with integer weights. It fetches no operand, so it speaks after any other error too.
+    /// Refuses float activations with integer weights. This check reads no operands, so it still reports after an
+    /// earlier error.
     pub fn refuse_hybrid(&self, input: usize, weights: usize) -> Result<()> {
         self.refuse_hybrid_of(self.site.operation().operands.get(input), weights)
     }

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use tosaka_ir::Value;
 
-use crate::ptq::noise::{LayerNoise, decibels};
+use crate::ptq::noise::LayerNoise;
 use crate::ptq::plan::Plan;
+use crate::ptq::ratio::decibels;
 
 /// The noise that each gives the worst part of the outputs, as a share of that part's energy.
 #[derive(Default)]
@@ -25,7 +26,7 @@ impl Blame {
         Self { rounding: moved(self.rounding), weights: moved(self.weights) }
     }
 
-    /// Gives each layer its effect, and puts the worst first. Those that write one group share its blame.
+    /// Gives each layer its effect, and puts the worst first. Layers that write the same group share its noise.
     pub fn rank(&self, plan: &Plan, layers: &mut [LayerNoise]) {
         let share = |shares: &HashMap<Value, f64>, value: &Value| shares.get(value).copied().unwrap_or(0.0);
         let mut sharers = vec![0.0; plan.groups.len()];

@@ -13,11 +13,10 @@ mod table;
 
 use egg::Id;
 use tosaka_ir::op::{Encoding, Quantize, Rounding};
-use tosaka_ir::{Op, Scalar};
+use tosaka_ir::{Op, OpBuilder, Scalar};
 
 use crate::Rule;
 use crate::optimize::egraph::{Bind, Builder, Value};
-pub(crate) use requantize::multiplier_and_shift;
 
 /// The rules of rescale insertion, in the order in which they are applied.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {

@@ -1,25 +1,11 @@
 //! Moving integers from one encoding to another, which every other step is built on.
 
+use tosaka_ir::limits::{MAX_SHIFT, MIN_SHIFT};
 use tosaka_ir::op::{Clamp, Encoding, Extremum, NanMode, Rescale, RoundingMode};
-use tosaka_ir::{Number, Op, Scalar, Shape, Tensor, TensorType};
+use tosaka_ir::{Number, Op, OpBuilder, Scalar, Shape, Tensor, TensorType, multiplier_and_shift};
 
 use super::{Stored, Wanted, full_range};
 use crate::optimize::egraph::{Builder, Value};
-
-/// The shifts that TOSA allows.
-const MIN_SHIFT: i64 = 2;
-const MAX_SHIFT: i64 = 62;
-
-/// `factor` as `multiplier / 2^shift`, with `bits` significant bits where the shift allows.
-pub(crate) fn multiplier_and_shift(factor: f64, bits: i64) -> Option<(i64, i64)> {
-    let exponent = (factor.to_bits() >> 52) as i64 - 1022;
-    let fraction = f64::from_bits(factor.to_bits() & ((1 << 52) - 1) | 1022 << 52);
-    let rounded = (fraction * (1i64 << bits) as f64).round() as i64;
-    let carry = rounded >> bits;
-    let (multiplier, shift) = (rounded >> carry, bits - exponent - carry);
-    let excess = (shift - MAX_SHIFT).clamp(0, 63);
-    (shift >= MIN_SHIFT).then_some((multiplier >> excess, shift.min(MAX_SHIFT)))
-}
 
 impl Builder<'_> {
     /// The stored values nearest to those of `x`, saturated. A factor that TOSA cannot express is an error.
@@ -31,7 +17,7 @@ impl Builder<'_> {
             return self.limit(x.value, from.range, to.encoding.range);
         }
         let factors = combine(from, &to.encoding, from.range, |from, to| from / to)?;
-        // A rescale has one zero point on each side, and only for `i8`.
+        // A rescale has one zero point on each side, and it may be nonzero only for `i8`.
         let stated = |encoding: &Encoding, element| {
             encoding
                 .zero_point()
@@ -45,7 +31,7 @@ impl Builder<'_> {
         let saturates = to.element.bits() < 32;
         if let Some(zero) = stated(&to.encoding, to.element) {
             let scaled = self.scale(value, &scaling, saturates, zero, to.element)?;
-            // Only a declared range binds. That of an intermediate result is a promise.
+            // Only a declared range needs a clamp. An intermediate result is already known to lie in its range.
             return if saturates {
                 self.limit(scaled, full_range(to.element), to.encoding.range)
             } else {
@@ -55,7 +41,7 @@ impl Builder<'_> {
         let scaled = self.scale(value, &scaling, saturates, 0, Scalar::I32)?;
         let moved = self.offset(Op::Add, scaled, &to.encoding)?;
         let limited = self.limit(moved, full_range(Scalar::I32), to.encoding.range)?;
-        self.cast_to(limited, to.element)
+        self.cast(limited, to.element)
     }
 
     /// `x` as `i32`, less its zero point.
@@ -86,21 +72,12 @@ impl Builder<'_> {
         let mut shape = Shape::from_elem(1, ty.rank());
         axis.into_iter().for_each(|axis| shape[axis] = ranges.len());
         let bounds = TensorType::new(&shape, Scalar::I32);
-        let low = self.literal(Tensor::from_ints(bounds.clone(), ranges.iter().map(|range| range.0)))?;
-        let high = self.literal(Tensor::from_ints(bounds, ranges.iter().map(|range| range.1)))?;
-        let wide = self.cast_to(x, Scalar::I32)?;
+        let low = self.constant(Tensor::from_ints(bounds.clone(), ranges.iter().map(|range| range.0)));
+        let high = self.constant(Tensor::from_ints(bounds, ranges.iter().map(|range| range.1)));
+        let wide = self.cast(x, Scalar::I32)?;
         let raised = self.op(Op::Maximum(Extremum { nan_mode }), &[wide, low], Scalar::I32)?;
         let limited = self.op(Op::Minimum(Extremum { nan_mode }), &[raised, high], Scalar::I32)?;
-        self.cast_to(limited, ty.element)
-    }
-
-    pub(super) fn cast_to(&mut self, x: Value, element: Scalar) -> Option<Value> {
-        if self.ty(x).element == element { Some(x) } else { self.op(Op::Cast, &[x], element) }
-    }
-
-    pub(super) fn literal(&mut self, tensor: Tensor) -> Option<Value> {
-        let element = tensor.element();
-        self.op(Op::constant(tensor), &[], element)
+        self.cast(limited, ty.element)
     }
 
     /// `x`, then `op` with a number that follows from each channel's scale and zero point.
@@ -113,14 +90,14 @@ impl Builder<'_> {
     ) -> Option<Value> {
         let ty = self.ty(x).with_shape(&encoding.channel_shape(&self.ty(x).shape)?);
         let numbers = encoding.channels().iter().map(|&(scale, zero)| number(scale, zero));
-        let constant = self.literal(Tensor::from_numbers(ty.clone(), numbers))?;
+        let constant = self.constant(Tensor::from_numbers(ty.clone(), numbers));
         self.op(op, &[x, constant], ty.element)
     }
 
     /// Adds or subtracts the zero points, in `i32`.
     fn offset(&mut self, op: Op, x: Value, encoding: &Encoding) -> Option<Value> {
         (self.ty(x).element.bits() <= 32).then_some(())?;
-        let wide = self.cast_to(x, Scalar::I32)?;
+        let wide = self.cast(x, Scalar::I32)?;
         self.with_channels(op, wide, encoding, |_, zero| Number::Int(zero))
     }
 
@@ -147,7 +124,7 @@ impl Builder<'_> {
                 )?;
             }
             let ranges: Vec<_> = shift.iter().map(|&shift| (-bound(shift), bound(shift))).collect();
-            let wide = self.cast_to(x, Scalar::I32)?;
+            let wide = self.cast(x, Scalar::I32)?;
             x = self.limit_channels(wide, axis, &ranges)?;
         }
         let rescale = Rescale {
@@ -210,21 +187,4 @@ pub(super) fn combine(
             (0..counts[0].max(counts[1])).map(|index| (scale(a.channel(index).0, b.channel(index).0), 0));
         Encoding::new(channels, a.axis().or(b.axis()), range)
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::multiplier_and_shift;
-
-    #[test]
-    fn multipliers_round_carry_and_meet_the_limits_of_the_shift() {
-        assert_eq!(multiplier_and_shift(1.0, 31), Some((1 << 30, 30)));
-        assert_eq!(multiplier_and_shift(0.1, 31), Some((1_717_986_918, 34)));
-        assert_eq!(multiplier_and_shift(0.999_999, 15), Some((1 << 14, 14)));
-        assert_eq!(multiplier_and_shift(2f64.powi(-62), 31), Some((1, 62)));
-        assert_eq!(multiplier_and_shift(0.0, 31), Some((0, 62)));
-        assert_eq!(multiplier_and_shift(2f64.powi(28), 31), Some((1 << 30, 2)));
-        assert_eq!(multiplier_and_shift(2f64.powi(29), 31), None);
-        assert_eq!(multiplier_and_shift(f64::INFINITY, 31), None);
-    }
 }

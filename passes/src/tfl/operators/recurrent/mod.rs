@@ -9,15 +9,18 @@ mod squashing;
 mod svdf;
 mod weights;
 
+use float_lstm::Float;
+use integer_lstm::Integer;
+use lstm::{Arithmetic, CELL_STATE, Lstm, OUTPUT_STATE};
 use sequence::Sequence;
-use tosaka_ir::{Op, Scalar, TensorType, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, TensorType, Value};
 use weights::Weights;
 
 use super::{Operator, operator};
 use crate::tfl::{Result, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[
-    operator("lstm", "f32 i8", "The full kernel, with gates of 16 bits.", |g| lstm::lower(g, Sequence::step)),
+    operator("lstm", "f32 i8", "The full kernel, with gates of 16 bits.", |g| lstm(g, Sequence::step)),
     operator("rnn", "f32", "", |g| rnn(g, Sequence::step)),
     operator("svdf", "f32 i8", "Only TFLite Micro runs a state of 8 bits.", svdf::lower),
     operator(
@@ -25,16 +28,36 @@ pub(super) const OPERATORS: &[Operator] = &[
         "f32 i8 i16",
         "TFLite Micro has other gate functions and roundings. Only it runs i16; only LiteRT runs coupled gates, \
          peepholes, projections and layer normalization.",
-        |g| lstm::lower(g, Sequence::steps),
+        |g| lstm(g, Sequence::steps),
     ),
     operator("unidirectional_sequence_rnn", "f32", "", |g| rnn(g, Sequence::steps)),
 ];
 
-type Layout = fn(&mut Writer) -> Result<Sequence>;
+/// Reads the input as one time step or as several.
+type ReadSequence = fn(&mut Writer) -> Result<Sequence>;
 
-fn rnn(g: &mut Writer, layout: Layout) -> Result<Vec<Value>> {
+fn lstm(g: &mut Writer, read_sequence: ReadSequence) -> Result<Vec<Value>> {
+    g.refuse_hybrid(0, 2)?;
+    if g.word("kernel_type", Some("FULL"))? != "FULL" {
+        return Err("only the full kernel is supported".into());
+    }
+    let sequence = read_sequence(g)?;
+    let lstm = Lstm::read(g, &sequence)?;
+    let (arithmetic, cell_element): (&dyn Arithmetic, _) = match lstm.element {
+        Scalar::F32 => (&Float(&lstm), Scalar::F32),
+        _ => (&Integer::read(g, &lstm, &sequence)?, Scalar::I16),
+    };
+    let states = [
+        state(g, OUTPUT_STATE, TensorType::new(&[sequence.batches, lstm.outputs], lstm.element))?,
+        state(g, CELL_STATE, TensorType::new(&[sequence.batches, lstm.cells], cell_element))?,
+    ];
+    let terms = arithmetic.input_terms(g, sequence.rows)?;
+    sequence.scan(g, terms, states, |g, terms, states| lstm.step(g, arithmetic, terms, states))
+}
+
+fn rnn(g: &mut Writer, read_sequence: ReadSequence) -> Result<Vec<Value>> {
     g.refuse_hybrid(0, 1)?;
-    let sequence = layout(g)?;
+    let sequence = read_sequence(g)?;
     let units = weights::rows(g, 1)?;
     let input = Weights::read(g, 1, &[units, sequence.depth], Scalar::F32)?;
     let recurrent = Weights::read(g, 2, &[units, units], Scalar::F32)?;
