@@ -10,19 +10,13 @@
 //!
 //! Random networks are executed in the same way. `TOSAKA_NETWORKS=100..400` chooses other seeds.
 
-#[path = "support/cross/mod.rs"]
-pub mod cross;
-#[path = "support/rust.rs"]
-mod rust;
-mod support;
-
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
-use libtest_mimic::{Arguments, Failed, Trial};
-use support::{check_same, input_sets, network, network_seeds};
+use fixtures::{network, network_seeds};
+use libtest_mimic::{Failed, Trial};
+use support::{check_same, cross, input_sets, rust};
 use tosaka::{
     CompileOptions, ErrorKind, Language, Model, OptimizeOptions, Program, ProgramOptions, Run, Syntax,
     Target, Tensor,
@@ -31,12 +25,21 @@ use tosaka_ir::OpKind;
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let cases = find_cases(Path::new(CASES));
     let mut trials: Vec<Trial> = cases.iter().flat_map(Case::trials).collect();
     trials.extend(network_seeds(0..24).map(Case::random).flat_map(|case| case.trials()));
     trials.push(Trial::test("every_op_has_a_case", move || check_coverage(&cases)));
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    trials
+}
+
+/// Compares `text` with the file `NAME.snap` in `folder`.
+pub fn assert_snapshot(folder: &Path, name: &str, text: &str) {
+    let mut settings = insta::Settings::clone_current();
+    settings.set_snapshot_path(folder);
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    settings.bind(|| insta::assert_snapshot!(name, text));
 }
 
 fn check_coverage(cases: &[Case]) -> Result<(), Failed> {
@@ -203,12 +206,7 @@ impl Case {
 
     fn check_snapshot(&self, text: &str) {
         let Some(path) = &self.path else { return };
-        let mut settings = insta::Settings::clone_current();
-        settings.set_snapshot_path(path.parent().unwrap());
-        settings.set_prepend_module_to_snapshot(false);
-        settings.set_omit_expression(true);
-        let name = path.file_stem().unwrap().to_string_lossy().into_owned();
-        settings.bind(|| insta::assert_snapshot!(name, text));
+        assert_snapshot(path.parent().unwrap(), &path.file_stem().unwrap().to_string_lossy(), text);
     }
 
     fn program(&self) -> tosaka::Result<Program> {

@@ -1,13 +1,9 @@
 //! The emulated boards: that their counts are right, and that whatever goes wrong on them is an error.
 
-#[path = "support/cross/mod.rs"]
-pub mod cross;
-pub mod support;
+use std::process::Command;
 
-use std::process::{Command, ExitCode};
-
-use cross::{identity, lacks_tool, strict_build};
-use libtest_mimic::{Arguments, Failed, Trial};
+use libtest_mimic::{Failed, Trial};
+use support::cross::{identity, lacks_tool, strict_build};
 use tosaka::{
     BenchOptions, CompileOptions, Count, ErrorKind, Model, Program, ProgramOptions, Target, Tensor,
 };
@@ -27,7 +23,7 @@ const CHECKS: [(&str, Check); 8] = [
     ("the_command_line_says_what_it_counts", the_command_line_says_what_it_counts),
 ];
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for target in [Target::Aarch64Dotprod, Target::CortexM4, Target::CortexM55] {
         let ignored =
@@ -40,7 +36,7 @@ fn main() -> ExitCode {
             (target == Target::CortexM4).then(|| trial(("too_much_is_refused", too_much_is_refused))),
         );
     }
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    trials
 }
 
 fn numbers(values: &[i32]) -> Tensor {

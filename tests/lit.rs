@@ -1,7 +1,5 @@
 //! `--split-input-file` and `--verify-diagnostics`, and the files under `tests/lit` that rely on them.
 
-#![cfg(feature = "cli")]
-
 use std::fs;
 use std::path::Path;
 use std::process::Command;

@@ -1,15 +1,9 @@
 //! Convolutions in a matrix unit, at sizes that fit neither its registers nor its tiles.
 
-#[path = "support/cross/mod.rs"]
-pub mod cross;
-#[path = "support/rust.rs"]
-mod rust;
-pub mod support;
-
 use std::fmt::Write;
 
 use fastrand::Rng;
-use support::{check_same, input_sets};
+use support::{check_same, cross, input_sets, rust};
 use tosaka::{CompileOptions, Language, Model, Program, ProgramOptions, Target};
 
 const MATRIX_PRODUCT: &str = "tdpbssd";

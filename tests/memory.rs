@@ -2,10 +2,9 @@
 //!
 //! A built model keeps its inputs and outputs at their places in the arena, so every overlap is exercised.
 
-pub mod support;
-
 use fastrand::Rng;
-use support::{check_same, input_sets, network};
+use fixtures::network;
+use support::{check_same, input_sets};
 use tosaka::{BuildOptions, CompileOptions, Compiled, Goal, Model, Program, ProgramOptions, Target};
 
 /// A model of TFLite's ops on images, layer by layer. Each method gives the number of its result.
@@ -249,7 +248,7 @@ fn a_limit_that_is_too_low_gives_the_least_and_the_layer() {
 /// `TOSAKA_NETWORKS=100..400` chooses other seeds.
 #[test]
 fn random_networks_keep_their_results() {
-    for seed in support::network_seeds(100..112) {
+    for seed in fixtures::network_seeds(100..112) {
         let (program, target) =
             (load(network(seed)), [Target::Portable, Target::native()][seed as usize % 2]);
         println!("network {seed} on {target}");

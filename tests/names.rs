@@ -1,26 +1,14 @@
 //! Names from a model, and its file's name, are only ever text: in C, Rust, HTML, DOT, JSON, MLIR, file names and on a terminal.
 
-#![cfg(feature = "cli")]
-
-#[path = "support/browser.rs"]
-mod browser;
-#[path = "support/c.rs"]
-mod c;
-#[path = "cli/desk.rs"]
-mod desk;
-#[path = "support/rust.rs"]
-mod rust;
-#[path = "../parser/tests/tflite/writer.rs"]
-#[allow(dead_code)]
-mod writer;
-
 use std::fs;
 use std::process::Command;
 
-use desk::*;
+use fixtures::tflite::Field::{Number, Tables};
+use fixtures::tflite::{ADD, INT32, Table, bytes, code, file, model, operator, subgraph, tensor};
 use serde_json::Value;
-use writer::Field::{Number, Tables};
-use writer::{ADD, INT32, Table, bytes, code, file, model, operator, subgraph, tensor};
+use support::{browser, c, rust};
+
+use crate::cli::desk::*;
 
 const NAMES: [&str; 27] = [
     "\"quoted\" and 'single'",

@@ -1,10 +1,9 @@
 //! The library's options for optimising, its explanation, and its drawing.
 
-pub mod support;
-
 use std::sync::Arc;
 
-use support::{check_same, input_sets, network};
+use fixtures::network;
+use support::{check_same, input_sets};
 use tosaka::{
     Explanation, Form, Model, OpInfo, OptimizeOptions, Outcome, Program, ProgramOptions, Stop, Syntax, Target,
 };

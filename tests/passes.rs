@@ -1,7 +1,5 @@
 //! The named passes on quantized types and convolutions: against values worked out by hand, or run before and after.
 
-pub mod support;
-
 use support::{check_same, input_sets};
 use tosaka::{Diagnostic, Model, Program, ProgramOptions, Syntax};
 

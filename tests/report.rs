@@ -1,10 +1,7 @@
 //! The report's page: what it says, and what it does in a browser.
 
-#[path = "support/browser.rs"]
-mod browser;
-
-use browser::ask;
 use serde_json::{Value, json};
+use support::browser::ask;
 use tosaka::{
     BenchOptions, Builder, ElementType, Goal, Model, Op, Program, ProgramOptions, ReportOptions, Result,
     Target, Tensor,

@@ -1,12 +1,9 @@
 //! The shorter formulas of vector targets, run on the inputs where they could differ from the interpreter.
 
-#[path = "support/cross/mod.rs"]
-pub mod cross;
-pub mod support;
-
 use std::fmt::Write;
 
 use fastrand::Rng;
+use support::cross;
 use tosaka::{CompileOptions, Model, ProgramOptions, Target, Tensor};
 
 /// The x86 intrinsic that only the plain 64-bit rescale uses.

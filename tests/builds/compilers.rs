@@ -4,7 +4,7 @@ use std::fs;
 
 use tosaka::Target;
 
-use crate::{DIGITS, EVERY_EXTENSION, emit, has_tools, run_in, x86_targets};
+use super::{DIGITS, EVERY_EXTENSION, emit, has_tools, run_in, x86_targets};
 
 #[test]
 fn the_source_is_valid_cpp() {

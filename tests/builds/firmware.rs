@@ -2,7 +2,7 @@
 
 use tosaka::{BuildOptions, Target, Tensor};
 
-use crate::{DIGITS, compile, has_tools};
+use super::{DIGITS, compile, has_tools};
 
 #[test]
 fn firmware_flags_cost_few_instructions() {

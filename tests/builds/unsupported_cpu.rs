@@ -3,10 +3,11 @@
 use std::fs;
 use std::process::Command;
 
+use support::cpus;
 use tempfile::TempDir;
 use tosaka::Target;
 
-use crate::{EVERY_EXTENSION, cpus, emit, has_tools, run_in, x86_targets};
+use super::{EVERY_EXTENSION, emit, has_tools, run_in, x86_targets};
 
 const MAIN: &str = r#"#include "model.h"
 static _Alignas(MODEL_ARENA_ALIGNMENT) char arena[MODEL_ARENA_BYTES];

@@ -1,8 +1,5 @@
 //! A folder to run the command in, and checks of what it says.
 
-// Each test target uses a part of this.
-#![allow(dead_code)]
-
 use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;

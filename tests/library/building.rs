@@ -6,7 +6,7 @@ use tosaka::{
     TensorType, Value,
 };
 
-use crate::{program, refused};
+use super::{program, refused};
 
 fn input(builder: &mut Builder, element: ElementType, shape: &[usize]) -> Value {
     builder.input("", element, shape).unwrap()

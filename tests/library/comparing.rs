@@ -2,7 +2,7 @@
 
 use tosaka::{CompareOptions, Comparison, Distance, ErrorKind, Program, Result, Tensor, Verdict};
 
-use crate::{program, refused};
+use super::{program, refused};
 
 fn interpreted() -> CompareOptions {
     let mut options = CompareOptions::default();

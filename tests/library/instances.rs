@@ -4,7 +4,7 @@ use std::thread;
 
 use tosaka::{BuildOptions, CompileOptions, ErrorKind, Instance, Language, Target, Tensor};
 
-use crate::{program, refused};
+use super::{program, refused};
 
 const DIGITS: &str = include_str!("../../docs/examples/digits/model.mlir");
 const SAMPLES: &[u8] = include_bytes!("../../docs/examples/digits/samples.npy");

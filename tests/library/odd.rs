@@ -9,7 +9,7 @@ use tosaka::{
     Stack, Tensor, TensorType,
 };
 
-use crate::{program, refused};
+use super::{program, refused};
 
 const OPEN: &str = "!t = tensor<?x2xf32>
     func.func @main(%x: !t) -> !t {

@@ -100,7 +100,7 @@ fn text_as_deep_as_it_may_be() {
             assert!(model.to_text(Syntax::Generic).contains("a.b"));
         }
         for text in [regions(100_000), lists(100_000)] {
-            crate::refused(Model::load("deep.mlir", text), "128");
+            super::refused(Model::load("deep.mlir", text), "128");
         }
         Ok(())
     });

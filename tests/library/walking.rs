@@ -9,7 +9,7 @@ use tosaka::{
 };
 use tosaka_ir::OpKind;
 
-use crate::program;
+use super::program;
 
 /// The ops that `tests/cases/ops` lacks.
 const OTHER_OPS: &str = r#"!t = tensor<2xf32>

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, thread};
 
-use crate::page::{Block, Page};
-use crate::skipping::{NEVER_RUN, check_names, reason_to_skip};
-use crate::{ROOT, TOSAKA, assert_no_faults, files_under, output, pages};
+use super::page::{Block, Page};
+use super::skipping::{NEVER_RUN, check_names, reason_to_skip};
+use super::{ROOT, TOSAKA, assert_no_faults, files_under, output, pages};
 
 #[test]
 fn every_command_runs() {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::page::Page;
-use crate::{ROOT, assert_no_faults, pages};
+use super::page::Page;
+use super::{ROOT, assert_no_faults, pages};
 
 #[test]
 fn every_link_leads_somewhere() {

@@ -6,7 +6,7 @@ use tosaka_ir::Scalar::{self, *};
 use tosaka_ir::op::Category;
 use tosaka_ir::{Graph, ImportOptions, Op, OpKind, TensorType, check_node, import};
 
-use crate::{assert_no_faults, files_of_type, read};
+use super::{assert_no_faults, files_of_type, read};
 
 const SCALARS: [Scalar; 12] = [Bool, I4, I8, I16, I32, I48, I64, U8, U16, F16, F32, F64];
 

@@ -3,9 +3,10 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use support::cross;
 use tosaka::Target;
 
-use crate::{ROOT, cross, read};
+use super::{ROOT, read};
 
 /// These install packages, build Rust code or run for minutes. No other command is ever left out for good.
 pub const NEVER_RUN: [&str; 6] = ["apt-get", "cargo", "pip", "python", "python3", ".ci/"];
@@ -67,11 +68,7 @@ pub fn check_names(folder: &Path, program: &str, arguments: &[String]) -> Result
         ("cargo", _) => ["--test", "--example"].into_iter().try_for_each(|flag| {
             let Some(name) = value_of(flag, arguments) else { return Ok(()) };
             let is_declared = read(file("Cargo.toml")).contains(&format!("name = \"{name}\""));
-            let found_by_cargo = [format!("tests/{name}.rs"), format!("tests/{name}/main.rs")];
-            require(
-                is_declared || found_by_cargo.iter().any(|path| file(path).exists()),
-                format!("cargo has no {flag} {name}"),
-            )
+            require(is_declared, format!("cargo has no {flag} {name}"))
         }),
         _ if program.contains('/') => exists(program),
         _ => Ok(()),
@@ -89,7 +86,7 @@ fn a_skipped_command_must_name_what_is_there() {
         ("python3 tests/bench/race.py --rounds 3", "python3 tests/bench/race.py --laps 3"),
         ("python tests/bench/race.py", "python tests/race.py"),
         ("pip install -r tests/tflite/requirements.txt", "pip install -r requirements.txt"),
-        ("cargo test --test manual", "cargo test --test handbook"),
+        ("cargo test --test standard", "cargo test --test handbook"),
         ("apt-get install make", "apt-get install gmake"),
         (".ci/run", ".ci/walk"),
     ] {

@@ -2,8 +2,8 @@
 
 use tosaka::{ElementType, ErrorKind, Io, Model, ProgramOptions, Syntax, Tensor};
 
-use crate::net::{Net, normal, samples};
-use crate::{check, decibels, decibels_on, ops, options, outputs, quantize, quantize_on, warnings};
+use super::net::{Net, normal, samples};
+use super::{check, decibels, decibels_on, ops, options, outputs, quantize, quantize_on, warnings};
 
 fn one_layer(mut n: Net, shape: &[usize]) -> Model {
     let x = n.input(shape);

@@ -2,8 +2,8 @@
 
 use tosaka::Model;
 
-use crate::net::{Net, X};
-use crate::{check, check_prepared};
+use super::net::{Net, X};
+use super::{check, check_prepared};
 
 fn batch_norm(n: &mut Net, x: &X, shape: &[usize]) -> X {
     let x = n.by_each("sub", x, shape, 0.0);

@@ -2,8 +2,8 @@
 
 use tosaka::{Model, ProgramOptions};
 
-use crate::net::{Net, X};
-use crate::{check, ops, options, quantize};
+use super::net::{Net, X};
+use super::{check, ops, options, quantize};
 
 fn model(shape: &[usize], build: impl FnOnce(&mut Net, &X) -> X) -> Model {
     let mut n = Net::new();

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use tosaka::{Model, Syntax, Tensor};
 
-use crate::net::{Net, X, samples};
-use crate::{decibels_on, options, outputs, quantize_on, warnings};
+use super::net::{Net, X, samples};
+use super::{decibels_on, options, outputs, quantize_on, warnings};
 
 const SCORES: [usize; 3] = [1, 6, 6];
 const MASKS: [f32; 4] = [-1e4, -1e9, f32::MIN, f32::NEG_INFINITY];

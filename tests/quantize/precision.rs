@@ -6,8 +6,8 @@ use tosaka::{
     Refinement, Syntax, Tensor,
 };
 
-use crate::net::{Net, X, normal, samples};
-use crate::{
+use super::net::{Net, X, normal, samples};
+use super::{
     decibels, decibels_on, folding, options, outputs, quantize, quantize_on, random_inputs, stopping_after,
     warnings,
 };

@@ -2,8 +2,8 @@
 
 use tosaka::{Model, ProgramOptions, Quantized, Syntax};
 
-use crate::net::{Net, X};
-use crate::{decibels, options, quantize};
+use super::net::{Net, X};
+use super::{decibels, options, quantize};
 
 fn stats(n: &mut Net, x: &X, low: f32, high: f32) -> X {
     n.marked("quant.stats", x, &format!("layerStats = dense<[{low:?}, {high:?}]> : tensor<2xf32>"))

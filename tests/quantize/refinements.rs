@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use tosaka::{Activations, Model, Refinement, Tensor};
 
-use crate::net::{Net, normal};
-use crate::{decibels_on, options, quantize_on};
+use super::net::{Net, normal};
+use super::{decibels_on, options, quantize_on};
 
 const ALL: [Refinement; 5] = [
     Refinement::Equalization,

@@ -2,9 +2,10 @@ use std::fs;
 use std::path::Path;
 
 use fastrand::Rng;
+use support::properties;
 use tosaka::Tensor;
 
-use crate::{ARRAYS, properties, refused};
+use super::{ARRAYS, refused};
 
 /// The files under `folder` with this extension, in a fixed order.
 fn files(folder: &Path, extension: &str) -> Vec<Vec<u8>> {

@@ -1,8 +1,9 @@
 //! These run on a test thread's small stack, as a user of the library might.
 
+use support::properties;
 use tosaka::{OptimizeOptions, Syntax, Tensor};
 
-use crate::{program, properties, refused};
+use super::{program, refused};
 
 const T: &str = "tensor<1xi32>";
 

@@ -1,13 +1,10 @@
 //! What the owner of a TFLite model is told, and how its signatures are chosen.
 
-#[path = "../../parser/tests/tflite/writer.rs"]
-mod writer;
-
+use fixtures::tflite::Field::Number;
+use fixtures::tflite::*;
 use tosaka::{Model, ProgramOptions, Tensor};
-use writer::Field::Number;
-use writer::*;
 
-use crate::refused;
+use super::refused;
 
 const CUSTOM: i64 = 32;
 

@@ -1,6 +1,6 @@
 use tosaka::{Element, Syntax, Tensor};
 
-use crate::{program, refused};
+use super::{program, refused};
 
 const SUBTRACT: &str = r#"// Größe: 2 × 3
 func.func @main(%a: tensor<2x3xi32>, %b: tensor<2x3xi32>) -> tensor<2x3xi32>
@@ -74,7 +74,7 @@ fn archives_feed_inputs_by_name_or_else_by_order() {
     std::fs::write(&right, Tensor::from_slice(&[2, 3], &[1, 2, 3, 4, 5, 6]).unwrap().to_npy()).unwrap();
     let run = |inputs: &[&str]| {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_tosaka"));
-        command.current_dir(crate::ARRAYS).arg("run").arg(&model).args(["--interpret", "--output", "-"]);
+        command.current_dir(super::ARRAYS).arg("run").arg(&model).args(["--interpret", "--output", "-"]);
         command.args(inputs.iter().flat_map(|input| ["--input", input])).output().unwrap()
     };
 

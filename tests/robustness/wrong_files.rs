@@ -3,7 +3,7 @@
 use rawzip::ZipArchiveWriter;
 use tosaka::{Model, Tensor};
 
-use crate::{program, refused};
+use super::{program, refused};
 
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n";
 const PAGE: &[u8] = b"\n\n<!DOCTYPE html>\n<html><body>func.func @main</body></html>";

@@ -7,8 +7,8 @@ use tosaka_ir::Scalar::{self, *};
 use tosaka_ir::op::*;
 use tosaka_ir::{Number, Op, OpKind};
 
-use crate::program::Builder;
-use crate::program::Contents::*;
+use super::program::Builder;
+use super::program::Contents::*;
 
 /// A name, and what adds the results.
 pub type Family = (&'static str, fn(&mut Builder));

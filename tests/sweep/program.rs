@@ -10,7 +10,7 @@ use tosaka_ir::{
     export, infer_shape, print,
 };
 
-use crate::extremes::{extremes, summand};
+use super::extremes::{extremes, summand};
 
 /// Enough for every pair of extremes, and no multiple of a vector's length.
 const ELEMENTS: usize = 37 * 37;

@@ -5,8 +5,8 @@ use std::fs;
 use libtest_mimic::{Failed, Trial};
 use tosaka::{CompileOptions, Model, ProgramOptions, Tensor};
 
-use crate::SAVED;
-use crate::c::{build, output_of};
+use super::SAVED;
+use support::c::{build, output_of};
 
 /// Saved models with one input and one output of integers.
 const STATEFUL: [&str; 2] = ["plain_lstm_24", "streaming_1"];

@@ -3,7 +3,7 @@
 use libtest_mimic::{Failed, Trial};
 use tosaka::{BuildOptions, CompileOptions, Model, ProgramOptions, Syntax, Tensor};
 
-use crate::support::check_same;
+use support::check_same;
 
 /// The weights' scale and the bias of each channel. Whole scales put many products on or just beside a half.
 const CHANNELS: [(f32, i64); 12] = [

@@ -5,6 +5,7 @@ mod portable;
 
 use std::env;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::{LazyLock, OnceLock};
 
@@ -39,8 +40,14 @@ pub fn strict_build() -> BuildOptions {
     ] {
         *cc = Some(format!("{} -Wall -Wextra -Werror", cc.as_deref().unwrap_or(default)));
     }
-    build.cache = Some(env!("CARGO_TARGET_TMPDIR").into());
+    build.cache = Some(cache_folder());
     build
+}
+
+/// The folder that Cargo calls `CARGO_TARGET_TMPDIR`, but does not name to a library: `tmp` beside `debug/deps`.
+fn cache_folder() -> PathBuf {
+    let test_binary = env::current_exe().unwrap();
+    test_binary.ancestors().nth(3).expect("Cargo built this test").join("tmp")
 }
 
 /// A model that copies one `i32`.

@@ -2,27 +2,21 @@
 //!
 //! A family of ops is one program with a result for each, so that one build checks hundreds of kernels.
 
-#[path = "../support/cross/mod.rs"]
-pub mod cross;
 mod extremes;
 mod families;
 mod program;
-#[path = "../support/rust.rs"]
-mod rust;
-#[path = "../support/mod.rs"]
-pub mod support;
 
-use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 
-use libtest_mimic::{Arguments, Failed, Trial};
+use libtest_mimic::{Failed, Trial};
 use program::Sweep;
+use support::{cross, rust};
 use tosaka::{BuildOptions, CompileOptions, Language, Target};
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::from_iter(families::ALL.into_iter().flat_map(family_trials));
     trials.push(Trial::test("every_op_is_swept", families::check_coverage));
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    trials
 }
 
 fn family_trials((family, make): families::Family) -> Vec<Trial> {

@@ -2,22 +2,17 @@
 //!
 //! The harness is built with ThreadSanitizer if that works here. If not, a test of that name is ignored.
 
-#[path = "../support/c.rs"]
-mod c;
-#[path = "../support/mod.rs"]
-pub mod support;
-
 use std::fs::{self, File};
-use std::process::ExitCode;
 
-use c::{build, output_of};
-use libtest_mimic::{Arguments, Failed, Trial};
-use support::{input_sets, network};
+use fixtures::network;
+use libtest_mimic::{Failed, Trial};
+use support::c::{build, output_of};
+use support::input_sets;
 use tosaka::{CompileOptions, Model, Program, ProgramOptions};
 
 const SANITIZER: &str = "-fsanitize=thread";
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let sanitizes = finds_a_race();
     let networks = (0..6).map(|seed| (format!("network/{seed}"), network(seed)));
     // Its tasks can fail.
@@ -26,7 +21,7 @@ fn main() -> ExitCode {
     let mut trials: Vec<Trial> = networks.chain([gather]).map(trial).collect();
     let sanitizer = move || if sanitizes { Ok(()) } else { Err("it does not work here".into()) };
     trials.push(Trial::test("ThreadSanitizer", sanitizer).with_ignored_flag(!sanitizes));
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    trials
 }
 
 fn check(text: &str, sanitizes: bool) -> Result<(), Failed> {

@@ -1,7 +1,5 @@
 //! Building Rust programs that call emitted modules.
 
-#![allow(dead_code, reason = "each test binary uses a part")]
-
 use std::process::Command;
 use std::sync::LazyLock;
 

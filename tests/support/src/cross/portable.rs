@@ -8,7 +8,7 @@ use libtest_mimic::Failed;
 use tempfile::TempDir;
 use tosaka::{CompileOptions, Program, Target, Tensor};
 
-use crate::support::check_same;
+use crate::check_same;
 
 const MIPS_CC: &str = "mips-linux-gnu-gcc";
 const MIPS_EMULATOR: &str = "qemu-mips";

@@ -1,12 +1,9 @@
 //! Inputs for any model, and the comparison of its outputs.
 
-mod network;
-
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
 use fastrand::Rng;
 use half::f16;
-pub use network::network;
 use tosaka::{ElementType, Program, Tensor, TensorType};
 
 /// Makes a value between the least and the greatest of a type.
@@ -25,13 +22,6 @@ const PATTERNS: [(&str, Pattern); 7] = [
 /// Floats are multiples of this, up to 8: enough to saturate an activation, and too little to overflow.
 const FLOAT_STEP: f64 = 1.0 / 4096.0;
 const FLOAT_STEPS: i64 = 8 * 4096;
-
-/// Those that `TOSAKA_NETWORKS` names, or else `usual`.
-pub fn network_seeds(usual: Range<u64>) -> Range<u64> {
-    let Ok(seeds) = std::env::var("TOSAKA_NETWORKS") else { return usual };
-    let (first, end) = seeds.split_once("..").expect("TOSAKA_NETWORKS is a range");
-    first.parse().unwrap()..end.parse().unwrap()
-}
 
 /// Seeded inputs for `program`, each set with a label.
 pub fn input_sets(program: &Program) -> Vec<(&'static str, Vec<Tensor>)> {

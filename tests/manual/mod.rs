@@ -1,17 +1,11 @@
 //! The README and the manual: their commands run, their links lead somewhere, and what they quote is so.
 
-#![cfg(all(feature = "cli", unix))]
-
 mod commands;
-#[path = "../support/cross/mod.rs"]
-pub mod cross;
 mod links;
 mod operators;
 mod output;
 mod page;
 mod skipping;
-#[path = "../support/mod.rs"]
-pub mod support;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -2,8 +2,6 @@
 
 mod damaged;
 mod large;
-#[path = "../fuzz/properties.rs"]
-mod properties;
 mod tflite;
 mod variants;
 mod wrong_files;

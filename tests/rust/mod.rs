@@ -1,18 +1,11 @@
 //! Emitted Rust as a crate uses it. The cases check its results on every op.
 
-#[path = "../support/c.rs"]
-#[allow(dead_code)]
-mod c;
-#[path = "../support/cpus.rs"]
-mod cpus;
-#[path = "../support/rust.rs"]
-mod rust;
-
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use c::output_of;
+use support::c::output_of;
+use support::{cpus, rust};
 use tosaka::{CompileOptions, Compiled, ErrorKind, Goal, Language, Model, ProgramOptions, Target, Weights};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");

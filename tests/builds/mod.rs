@@ -1,11 +1,6 @@
 //! Emitted C in other people's builds: their languages, systems, flags and processors.
 
-#[path = "../support/c.rs"]
-#[allow(dead_code)]
-mod c;
 mod compilers;
-#[path = "../support/cpus.rs"]
-mod cpus;
 mod firmware;
 mod unsupported_cpu;
 
@@ -13,6 +8,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use support::c;
 use tempfile::TempDir;
 use tosaka::{CompileOptions, Compiled, Model, ProgramOptions, Target};
 

@@ -3,22 +3,16 @@
 //! `compare.py --save` writes them. A name that ends in `_micro` has the outputs of TFLite Micro.
 //! One with no outputs is a model on whose inputs the runtime fails.
 
-#[path = "../support/c.rs"]
-mod c;
-#[path = "../support/cross/mod.rs"]
-pub mod cross;
 mod long_rows;
 mod reset;
 mod rounding;
-#[path = "../support/mod.rs"]
-pub mod support;
 
 use std::fs;
 use std::path::Path;
-use std::process::ExitCode;
 
-use libtest_mimic::{Arguments, Failed, Trial};
+use libtest_mimic::{Failed, Trial};
 use support::check_same;
+use support::cross;
 use tosaka::{
     BuildOptions, CompileOptions, ErrorKind, Model, OptimizeOptions, Program, ProgramOptions, Rounding, Run,
     Syntax, Target, Tensor,
@@ -26,19 +20,19 @@ use tosaka::{
 
 const SAVED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/tflite/saved");
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let mut paths: Vec<_> = fs::read_dir(SAVED).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     let trials = paths
         .iter()
-        .flat_map(|path| trials(path))
+        .flat_map(|path| saved_trials(path))
         .chain(reset::trials())
         .chain(rounding::trials())
         .chain(long_rows::trials());
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+    trials.collect()
 }
 
-fn trials(path: &Path) -> Vec<Trial> {
+fn saved_trials(path: &Path) -> Vec<Trial> {
     let name = path.file_stem().unwrap().to_string_lossy().into_owned();
     let trial = |suffix: &str, check: fn(Saved) -> Result<(), Failed>| {
         let (name, path) = (name.clone(), path.to_owned());

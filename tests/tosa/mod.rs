@@ -1,8 +1,5 @@
 //! Each `.tosa` file here is the case of that name in `cases/ops`, in generic form through `tosa-translate --serialize`.
 
-#[path = "../support/mod.rs"]
-pub mod support;
-
 use std::fs;
 
 use tosaka::{Model, Program, ProgramOptions};

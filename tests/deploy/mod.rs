@@ -1,18 +1,12 @@
 //! Emitted code inside a user's program: where weights go, several models together, and the bare-metal example.
 
-#[path = "../support/c.rs"]
-mod c;
-#[path = "../support/cross/mod.rs"]
-pub mod cross;
-#[path = "../support/mod.rs"]
-pub mod support;
-
 use std::collections::BTreeSet;
 use std::fs;
-use std::process::{Command, ExitCode};
+use std::process::Command;
 
-use c::{build, output_of};
-use libtest_mimic::{Arguments, Failed, Trial};
+use libtest_mimic::{Failed, Trial};
+use support::c::{build, output_of};
+use support::cross;
 use tosaka::{CompileOptions, Compiled, ErrorKind, Goal, Model, ProgramOptions, Target, Tensor, Weights};
 
 const DIGITS: &str = include_str!("../../docs/examples/digits/model.mlir");
@@ -20,7 +14,7 @@ const SAMPLES: &[u8] = include_bytes!("../../docs/examples/digits/samples.npy");
 const DELAY_LINE: &str = include_str!("../cases/ops/variables.mlir");
 const SECTION: &str = if cfg!(target_vendor = "apple") { "__TEXT,__weights" } else { ".weights" };
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let has_make = Command::new("make").arg("--version").output().is_ok();
     let mut trials = vec![
         Trial::test("models_share_a_program_and_an_arena", models_share_a_program_and_an_arena),
@@ -33,7 +27,7 @@ fn main() -> ExitCode {
         Trial::test(format!("weights_work_anywhere::{target}"), move || weights_work_anywhere(target))
             .with_ignored_flag(!cross::can_run(target))
     }));
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    trials
 }
 
 fn compile(text: &str, choose: impl FnOnce(&mut CompileOptions)) -> tosaka::Result<Compiled> {

@@ -1,0 +1,27 @@
+//! The command line, used as a person would use it.
+
+mod cache;
+mod choices;
+mod compare;
+pub mod desk;
+mod edges;
+mod help;
+mod json;
+mod killed;
+mod memory;
+mod models;
+mod overwriting;
+mod quantize;
+mod running;
+mod streams;
+mod terminal;
+mod tools;
+mod writing;
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use desk::*;
+use serde_json::json;
+use tosaka::Tensor;

@@ -1,0 +1,40 @@
+//! The suites that list their tests at run time, from files, seeds and the tools that are installed.
+//!
+//! To add one, declare its module and put its `trials` function in `SUITES`.
+
+mod cases;
+#[cfg(feature = "cli")]
+mod deploy;
+#[cfg(feature = "cli")]
+mod emulation;
+mod sweep;
+mod tflite;
+mod threads;
+
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+
+/// A name, which is shown in brackets before the name of each test, and the function that lists the tests.
+type Suite = (&'static str, fn() -> Vec<Trial>);
+
+const SUITES: &[Suite] = &[
+    ("cases", cases::trials),
+    #[cfg(feature = "cli")]
+    ("deploy", deploy::trials),
+    #[cfg(feature = "cli")]
+    ("emulation", emulation::trials),
+    ("sweep", sweep::trials),
+    ("tflite", tflite::trials),
+    ("threads", threads::trials),
+];
+
+fn main() -> ExitCode {
+    let arguments = Arguments::from_args();
+    // Listing a suite may probe compilers and emulators, so a filter such as `[cases] ops/` lists only its own.
+    let chosen =
+        arguments.filter.as_deref().and_then(|filter| Some(filter.strip_prefix('[')?.split_once(']')?.0));
+    let suites = SUITES.iter().filter(|(name, _)| chosen.is_none_or(|chosen| chosen == *name));
+    let trials = suites.flat_map(|&(name, list)| list().into_iter().map(move |trial| trial.with_kind(name)));
+    libtest_mimic::run(&arguments, trials.collect()).exit_code()
+}

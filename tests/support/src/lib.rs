@@ -1,0 +1,11 @@
+//! What the integration tests and the fuzzers share: building, running and comparing models.
+
+pub mod browser;
+pub mod c;
+pub mod cpus;
+pub mod cross;
+pub mod properties;
+pub mod rust;
+mod tensors;
+
+pub use tensors::{check_same, input_sets};
