@@ -7,6 +7,7 @@ mod cases;
 mod deploy;
 #[cfg(feature = "cli")]
 mod emulation;
+mod kernels;
 mod sweep;
 mod tflite;
 mod threads;
@@ -24,6 +25,7 @@ const SUITES: &[Suite] = &[
     ("deploy", deploy::trials),
     #[cfg(feature = "cli")]
     ("emulation", emulation::trials),
+    ("kernels", kernels::trials),
     ("sweep", sweep::trials),
     ("tflite", tflite::trials),
     ("threads", threads::trials),
