@@ -3,7 +3,7 @@
 //! A file in `errors/` is a snapshot of its diagnostics. Any other is a snapshot of its optimised text, and
 //! is executed: the interpreter's results on the file as written are the right answer for that text and
 //! for the compiled code of every target. A target that this machine cannot run is reported as ignored.
-//! So are the targets whose turn it is not; `TOSAKA_CROSS=all` runs every case on them all.
+//! So are the targets that this commit does not select for the case; `TOSAKA_CROSS=all` runs every case on them all.
 //! A line such as `// without: conv2d` keeps that op out of the optimised text.
 //! The ops and the networks also run on several threads, with every kernel split that can be.
 //! They run as emitted Rust too, under clippy, on one target each.
@@ -65,7 +65,7 @@ fn find_cases(folder: &Path) -> Vec<Case> {
 struct Case {
     name: String,
     text: Vec<u8>,
-    /// Of its file, if it has one. Its snapshot lies beside that.
+    /// The path of its file, if it has one. Its snapshot lies beside that file.
     path: Option<PathBuf>,
 }
 
@@ -101,7 +101,8 @@ impl Case {
             .collect()
     }
 
-    /// Builds are slow, so the targets of a group take turns. A case about kernels has four groups, and any other one.
+    /// Builds are slow, so only one target of each group is selected. A case about kernels has four groups of
+    /// targets, and any other case has one.
     fn has_turn_on(&self, target: Target) -> bool {
         let group = |target: Target| match target {
             _ if !self.is_about_kernels() => 0,

@@ -249,7 +249,7 @@ fn a_graph_has_names_only_in_its_labels() {
     let has_graphviz = has_tool("dot", "-V", "drawing a graph");
     for desk in desks() {
         let graph = harmless(&mut tosaka(&desk, "opt --emit dot"), 0);
-        // Without its escapes, the text is by turns outside and inside a string.
+        // Without its escapes, the text is alternately outside and inside a string.
         let unescaped = graph.replace("\\\\", "").replace("\\\"", "").replace("\\n", "");
         let outside: String = unescaped.split('"').step_by(2).collect();
         assert!(!unescaped.contains('\\') && !unescaped.replace("&amp;", "").contains('&'), "{graph}");

@@ -39,7 +39,7 @@ fn run_in(folder: &TempDir, command: &str) -> String {
     said.unwrap_or_else(|why| panic!("{command}: {why}"))
 }
 
-/// Reports the first that is missing.
+/// Whether all the tools are installed. It reports the first that is missing.
 fn has_tools(tools: &[&str]) -> bool {
     let missing = tools.iter().find(|tool| Command::new(tool).arg("--version").output().is_err());
     missing.inspect(|tool| eprintln!("skipped, for want of {tool}")).is_none()

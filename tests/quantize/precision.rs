@@ -32,7 +32,7 @@ fn layer_types(quantized: &Quantized) -> Vec<String> {
     layers.map(|line| line.rsplit('x').next().unwrap().trim_end_matches('>').into()).collect()
 }
 
-/// With integer edges and with float ones, and straight and by way of the calibrated text.
+/// Checks integer and float inputs and outputs, each quantized both directly and from the calibrated text.
 #[track_caller]
 fn check(model: &Model, inputs: impl Fn(u64) -> Vec<Tensor>, least: f64) {
     for io in [Io::Int, Io::Float] {

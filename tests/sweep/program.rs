@@ -18,13 +18,13 @@ const ELEMENTS: usize = 37 * 37;
 /// What an input holds.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Contents {
-    /// The extremes in turn.
+    /// The extremes, one after another.
     Left,
     /// Each extreme beside every one of `Left`.
     Right,
-    /// The like, without zero.
+    /// As `Right`, without zero.
     Divisors,
-    /// The like, without NaN, for which newlib's `pow` of -1 gives 1.
+    /// As `Right`, without NaN, for which newlib's `pow` of -1 gives 1.
     Exponents,
     Summands(&'static [usize]),
     /// The first integers, backwards.
@@ -54,7 +54,7 @@ impl Builder {
         value
     }
 
-    /// Of finite values.
+    /// A constant of finite values.
     pub fn constant(&mut self, shape: &[usize], element: Scalar) -> Value {
         let ty = TensorType::new(shape, element);
         let values = std::iter::repeat_with(|| summand(&mut self.random, element));
@@ -62,7 +62,7 @@ impl Builder {
         self.graph.add_constant(Tensor::from_numbers(ty, finite), Location::Unknown)
     }
 
-    /// One that leaves room for sums.
+    /// A constant whose values are small enough that sums do not overflow.
     pub fn small_constant(&mut self, length: usize, element: Scalar) -> Value {
         let values = (0..length).map(|_| Number::of(element, self.random.i64(-9..=9)));
         self.graph.add_constant(

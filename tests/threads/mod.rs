@@ -15,7 +15,7 @@ const SANITIZER: &str = "-fsanitize=thread";
 pub fn trials() -> Vec<Trial> {
     let sanitizes = finds_a_race();
     let networks = (0..6).map(|seed| (format!("network/{seed}"), network(seed)));
-    // Its tasks can fail.
+    // A gather's tasks can fail, on an index that is out of range.
     let gather = ("gather".into(), include_str!("../cases/ops/gather.mlir").into());
     let trial = |(name, text): (String, String)| Trial::test(name, move || check(&text, sanitizes));
     let mut trials: Vec<Trial> = networks.chain([gather]).map(trial).collect();

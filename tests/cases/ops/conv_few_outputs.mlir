@@ -1,4 +1,4 @@
-// So few sums that copies of them take turns.
+// So few sums that each has several accumulators, which the iterations use in rotation.
 func.func @main(%input: tensor<1x1x1x149xi8>) -> tensor<1x1x1x3xi32> {
   %zp = "tosa.const"() <{values = dense<-128> : tensor<1xi8>}> : () -> tensor<1xi8>
   %zero = "tosa.const"() <{values = dense<0> : tensor<1xi8>}> : () -> tensor<1xi8>

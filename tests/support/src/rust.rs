@@ -13,7 +13,7 @@ pub fn strict_rustc() -> [&'static str; 2] {
     [if *HAS_CLIPPY { "clippy-driver" } else { "rustc" }, "-Dwarnings"]
 }
 
-/// With overflow checks, as in a user's debug build.
+/// Builds with overflow checks, as in a user's debug build.
 pub fn debug_build(mut build: BuildOptions) -> BuildOptions {
     build.rustc = Some(strict_rustc().join(" ") + " -Copt-level=1 -Cdebug-assertions");
     build

@@ -103,7 +103,7 @@ class Network:
         return self.mixed(values, self.pick(ends, ends[:1], ends[1:], [*ends, 0, 1]), self.pick(0.3, 0.9, 1))
 
     def wide_values(self, shape: Sequence[int], dtype: str) -> np.ndarray:
-        """As `values`, whose wide integers leave room for sums, but with the extremes of those too."""
+        """As `values`, but with the extremes of wide integers too, which `values` avoids so that sums fit."""
         values = self.values(shape, dtype)
         if self.stress != "extremes" or dtype not in ("int32", "int64"):
             return values

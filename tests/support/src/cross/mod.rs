@@ -13,7 +13,8 @@ pub use builds::{UserBuild, is_installed, user_builds};
 pub use portable::{check_big_endian, check_no_floats, has_big_endian_tools, has_floats};
 use tosaka::{BuildOptions, CompileOptions, Compiled, ErrorKind, Model, ProgramOptions, Target};
 
-/// Whether the test called `name` has this turn of so many. `TOSAKA_CROSS=all` gives it every turn.
+/// Whether the test called `name` runs variant number `turn` out of `turns`. A hash selects one variant,
+/// unless `TOSAKA_CROSS=all` selects them all.
 pub fn has_turn(name: &str, turn: usize, turns: usize) -> bool {
     let mut hasher = DefaultHasher::new();
     (name, &*TURN_SEED).hash(&mut hasher);
@@ -21,7 +22,7 @@ pub fn has_turn(name: &str, turn: usize, turns: usize) -> bool {
         || hasher.finish() % turns as u64 == turn as u64
 }
 
-/// `$TOSAKA_TURN`, or else the commit, so that over time every test has every turn.
+/// `$TOSAKA_TURN`, or else the commit, so that over time every test runs every variant.
 static TURN_SEED: LazyLock<String> = LazyLock::new(|| {
     env::var("TOSAKA_TURN").unwrap_or_else(|_| {
         let head =
