@@ -3,26 +3,20 @@
 //! A file in `errors/` is a snapshot of its diagnostics. Any other is a snapshot of its optimised text, and
 //! is executed: the interpreter's results on the file as written are the right answer for that text and
 //! for the compiled code of every target. A target that this machine cannot run is reported as ignored.
-//! So are the targets whose turn it is not; `TOSAKA_CROSS=all` runs every case on them all.
+//! So are the targets that this commit does not select for the case; `TOSAKA_CROSS=all` runs every case on them all.
 //! A line such as `// without: conv2d` keeps that op out of the optimised text.
 //! The ops and the networks also run on several threads, with every kernel split that can be.
 //! They run as emitted Rust too, under clippy, on one target each.
 //!
 //! Random networks are executed in the same way. `TOSAKA_NETWORKS=100..400` chooses other seeds.
 
-#[path = "support/cross/mod.rs"]
-pub mod cross;
-#[path = "support/rust.rs"]
-mod rust;
-mod support;
-
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
-use libtest_mimic::{Arguments, Failed, Trial};
-use support::{check_same, input_sets, network, network_seeds};
+use fixtures::{network, network_seeds};
+use libtest_mimic::{Failed, Trial};
+use support::{check_same, cross, input_sets, rust};
 use tosaka::{
     CompileOptions, ErrorKind, Language, Model, OptimizeOptions, Program, ProgramOptions, Run, Syntax,
     Target, Tensor,
@@ -31,12 +25,21 @@ use tosaka_ir::OpKind;
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases");
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let cases = find_cases(Path::new(CASES));
     let mut trials: Vec<Trial> = cases.iter().flat_map(Case::trials).collect();
     trials.extend(network_seeds(0..24).map(Case::random).flat_map(|case| case.trials()));
     trials.push(Trial::test("every_op_has_a_case", move || check_coverage(&cases)));
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    trials
+}
+
+/// Compares `text` with the file `NAME.snap` in `folder`.
+pub fn assert_snapshot(folder: &Path, name: &str, text: &str) {
+    let mut settings = insta::Settings::clone_current();
+    settings.set_snapshot_path(folder);
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    settings.bind(|| insta::assert_snapshot!(name, text));
 }
 
 fn check_coverage(cases: &[Case]) -> Result<(), Failed> {
@@ -62,7 +65,7 @@ fn find_cases(folder: &Path) -> Vec<Case> {
 struct Case {
     name: String,
     text: Vec<u8>,
-    /// Of its file, if it has one. Its snapshot lies beside that.
+    /// The path of its file, if it has one. Its snapshot lies beside that file.
     path: Option<PathBuf>,
 }
 
@@ -98,7 +101,8 @@ impl Case {
             .collect()
     }
 
-    /// Builds are slow, so the targets of a group take turns. A case about kernels has four groups, and any other one.
+    /// Builds are slow, so only one target of each group is selected. A case about kernels has four groups of
+    /// targets, and any other case has one.
     fn has_turn_on(&self, target: Target) -> bool {
         let group = |target: Target| match target {
             _ if !self.is_about_kernels() => 0,
@@ -203,12 +207,7 @@ impl Case {
 
     fn check_snapshot(&self, text: &str) {
         let Some(path) = &self.path else { return };
-        let mut settings = insta::Settings::clone_current();
-        settings.set_snapshot_path(path.parent().unwrap());
-        settings.set_prepend_module_to_snapshot(false);
-        settings.set_omit_expression(true);
-        let name = path.file_stem().unwrap().to_string_lossy().into_owned();
-        settings.bind(|| insta::assert_snapshot!(name, text));
+        assert_snapshot(path.parent().unwrap(), &path.file_stem().unwrap().to_string_lossy(), text);
     }
 
     fn program(&self) -> tosaka::Result<Program> {

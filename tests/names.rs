@@ -1,26 +1,14 @@
 //! Names from a model, and its file's name, are only ever text: in C, Rust, HTML, DOT, JSON, MLIR, file names and on a terminal.
 
-#![cfg(feature = "cli")]
-
-#[path = "support/browser.rs"]
-mod browser;
-#[path = "support/c.rs"]
-mod c;
-#[path = "cli/desk.rs"]
-mod desk;
-#[path = "support/rust.rs"]
-mod rust;
-#[path = "../parser/tests/tflite/writer.rs"]
-#[allow(dead_code)]
-mod writer;
-
 use std::fs;
 use std::process::Command;
 
-use desk::*;
+use fixtures::tflite::Field::{Number, Tables};
+use fixtures::tflite::{ADD, INT32, Table, bytes, code, file, model, operator, subgraph, tensor};
 use serde_json::Value;
-use writer::Field::{Number, Tables};
-use writer::{ADD, INT32, Table, bytes, code, file, model, operator, subgraph, tensor};
+use support::{browser, c, rust};
+
+use crate::cli::desk::*;
 
 const NAMES: [&str; 27] = [
     "\"quoted\" and 'single'",
@@ -261,7 +249,7 @@ fn a_graph_has_names_only_in_its_labels() {
     let has_graphviz = has_tool("dot", "-V", "drawing a graph");
     for desk in desks() {
         let graph = harmless(&mut tosaka(&desk, "opt --emit dot"), 0);
-        // Without its escapes, the text is by turns outside and inside a string.
+        // Without its escapes, the text is alternately outside and inside a string.
         let unescaped = graph.replace("\\\\", "").replace("\\\"", "").replace("\\n", "");
         let outside: String = unescaped.split('"').step_by(2).collect();
         assert!(!unescaped.contains('\\') && !unescaped.replace("&amp;", "").contains('&'), "{graph}");

@@ -1,11 +1,6 @@
 //! Emitted C in other people's builds: their languages, systems, flags and processors.
 
-#[path = "../support/c.rs"]
-#[allow(dead_code)]
-mod c;
 mod compilers;
-#[path = "../support/cpus.rs"]
-mod cpus;
 mod firmware;
 mod unsupported_cpu;
 
@@ -13,6 +8,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use support::c;
 use tempfile::TempDir;
 use tosaka::{CompileOptions, Compiled, Model, ProgramOptions, Target};
 
@@ -43,7 +39,7 @@ fn run_in(folder: &TempDir, command: &str) -> String {
     said.unwrap_or_else(|why| panic!("{command}: {why}"))
 }
 
-/// Reports the first that is missing.
+/// Whether all the tools are installed. It reports the first that is missing.
 fn has_tools(tools: &[&str]) -> bool {
     let missing = tools.iter().find(|tool| Command::new(tool).arg("--version").output().is_err());
     missing.inspect(|tool| eprintln!("skipped, for want of {tool}")).is_none()
