@@ -29,11 +29,11 @@ pub struct Linked {
 pub struct Calls {
     pub calls: Vec<Call>,
     /// Without this, there is one call, which is made once.
-    pub band_calls: Option<Turns>,
+    pub band_calls: Option<BandTable>,
 }
 
-/// A table with an entry for each turn: the index of a call, and then an offset for each of its slots.
-pub struct Turns {
+/// A table with an entry for each band: the index of a call, and then an offset for each of its slots.
+pub struct BandTable {
     pub table: Address,
     pub ty: TensorType,
 }
@@ -137,7 +137,7 @@ impl Linker<'_> {
         let element = [Scalar::U16, Scalar::I32].into_iter().find(holds_all).unwrap_or(Scalar::I64);
         let ty = TensorType::new(&[entries.len()], element);
         let table = self.data(&Storage::Constant(Tensor::from_ints(ty.clone(), entries)), 0);
-        Calls { calls, band_calls: Some(Turns { table, ty }) }
+        Calls { calls, band_calls: Some(BandTable { table, ty }) }
     }
 
     fn call(&mut self, routine: &Routine) -> Call {

@@ -1,7 +1,7 @@
 //! From an optimised program to source code.
 //!
 //! [`plan`] groups ops into kernels, [`kernels`] writes each as a function of the kernel IR in [`code`],
-//! using the vocabulary of a [`target`]; [`ram`] trades time for memory where that is asked for; [`usage`]
+//! using the vocabulary of a [`target`]; [`ram`] trades time for memory where that is asked for; [`arena`]
 //! lays out the arena, [`link`] gives all data its address, and [`emit`] prints the result.
 
 mod arena;

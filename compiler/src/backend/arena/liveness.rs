@@ -58,7 +58,7 @@ impl Buffers<'_> {
     }
 
     pub fn arrange(&self, stages: &[Stage<CallGroup>], place: fn(&[Lifetime]) -> place::Placement) -> Arena {
-        let mut liveness = Usage::new(self);
+        let mut liveness = Liveness::new(self);
         liveness.whole(self.inputs());
         stages.iter().for_each(|stage| liveness.stage(stage));
         liveness.whole(self.outputs());
@@ -85,7 +85,7 @@ impl Buffers<'_> {
 }
 
 /// Computes liveness by following calls and conditions in program order. Each is a step.
-pub struct Usage<'a> {
+pub struct Liveness<'a> {
     buffers: &'a Buffers<'a>,
     touches: IndexMap<Owner, Vec<Touch>>,
     /// As [`Arena::steps`].
@@ -94,7 +94,7 @@ pub struct Usage<'a> {
     kernels: usize,
 }
 
-impl<'a> Usage<'a> {
+impl<'a> Liveness<'a> {
     pub fn new(buffers: &'a Buffers) -> Self {
         Self { buffers, touches: IndexMap::new(), steps: Vec::new(), call_groups: 0, kernels: 0 }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use crate::backend::arena::liveness::{Buffers, Usage};
+use crate::backend::arena::liveness::{Buffers, Liveness};
 use crate::backend::arena::place::Lifetime;
 use crate::backend::bands::interleave::{Direction, Member, interleave};
 use crate::backend::bands::kernel::{Banded, Divisible};
@@ -273,13 +273,13 @@ impl<'a> Choices<'a> {
             };
             used.iter().copied().filter(is_live).cloned()
         };
-        let mut usage = Usage::new(self.buffers);
-        usage.whole(live_at(stages.start));
-        usage.stage(&stage);
-        usage.whole(live_at(stages.end));
+        let mut liveness = Liveness::new(self.buffers);
+        liveness.whole(live_at(stages.start));
+        liveness.stage(&stage);
+        liveness.whole(live_at(stages.end));
         let own: usize = live_at(stages.start).filter_map(|source| self.buffers.bytes(&source)).sum();
         Candidate {
-            peak: self.live[stages.start] - own + Lifetime::peak(&usage.lifetimes()),
+            peak: self.live[stages.start] - own + Lifetime::peak(&liveness.lifetimes()),
             stages,
             stage,
             heights: Vec::new(),

@@ -153,8 +153,10 @@ fn float_pow(g: &mut Writer, x: Value, y: Value) -> Result<Value> {
     let (nan, zero) = (g.scalar(Scalar::F32, Number::float(f64::NAN)), g.like(x, 0));
     // As in C, negative zero and negative infinity keep their sign in odd powers, and have fractional ones too.
     let inverse = g.unary(Op::Reciprocal, x)?;
-    let (sign, one_unless_extreme) = (g.binary(Op::Add, x, inverse)?, g.binary(MUL, x, inverse)?);
-    let fractional = g.choose(Op::Greater, [one_unless_extreme, zero], nan, magnitude)?;
+    let (sign, lowest) =
+        (g.binary(Op::Add, x, inverse)?, g.scalar(Scalar::F32, Number::float(f32::MIN.into())));
+    let of_nonzero = g.choose(Op::GreaterEqual, [x, lowest], nan, magnitude)?;
+    let fractional = g.choose(Op::Greater, [zero, x], of_nonzero, magnitude)?;
     let of_negative = g.choose(Op::Equal, [y, whole], signed, fractional)?;
     g.choose(Op::Greater, [zero, sign], of_negative, magnitude)
 }

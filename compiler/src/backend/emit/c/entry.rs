@@ -8,7 +8,7 @@ use super::weights::{Constant, Placed};
 use super::{put, scalar_name};
 use crate::backend::code::Expr;
 use crate::backend::emit::{Laps, can_fail, caption, split_calls};
-use crate::backend::link::{Address, Call, Calls, Linked, Motion, Region, Turns};
+use crate::backend::link::{Address, BandTable, Call, Calls, Linked, Motion, Region};
 use crate::backend::plan::Stage;
 use crate::backend::{Options, Status};
 
@@ -133,7 +133,7 @@ impl Entries<'_> {
     }
 
     /// A loop through the table that says which kernel takes which band next.
-    fn band_calls(&self, calls: &[Call], Turns { table, ty }: &Turns, laps: Laps) -> Vec<String> {
+    fn band_calls(&self, calls: &[Call], BandTable { table, ty }: &BandTable, laps: Laps) -> Vec<String> {
         let (entry, table, count) = (scalar_name(ty.element), self.address(table, ""), ty.count());
         let mut lines = vec![
             format!(

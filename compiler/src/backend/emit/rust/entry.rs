@@ -3,7 +3,7 @@
 use super::{ERRORS, element_name, put};
 use crate::backend::Options;
 use crate::backend::emit::{Edge, Laps, can_fail, caption, split_calls};
-use crate::backend::link::{Address, Call, Calls, Linked, Motion, Region, Turns};
+use crate::backend::link::{Address, BandTable, Call, Calls, Linked, Motion, Region};
 use crate::backend::plan::Stage;
 
 pub struct Entries<'a> {
@@ -88,7 +88,7 @@ impl Entries<'_> {
     }
 
     /// A loop through the table that says which kernel takes which band next.
-    fn band_calls(&self, calls: &[Call], Turns { table, ty }: &Turns, laps: Laps) -> Vec<String> {
+    fn band_calls(&self, calls: &[Call], BandTable { table, ty }: &BandTable, laps: Laps) -> Vec<String> {
         let body = |call: &Call, indent: &str| {
             let next = format!("turn = turn.add({});", 1 + call.slots);
             Vec::from_iter(
