@@ -47,7 +47,7 @@ mod report;
 mod runner;
 mod tensor;
 
-pub use backend::{Arithmetic, Goal, Language, Target, Weights};
+pub use backend::{Arithmetic, Goal, Language, Method, Target, Weights};
 pub use builder::{Builder, Op, Value};
 pub use compare::{CompareOptions, Comparison, Distance, LayerComparison, OutputComparison, Stops, Verdict};
 pub use compile::{CargoOptions, CargoOutput, CompileOptions, Compiled, SourceFile, compile_for_cargo};

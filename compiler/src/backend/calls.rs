@@ -5,14 +5,17 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::code::{Built, MemoryPolicy};
+use super::code::{Budget, Built, MemoryPolicy};
 use super::kernels::{Anchor, RowGroup};
 use super::plan::{PlannedKernel, Stage};
 use super::view::{Argument, Storage, Traffic};
-use super::{Arithmetic, KernelInfo, Options, TargetCosts, kernels};
+use super::{Arithmetic, KernelInfo, Method, Options, TargetCosts, kernels};
 
 /// A model with less work than this many of the smallest tasks loses more by moving data between cores than it gains.
 const LEAST_TASKS_IN_ALL: u64 = 100;
+
+/// Smaller bands cost about one part in so many that no estimate shows, in the overheads of their loops.
+const UNMODELLED_SHARE: u64 = 32;
 
 /// Between the scratch memories of two tasks, so that one core's prefetcher does not take the other's lines.
 const TASK_GAP: usize = 4096;
@@ -20,15 +23,15 @@ const TASK_GAP: usize = 4096;
 pub struct Routine {
     pub built: Built,
     pub info: KernelInfo,
-    /// The shapes that it works on, for people to read.
+    /// The shapes that it works on and its method, for people to read.
     pub sizes: String,
     /// The buffer behind each [`Storage::Slot`].
     pub slots: Vec<Storage>,
-    /// Of the whole task, however many calls it takes.
+    /// Of the whole kernel, however many calls it takes.
     pub traffic: Traffic,
 }
 
-/// One call of a whole kernel, or several kernels that take turns band by band.
+/// One call of a whole kernel, or several kernels that alternate band by band.
 #[derive(Clone)]
 pub struct CallGroup {
     pub routines: Vec<Rc<Routine>>,
@@ -54,7 +57,7 @@ impl Routine {
         self.built.scratch_bytes + if self.built.tasks > 1 { TASK_GAP } else { 0 }
     }
 
-    /// What it uses whole, whichever turn it is.
+    /// What it uses whole, in every band call.
     pub fn sources(&self) -> impl Iterator<Item = &Storage> {
         self.built.arguments.iter().filter_map(|argument| match argument {
             Argument::Data { source: Storage::Slot(_), .. } | Argument::Scratch { .. } => None,
@@ -74,10 +77,30 @@ impl<'a> KernelFactory<'a> {
     /// The work in `stages` decides whether any kernel is split between threads.
     pub fn new(options: &'a Options, stages: &[Stage<PlannedKernel>]) -> Self {
         let costs = TargetCosts::new(options.target, []);
-        let tasks = stages.iter().flat_map(Stage::jobs);
-        let cycles = tasks.map(|planned| planned.cost_inputs.cycles(&costs)).fold(0, u64::saturating_add);
+        let factory = Self { options, costs, most_tasks: 1 };
+        let kernels = stages.iter().flat_map(Stage::jobs);
+        let cycles = kernels
+            .map(|planned| factory.cycles(planned, factory.costs.budget.memory))
+            .fold(0, u64::saturating_add);
         let is_worth_splitting = cycles / LEAST_TASKS_IN_ALL + 1 >= options.min_task_cycles;
-        Self { options, costs, most_tasks: options.threads.filter(|_| is_worth_splitting).unwrap_or(1) }
+        Self { most_tasks: options.threads.filter(|_| is_worth_splitting).unwrap_or(1), ..factory }
+    }
+
+    /// The estimate for one thread.
+    fn cycles(&self, planned: &PlannedKernel, memory: MemoryPolicy) -> u64 {
+        let schedule = self.costs.schedule_of(planned.row_group.first(), Budget::one_task(memory));
+        schedule
+            .map_or_else(|| planned.cost_inputs.cycles(&self.costs), |schedule| schedule.cycles.ceil() as u64)
+    }
+
+    /// How much longer [`Self::smallest`] takes than [`Self::fastest`]. It is never nothing, so that the fastest wins a tie.
+    pub fn cycles_to_save_memory(&self, stage: &Stage<PlannedKernel>) -> u64 {
+        let extra = |planned: &&PlannedKernel| {
+            let [fastest, smallest] =
+                [self.costs.budget.memory, MemoryPolicy::Least].map(|memory| self.cycles(planned, memory));
+            smallest.saturating_sub(fastest) + fastest / UNMODELLED_SHARE + 1
+        };
+        stage.jobs().iter().map(extra).sum()
     }
 
     pub fn splits(&self) -> bool {
@@ -86,25 +109,25 @@ impl<'a> KernelFactory<'a> {
 
     pub fn fastest(&self, stage: &Stage<PlannedKernel>) -> Stage<CallGroup> {
         stage.map(&mut |planned| {
-            let parts = planned.cost_inputs.cycles(&self.costs) / self.options.min_task_cycles.max(1);
-            let parts = parts.clamp(1, self.most_tasks as u64) as usize;
-            self.build(planned, &planned.row_group, parts, self.options.target.memory_policy()).into()
+            let memory = self.costs.budget.memory;
+            let tasks = self.cycles(planned, memory) / self.options.min_task_cycles.max(1);
+            let tasks = tasks.clamp(1, self.most_tasks as u64) as usize;
+            self.build(planned, &planned.row_group, Budget { tasks, memory }).into()
         })
     }
 
     pub fn smallest(&self, stage: &Stage<PlannedKernel>) -> Stage<CallGroup> {
-        stage.map(&mut |planned| self.build(planned, &planned.row_group, 1, MemoryPolicy::Least).into())
+        stage.map(&mut |planned| self.build_smallest(planned, &planned.row_group).into())
     }
 
-    /// `chain` is the task's own, or one band of it.
-    pub fn build(
-        &self,
-        planned: &PlannedKernel,
-        row_group: &RowGroup,
-        parts: usize,
-        memory_policy: MemoryPolicy,
-    ) -> Routine {
-        let built = kernels::build(row_group, self.options.target.isa(), parts, memory_policy);
+    /// `row_group` is the planned kernel's own, or one band of it.
+    pub fn build_smallest(&self, planned: &PlannedKernel, row_group: &RowGroup) -> Routine {
+        self.build(planned, row_group, Budget::one_task(MemoryPolicy::Least))
+    }
+
+    fn build(&self, planned: &PlannedKernel, row_group: &RowGroup, budget: Budget) -> Routine {
+        let schedule = self.costs.schedule_of(row_group.first(), budget);
+        let built = kernels::build(row_group, self.options.target.isa(), budget, schedule.as_deref());
         let (whole, cost_inputs) = (planned.row_group.first(), &planned.cost_inputs);
         let anchor = whole.anchor.as_ref();
         let macs = anchor.map_or(0, Anchor::multiply_accumulates);
@@ -117,15 +140,17 @@ impl<'a> KernelFactory<'a> {
             arithmetic: anchor
                 .filter(|_| macs > 0)
                 .map(|anchor| Arithmetic::of(anchor.operands[0].ty.element)),
-            cycles: cost_inputs.cycles(&self.costs),
+            method: schedule.map(|schedule| Method { name: schedule.method(), tile: schedule.tile() }),
+            cycles: self.cycles(planned, budget.memory),
             tasks: built.tasks,
             bands: 1,
         };
-        Routine { built, info, sizes: whole.sizes(), slots: Vec::new(), traffic: traffic(&planned.row_group) }
+        let sizes = whole.sizes() + &info.method.map_or(String::new(), |method| format!("; {method}"));
+        Routine { built, info, sizes, slots: Vec::new(), traffic: traffic(&planned.row_group) }
     }
 }
 
-/// What passes between a chain's own kernels is left out.
+/// What passes between a row group's own kernels is left out.
 fn traffic(RowGroup { kernels, private, .. }: &RowGroup) -> Traffic {
     let earlier = |index: usize| kernels[..index].iter().map(|kernel| &kernel.output.source);
     let reads = kernels.iter().enumerate().flat_map(|(index, kernel)| {

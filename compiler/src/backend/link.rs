@@ -32,7 +32,7 @@ pub struct Calls {
     pub band_calls: Option<BandTable>,
 }
 
-/// A table with an entry for each band: the index of a call, and then an offset for each of its slots.
+/// A table with an entry for each band call: the index of a call, and then an offset for each of its slots.
 pub struct BandTable {
     pub table: Address,
     pub ty: TensorType,
@@ -72,7 +72,7 @@ pub enum Motion {
     Nothing,
     /// So many bytes for each task.
     PerTask(usize),
-    /// The turn's offset for this slot.
+    /// The band call's offset for this slot.
     Slot(usize),
 }
 

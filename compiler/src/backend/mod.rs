@@ -76,10 +76,27 @@ pub struct KernelInfo {
     pub output: TensorType,
     pub macs: u64,
     pub arithmetic: Option<Arithmetic>,
+    pub method: Option<Method>,
     pub cycles: u64,
     pub tasks: usize,
     /// How many calls make up its work.
     pub bands: usize,
+}
+
+/// How a convolution or a matrix product is computed. It displays as `gemm 6x16`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Method {
+    /// One of those in the manual's page on the architecture, such as `gemm` or `winograd`.
+    pub name: &'static str,
+    /// The pixels and the channels whose sums are in registers together.
+    pub tile: [usize; 2],
+}
+
+impl std::fmt::Display for Method {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {}x{}", self.name, self.tile[0], self.tile[1])
+    }
 }
 
 /// C that defines `void NAME(int which, void *memory)`, which does dot products of one of [`Arithmetic::ALL`].

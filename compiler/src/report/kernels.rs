@@ -111,6 +111,7 @@ fn row(subject: &Subject, index: usize) -> Element {
 
 fn tags(kernel: &KernelInfo, footprint: &Footprint, layer: Option<&Layer>) -> Vec<String> {
     let tags = [
+        kernel.method.map(|method| method.to_string()),
         footprint.within.map(|within| control_name(within).into()),
         (kernel.bands > 1).then(|| counted(kernel.bands, if footprint.slides { "move" } else { "band" })),
         (kernel.tasks > 1).then(|| counted(kernel.tasks, "task")),

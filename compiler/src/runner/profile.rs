@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::driver::{self, Mode, Sample};
 use super::machine::Machine;
 use super::{BenchOptions, BuildOptions, Count, Timing};
-use crate::backend::{self, KernelInfo};
+use crate::backend::{self, KernelInfo, Method};
 use crate::optimize::short_name;
 use crate::program::signature::storage_type;
 use crate::{Arithmetic, Compiled, Result, SourceOp, TensorType};
@@ -51,6 +51,8 @@ pub struct Layer {
     pub macs: u64,
     /// Their kind, if there are any.
     pub arithmetic: Option<Arithmetic>,
+    /// How it computes them.
+    pub method: Option<Method>,
     /// What the optimiser's cost model gives for one call on one thread.
     pub estimated_cycles: u64,
 }
@@ -122,6 +124,7 @@ impl Compiled {
                 instructions,
                 macs: kernel.macs,
                 arithmetic: kernel.arithmetic,
+                method: kernel.method,
                 estimated_cycles: kernel.cycles,
             }
         };

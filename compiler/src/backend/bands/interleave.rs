@@ -13,7 +13,6 @@ use tosaka_ir::{Scalar, TensorType};
 
 use super::kernel::Banded;
 use crate::backend::calls::{BandCall, CallGroup, KernelFactory, Routine};
-use crate::backend::code::MemoryPolicy;
 use crate::backend::plan::PlannedKernel;
 use crate::backend::view::{Storage, View};
 
@@ -222,8 +221,5 @@ fn copier(buffer: &Storage, bytes: usize, factory: &KernelFactory) -> Routine {
     let [to, from] =
         [0, 1].map(|slot| View::whole(Storage::Slot(slot), &TensorType::new(&[bytes], Scalar::I8)));
     let planned = PlannedKernel::copy(&from, &to, None);
-    Routine {
-        slots: vec![buffer.clone(); 2],
-        ..factory.build(&planned, &planned.row_group, 1, MemoryPolicy::Least)
-    }
+    Routine { slots: vec![buffer.clone(); 2], ..factory.build_smallest(&planned, &planned.row_group) }
 }

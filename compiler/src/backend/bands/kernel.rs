@@ -8,7 +8,6 @@ use tosaka_ir::{Scalar, Tensor, TensorType};
 
 use super::axis::{Cut, Reach};
 use crate::backend::calls::{KernelFactory, Routine};
-use crate::backend::code::MemoryPolicy;
 use crate::backend::formula::Step;
 use crate::backend::kernels::Kernel;
 use crate::backend::plan::PlannedKernel;
@@ -34,7 +33,7 @@ impl Banded {
     }
 }
 
-/// A task that can run by bands.
+/// A planned kernel that can run by bands.
 pub struct Divisible<'a> {
     planned: &'a PlannedKernel,
     cut: Option<Cut>,
@@ -42,7 +41,7 @@ pub struct Divisible<'a> {
 }
 
 impl<'a> Divisible<'a> {
-    /// A kernel without a core has no rows of its own. It takes the first of `hints` that suits it.
+    /// A kernel without an anchor has no rows of its own. It takes the first of `hints` that suits it.
     pub fn of(planned: &'a PlannedKernel, hints: impl IntoIterator<Item = usize>) -> Option<Self> {
         let [kernel] = &planned.row_group.kernels[..] else { return None };
         let (formula, output) = (&kernel.formula, &kernel.output);
@@ -93,10 +92,8 @@ impl<'a> Divisible<'a> {
         let again = TensorType::new(&[operands.map(|operand| operand.ty.bytes()).sum()], Scalar::I8);
         let extra_cycles = slots.count as u64 * factory.costs.copy(&again, true);
         let kernel = Kernel { anchor, formula, root: whole.root, output };
-        let routine = Routine {
-            slots: slots.sources,
-            ..factory.build(self.planned, &kernel.into(), 1, MemoryPolicy::Least)
-        };
+        let routine =
+            Routine { slots: slots.sources, ..factory.build_smallest(self.planned, &kernel.into()) };
         let is_in_order = whole.output.access.is_contiguous();
         Banded { routine: Rc::new(routine), spans: slots.spans, is_in_order, extra_cycles }
     }
@@ -136,7 +133,7 @@ impl Slots {
         View { source, element: view.element, offset: -least as usize, access }
     }
 
-    /// The view for [`Anchor::edges`](crate::backend::kernels::Core::edges).
+    /// The view for [`Anchor::edges`](crate::backend::kernels::Anchor::edges).
     fn edges(&mut self, reach: Reach) -> View {
         let (pair, mut pairs) = (TensorType::new(&[2], Scalar::I32), IndexSet::new());
         let span = |band: usize| {

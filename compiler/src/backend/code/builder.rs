@@ -7,7 +7,7 @@ use tosaka_ir::{Number, Scalar, Tensor};
 use super::alignment::Alignments;
 use super::prune::prune;
 use super::share::Split;
-use super::{Binding, Expr, Function, Kind, Stmt, Type, machine_type};
+use super::{Binding, Budget, Expr, Function, Kind, Stmt, Type, machine_type};
 use crate::backend::Status;
 use crate::backend::view::{ALIGNMENT, Argument, Storage, View};
 
@@ -20,25 +20,11 @@ pub struct Builder {
     variables: u32,
     alignments: Alignments,
     scratch_bytes: usize,
-    memory_policy: MemoryPolicy,
+    budget: Budget,
     /// See [`Builder::clip_rows`].
     row_edges: Option<[Expr; 2]>,
     pub(super) split: Split,
 }
-
-/// How freely a function may spend memory for speed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum MemoryPolicy {
-    /// Scratch memory is sized for the caches, and weights may be stored in larger forms.
-    Ample,
-    /// There are no caches to fill, and weights keep their size.
-    Modest,
-    /// As little scratch memory as will do, and weights keep their size.
-    Least,
-}
-
-/// Beyond this, larger bands save a microcontroller next to nothing.
-const MODEST_BAND_BYTES: usize = 4 << 10;
 
 /// A finished function and what it must be called with.
 pub struct Built {
@@ -51,9 +37,8 @@ pub struct Built {
 }
 
 impl Builder {
-    /// Shared loops will be divided into `parts`.
-    pub fn new(parts: usize, memory_policy: MemoryPolicy) -> Self {
-        let split = Split::new(parts);
+    pub fn new(budget: Budget) -> Self {
+        let split = Split::new(budget.tasks);
         Self {
             block: Vec::new(),
             parameters: Vec::new(),
@@ -61,7 +46,7 @@ impl Builder {
             variables: 0,
             alignments: Alignments::default(),
             scratch_bytes: 0,
-            memory_policy,
+            budget,
             row_edges: None,
             split,
         }
@@ -88,18 +73,8 @@ impl Builder {
         }
     }
 
-    /// Whether weights may take more room than they came in.
-    pub fn has_ample_memory(&self) -> bool {
-        self.memory_policy == MemoryPolicy::Ample
-    }
-
-    /// What a band of rows may take in scratch memory, if `best` is quickest with caches.
-    pub fn band_bytes(&self, best: usize) -> usize {
-        match self.memory_policy {
-            MemoryPolicy::Ample => best,
-            MemoryPolicy::Modest => best.min(MODEST_BAND_BYTES),
-            MemoryPolicy::Least => 0,
-        }
+    pub fn budget(&self) -> Budget {
+        self.budget
     }
 
     /// Reads the two numbers of `edges`, which tell the rows of padding from those of the input.
@@ -139,7 +114,7 @@ impl Builder {
         }
     }
 
-    /// Aligned room that lasts as long as the call. Each task has its own.
+    /// Aligned scratch memory that lasts as long as the call. Each task has its own.
     pub fn scratch(&mut self, name: &'static str, element: Scalar, count: usize) -> Expr {
         let offset = self.scratch_bytes;
         self.scratch_bytes += (count * element.bytes()).next_multiple_of(ALIGNMENT);

@@ -1,6 +1,7 @@
 //! The kernel IR: functions of typed expressions, loops and memory accesses, in no particular language.
 
 mod alignment;
+mod budget;
 mod builder;
 mod expr;
 mod offset;
@@ -8,7 +9,8 @@ mod prune;
 pub mod range;
 mod share;
 
-pub use builder::{Builder, Built, MemoryPolicy};
+pub use budget::{Budget, MemoryPolicy};
+pub use builder::{Builder, Built};
 pub use expr::{Binary, Compare, Expr, Kind, Unary};
 use tosaka_ir::Scalar;
 

@@ -5,7 +5,10 @@ use tosaka_ir::{Graph, Node, Op, TensorType, Value};
 use tosaka_passes::{CostModel, Operand, Step};
 
 use crate::backend::TargetCosts;
-use crate::backend::view::View;
+use crate::backend::view::{StridedDim, View};
+
+/// Shorter runs are copied about as slowly as single elements.
+const SHORTEST_RUN: usize = 8;
 
 pub struct CostInputs {
     /// What is read from memory: all that is not constant, and a contraction's weights.
@@ -57,7 +60,9 @@ impl CostInputs {
 
     pub fn copy(from: &View, to: &View) -> Self {
         let flat = |view: &View| TensorType::new(&[view.count()], view.element);
-        let in_runs = [from, to].iter().all(|view| matches!(view.access.innermost().stride, 0 | 1));
+        let has_runs =
+            |run: StridedDim| matches!(run.stride, 0 | 1) && run.extent >= SHORTEST_RUN.min(to.count());
+        let in_runs = [from, to].iter().all(|view| has_runs(view.access.innermost()));
         let inputs = if from.is_constant() { Vec::new() } else { vec![flat(from)] };
         Self { inputs, output: flat(to), kind: Kind::Copy { in_runs } }
     }
@@ -70,22 +75,15 @@ impl CostInputs {
         }
     }
 
-    /// The estimate for one thread. A contraction is priced together with the steps after it.
+    /// The estimate for one thread, of any kernel but a contraction, whose schedule has its own.
     pub fn cycles(&self, costs: &TargetCosts) -> u64 {
         let ops = match &self.kind {
             Kind::Ops(ops) => ops,
             Kind::Copy { in_runs } => return costs.copy(&self.output, *in_runs),
         };
-        let anchor = ops.iter().position(|applied| is_contraction(&applied.step.op)).unwrap_or(ops.len());
-        let (alone, fused) = ops.split_at(anchor);
-        let alone = alone.iter().map(|op| costs.cost(&op.step.op, &op.operands(), &op.step.result));
-        let fused = fused.split_first().map(|(anchor, rest)| {
-            let steps = rest.iter().map(|applied| &applied.step);
-            let epilogue: Vec<_> =
-                steps.filter(|step| step.op.kind().category() == Category::Elementwise).collect();
-            costs.fused_cost(&anchor.step, &anchor.operands(), &epilogue)
-        });
-        alone.chain(fused).flatten().fold(0, u64::saturating_add)
+        ops.iter()
+            .filter_map(|op| costs.cost(&op.step.op, &op.operands(), &op.step.result))
+            .fold(0, u64::saturating_add)
     }
 }
 

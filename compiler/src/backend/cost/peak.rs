@@ -4,7 +4,7 @@ use std::fmt;
 
 use tosaka_ir::Scalar;
 
-use crate::backend::code::{Builder, Built, Expr, MemoryPolicy};
+use crate::backend::code::{Budget, Builder, Built, Expr, MemoryPolicy};
 use crate::backend::target::{
     Isa, MATRICES_PER_SIDE, MATRIX_ROWS, MatrixBlock, MatrixUnit, OneLane, Piece, Strided,
 };
@@ -68,7 +68,7 @@ pub fn dot_products(isa: &dyn Isa, arithmetic: Arithmetic) -> (Built, u64) {
     let vectors = ((product.timing.registers - 1) / (ROWS + 1)).max(1);
     let (width, length) = (isa.width(), isa.width() * product.depth);
 
-    let mut f = Builder::new(1, MemoryPolicy::Ample);
+    let mut f = Builder::new(Budget::one_task(MemoryPolicy::Ample));
     let inputs = f.scratch("in", product.input, (ROUNDS + STEPS * ROWS) * product.depth);
     let weights = f.scratch("weights", product.weight, STEPS * vectors * length);
     let output = f.scratch("out", product.accumulator, ROWS * vectors * width);
@@ -100,7 +100,7 @@ pub fn dot_products(isa: &dyn Isa, arithmetic: Arithmetic) -> (Built, u64) {
 fn matrix_products(isa: &dyn Isa, unit: &dyn MatrixUnit) -> (Built, u64) {
     let product = unit.product(isa.lanes(Scalar::I8));
     let block = MatrixBlock { rows: MATRIX_ROWS, inputs: MATRICES_PER_SIDE, weights: MATRICES_PER_SIDE };
-    let mut f = Builder::new(1, MemoryPolicy::Ample);
+    let mut f = Builder::new(Budget::one_task(MemoryPolicy::Ample));
     let first = f.scratch("in", product.input, MATRIX_ROWS * product.depth);
     let factors =
         [(); MATRICES_PER_SIDE].map(|_| Strided { first: first.clone(), pitch: product.depth as i64 });

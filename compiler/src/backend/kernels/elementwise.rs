@@ -1,4 +1,4 @@
-//! Kernels without a core: fused elementwise chains, and copies.
+//! Kernels without an anchor: fused elementwise ops, and copies.
 
 use num_integer::gcd;
 

@@ -1,13 +1,13 @@
 //! What a kernel is to compute, before any loop is chosen.
 
-use tosaka_ir::{Op, TensorType};
+use tosaka_ir::{Op, Scalar, TensorType};
 
 use super::common::evaluator::suits_channels;
 use crate::backend::formula::{Formula, Id};
 use crate::backend::target::{Isa, OneLane};
 use crate::backend::view::{Storage, View};
 
-/// One pass over a tensor. Its core, if it has one, gives the formula its accumulator; only a reduction
+/// One pass over a tensor. Its anchor, if it has one, gives the formula its accumulator; only a reduction
 /// works the other way round, and takes the formula's values as its input.
 pub struct Kernel {
     pub anchor: Option<Anchor>,
@@ -27,6 +27,19 @@ pub struct Anchor {
     /// For a window whose band of rows may reach into the padding: two `i32`s, the rows of padding before the
     /// input and the rows of input. They stand in for those of `op` and of the operand's type.
     pub edges: Option<View>,
+    /// For a contraction whose weights are one constant matrix.
+    pub weights: Option<WeightBounds>,
+}
+
+/// What the choice of a method needs to know of constant weights, less their zero point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct WeightBounds {
+    /// The narrowest type that holds every one.
+    pub element: Scalar,
+    /// The greatest magnitude of an integer weight.
+    pub greatest: i64,
+    /// The greatest sum of the magnitudes of one channel's.
+    pub greatest_total: i64,
 }
 
 /// A tensor in memory whose axes each have a stride. The last stride is one.
@@ -49,9 +62,12 @@ impl Operand {
 
 impl Kernel {
     /// `isa` if its vectors can compute the formula, and else one lane.
-    pub(super) fn lanes_on<'a>(&self, isa: &'a dyn Isa) -> &'a dyn Isa {
-        let suits_types = isa.has_float_lanes() || !self.formula.has_floats();
-        if suits_types && self.formula.suits_vectors(self.root) { isa } else { &OneLane }
+    pub(super) fn lanes_on(&self, isa: &'static dyn Isa) -> &'static dyn Isa {
+        if self.suits(isa) { isa } else { &OneLane }
+    }
+
+    pub(super) fn suits(&self, isa: &dyn Isa) -> bool {
+        (isa.has_float_lanes() || !self.formula.has_floats()) && self.formula.suits_vectors(self.root)
     }
 
     /// The shapes that it works on, for people to read.
@@ -88,23 +104,23 @@ impl Kernel {
 }
 
 impl Anchor {
-    pub(super) fn has_known_weights(&self) -> bool {
-        self.operands[1].view.is_constant()
-    }
-
     /// The extent of the result's last axis.
     pub fn channels(&self) -> usize {
         self.result.shape.last().copied().unwrap_or(1)
     }
 
     pub fn multiply_accumulates(&self) -> u64 {
-        let per_element = match self.op {
+        self.depth() as u64 * self.result.count() as u64
+    }
+
+    /// The products in each sum of a contraction.
+    pub(super) fn depth(&self) -> usize {
+        match self.op {
             Op::Conv2d(_) | Op::Conv3d(_) | Op::DepthwiseConv2d(_) => {
                 self.operands[1].ty.count() / self.channels()
             }
             Op::Matmul(_) => self.operands[1].ty.shape[1],
             _ => 0,
-        };
-        per_element as u64 * self.result.count() as u64
+        }
     }
 }

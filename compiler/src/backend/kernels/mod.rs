@@ -11,46 +11,42 @@ mod row_group;
 use tosaka_ir::op::Category;
 use tosaka_ir::{Op, Scalar, TensorType};
 
-use super::code::{Builder, Built, MemoryPolicy};
+use super::code::{Budget, Builder, Built};
 use super::target::Isa;
-pub use common::evaluator::suits_channels;
-pub use contraction::sums::accumulator;
-use contraction::{conv, depthwise, matmul, naive};
-pub use kernel::{Anchor, Kernel, Operand};
+pub use common::evaluator::{STORE_COST, suits_channels};
+pub use common::rates::{KERNEL_CYCLES, Rates};
+pub use contraction::{Contraction, Schedule, accumulator, select};
+pub use kernel::{Anchor, Kernel, Operand, WeightBounds};
 use movement::{indexing, resize};
 pub use reduction::loops::Extents;
 use reduction::{pool, reduce};
 pub use row_group::{LARGE_BAND_BYTES, RowGroup};
 
-/// The kernel may split itself into as many as `parts` tasks.
+/// A contraction is alone in its row group, and comes with the schedule that [`select`] gave it for this budget.
 pub fn build(
     row_group: &RowGroup,
     isa: &'static dyn Isa,
-    parts: usize,
-    memory_policy: MemoryPolicy,
+    budget: Budget,
+    schedule: Option<&Schedule>,
 ) -> Built {
-    let mut f = Builder::new(parts, memory_policy);
-    row_group.build(&mut f, isa);
+    let mut f = Builder::new(budget);
+    match schedule {
+        Some(_) => row_group.first().build(&mut f, isa, schedule),
+        None => row_group.build(&mut f, isa),
+    }
     f.finish()
 }
 
 impl Kernel {
-    fn build(&self, f: &mut Builder, isa: &'static dyn Isa) {
-        let (vectors, isa) = (isa, self.lanes_on(isa));
+    fn build(&self, f: &mut Builder, isa: &'static dyn Isa, schedule: Option<&Schedule>) {
+        let isa = self.lanes_on(isa);
         if let Some(edges) = self.anchor.as_ref().and_then(|anchor| anchor.edges.as_ref()) {
             f.clip_rows(edges);
         }
-        match &self.anchor {
-            None => elementwise::build(f, isa, self),
-            Some(anchor) => match &anchor.op {
-                Op::Conv2d(conv) if anchor.has_known_weights() => conv::build(f, vectors, self, anchor, conv),
-                Op::DepthwiseConv2d(conv) if anchor.has_known_weights() => {
-                    depthwise::build(f, isa, self, anchor, conv)
-                }
-                Op::Conv2d(conv) | Op::Conv3d(conv) | Op::DepthwiseConv2d(conv) => {
-                    naive::build(f, self, anchor, conv)
-                }
-                Op::Matmul(matmul) => matmul::build(f, vectors, self, anchor, matmul),
+        match (&self.anchor, schedule) {
+            (None, _) => elementwise::build(f, isa, self),
+            (Some(anchor), Some(schedule)) => contraction::build(f, isa, self, anchor, schedule),
+            (Some(anchor), None) => match &anchor.op {
                 Op::AvgPool2d(pool) => pool::average(f, isa, self, anchor, pool),
                 Op::MaxPool2d(pool) => pool::max(f, isa, self, anchor, pool),
                 Op::Resize(resize) => resize::build(f, isa, self, anchor, resize),
@@ -79,6 +75,12 @@ impl Anchor {
     /// The reduction `op` over an input with these extents.
     pub fn reduction(op: &Op, extents: Extents, element: Scalar) -> Self {
         let (op, shape) = extents.apply(op);
-        Self { op, operands: Vec::new(), result: TensorType::new(&shape, element), edges: None }
+        Self {
+            op,
+            operands: Vec::new(),
+            result: TensorType::new(&shape, element),
+            edges: None,
+            weights: None,
+        }
     }
 }

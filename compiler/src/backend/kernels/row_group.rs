@@ -1,5 +1,5 @@
 //! Runs several kernels as one, band of rows by band of rows, so that what passes between them stays in
-//! the first-level cache. Softmax and layer normalisation are such chains.
+//! the first-level cache. Softmax and layer normalisation are such row groups.
 
 use std::collections::HashMap;
 
@@ -20,7 +20,7 @@ pub struct RowGroup {
     pub rows: usize,
     /// Each writes contiguously to a buffer of its own, which only later ones read.
     pub kernels: Vec<Kernel>,
-    /// For each kernel, whether nothing outside the chain uses its buffer.
+    /// For each kernel, whether nothing outside the row group uses its buffer.
     pub private: Vec<bool>,
 }
 
@@ -49,7 +49,7 @@ impl RowGroup {
 
     pub(super) fn build(&self, f: &mut Builder, isa: &'static dyn Isa) {
         if let [kernel] = &self.kernels[..] {
-            return kernel.build(f, isa);
+            return kernel.build(f, isa, None);
         }
         let row_bytes: usize = self
             .kernels
@@ -57,7 +57,7 @@ impl RowGroup {
             .map(|kernel| kernel.output.count() / self.rows * kernel.output.element.bytes())
             .sum();
         let most = (SMALL_BAND_BYTES / row_bytes).max(1).next_multiple_of(isa.width());
-        let most = most.min(f.band_bytes(LARGE_BAND_BYTES) / row_bytes).min(self.rows / f.parts());
+        let most = most.min(f.budget().band_bytes(LARGE_BAND_BYTES) / row_bytes).min(self.rows / f.parts());
         let band = even_span(self.rows, most.max(1));
         f.share_cover("band", self.rows, band, |f, first| {
             // The band's first element in each buffer that is written, and its offset in the first band.
@@ -91,7 +91,7 @@ impl RowGroup {
                         anchor.result.element,
                     )
                 });
-                Kernel { anchor, formula, root: kernel.root, output }.build(f, isa);
+                Kernel { anchor, formula, root: kernel.root, output }.build(f, isa, None);
             }
         });
     }

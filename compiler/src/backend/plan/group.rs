@@ -153,12 +153,7 @@ impl<'a> Planner<'a, '_> {
 
     fn add_anchor(&mut self, group: &mut Group, node: &Node) -> Id {
         let result = self.graph.ty(node.result());
-        let anchor = group.anchor.insert(Anchor {
-            op: node.op.clone(),
-            operands: self.operands(node),
-            result: result.clone(),
-            edges: None,
-        });
+        let anchor = group.anchor.insert(Anchor::new(node.op.clone(), self.operands(node), result.clone()));
         let (lane, ranges) = kernels::accumulator(anchor);
         let value = group.formula.accumulator(lane, ranges);
         if let (Op::Conv2d(_) | Op::Conv3d(_) | Op::DepthwiseConv2d(_), Some(bias)) =

@@ -1,4 +1,4 @@
-//! The ways to run each stretch of kernels, and the fastest mix of them for each peak.
+//! The candidates for running each stretch of kernels, and the fastest selection of them for each peak.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,16 +13,16 @@ use crate::backend::calls::{CallGroup, KernelFactory, Routine};
 use crate::backend::plan::{PlannedKernel, Stage};
 use crate::backend::view::Storage;
 
-/// The kernels in one round.
+/// The kernels in one call group.
 const MOST_MEMBERS: usize = 16;
-/// Each kernel of a round is cut into at least one of these numbers of bands, if it has the rows.
+/// Each kernel of a call group is cut into at least one of these numbers of bands, if it has the rows.
 const BAND_COUNTS: [usize; 4] = [3, 8, 24, usize::MAX];
 /// Only so many kernels, those with the highest peaks, are considered for bands.
 const MOST_CANDIDATES: usize = 256;
-/// Each mix has a peak at least this many hundredths below the last.
+/// Each selection has a peak at least this many hundredths below the last.
 const STEP_PERCENT: usize = 2;
 
-/// One way to run some consecutive stages.
+/// A candidate for running some consecutive stages.
 struct Candidate {
     stages: Range<usize>,
     stage: Stage<CallGroup>,
@@ -30,11 +30,11 @@ struct Candidate {
     heights: Vec<usize>,
     /// The most bytes that are live, all other tensors included.
     peak: usize,
-    /// Beyond those of the fastest way.
+    /// Beyond those of the fastest candidate.
     cycles: u64,
 }
 
-/// A way for every stage.
+/// A candidate for every stage.
 pub struct Selection<'a> {
     candidates: Vec<&'a Candidate>,
     pub peak: usize,
@@ -89,9 +89,7 @@ impl<'a> Choices<'a> {
         let mut choices =
             Self { stages, buffers, spans, live, candidates: Vec::new(), built: HashMap::new(), factory };
         for (index, (stage, fastest)) in stages.iter().zip(fastest).enumerate() {
-            // Smaller bands of staged rows repeat more of their edges.
-            let cycles =
-                stage.jobs().iter().map(|planned| planned.cost_inputs.cycles(&factory.costs) / 16 + 1).sum();
+            let cycles = factory.cycles_to_save_memory(stage);
             let candidates = [(fastest, 0), (factory.smallest(stage), cycles)];
             choices.candidates.push(
                 candidates.map(|(stage, cycles)| choices.candidate(index..index + 1, stage, cycles)).into(),
@@ -101,7 +99,7 @@ impl<'a> Choices<'a> {
         choices
     }
 
-    /// From the fastest mix to the one with the lowest peak.
+    /// From the fastest selection to the one with the lowest peak.
     pub fn fastest_first(&self) -> Vec<Selection<'_>> {
         let (mut selections, mut limit) = (Vec::new(), usize::MAX);
         let lowest = self
@@ -120,7 +118,7 @@ impl<'a> Choices<'a> {
         selections
     }
 
-    /// The stages of `mix`, with its rounds in several patterns of directions. If all ran downward, each output
+    /// The stages of `selection`, with its call groups in several patterns of directions. If all ran downward, each output
     /// would lie lower than the last, and the arena would hold the whole descent.
     pub fn arrangements(&self, selection: &Selection) -> Vec<Vec<Stage<CallGroup>>> {
         let upward = |candidate: &&Candidate| {
@@ -129,7 +127,7 @@ impl<'a> Choices<'a> {
         };
         let upward: Vec<_> = selection.candidates.iter().map(upward).collect();
         let call_groups: Vec<usize> = (0..upward.len()).filter(|&index| upward[index].is_some()).collect();
-        // The ways that run upward: none, every other round, or those among every other way.
+        // The candidates that run upward: none, every other call group, or those among every other candidate.
         let mut patterns: Vec<Vec<usize>> = vec![
             Vec::new(),
             call_groups.iter().copied().skip(1).step_by(2).collect(),
@@ -149,9 +147,9 @@ impl<'a> Choices<'a> {
         patterns.into_iter().map(stages).collect()
     }
 
-    /// The mix with the least `score` whose peak is within `limit`.
+    /// The selection with the least `score` whose peak is within `limit`.
     fn best(&self, limit: usize, score: impl Fn(u64, &Candidate) -> u64) -> Option<Selection<'_>> {
-        // For each number of stages: the least score with which they can be run, and the last way.
+        // For each number of stages: the least score with which they can be run, and the last candidate.
         let mut best: Vec<Option<(u64, Option<&Candidate>)>> = vec![None; self.candidates.len() + 1];
         best[0] = Some((0, None));
         for candidate in self.candidates.iter().flatten().filter(|candidate| candidate.peak <= limit) {
@@ -173,7 +171,7 @@ impl<'a> Choices<'a> {
 
     fn add_call_groups(&mut self) {
         let divisible: Vec<_> = (0..self.stages.len()).map(|index| self.divisible(index)).collect();
-        // No round helps below the peak of what cannot be divided.
+        // No call group helps below the peak of what cannot be divided.
         let whole: Vec<usize> =
             self.candidates.iter().map(|candidates| candidates[0].peak.min(candidates[1].peak)).collect();
         let fixed =
@@ -186,7 +184,7 @@ impl<'a> Choices<'a> {
         for start in 0..self.stages.len() {
             let kernels: Vec<_> =
                 divisible[start..].iter().take(MOST_MEMBERS).map_while(Option::as_ref).collect();
-            // A round starts and ends with a kernel that gains from it.
+            // A call group starts and ends with a kernel that gains from it.
             for end in
                 (start + 1..=start + kernels.len()).filter(|end| whole[start].min(whole[end - 1]) > floor)
             {
@@ -234,7 +232,7 @@ impl<'a> Choices<'a> {
         self.candidates[stages].iter().map(|candidates| candidates[1].cycles).sum()
     }
 
-    /// Keeps `way` unless another for the same stages is no worse in both respects.
+    /// Keeps `candidate` unless another for the same stages is no worse in both respects.
     fn add(&mut self, candidate: Candidate) {
         let candidates = &mut self.candidates[candidate.stages.start];
         if !candidates.iter().any(|other| {

@@ -41,6 +41,8 @@ fn layer(profile: &Profile, layer: &Layer) -> Value {
         "tasks": layer.tasks,
         "macs": layer.macs,
         "arithmetic": layer.arithmetic.map(|kind| kind.to_string()),
+        "method": layer.method.map(|method| method.name),
+        "tile": layer.method.map(|method| method.tile),
         "estimated_cycles": layer.estimated_cycles,
     });
     let measured = match layer.instructions {

@@ -20,6 +20,7 @@ pub fn table(profile: &Profile) -> String {
             layer.arithmetic.map_or(String::new(), |_| format!("{:.0}", layer.macs as f64 * layer.calls)),
             efficiency.or(profile.share_of_peak(layer).map(percent)).unwrap_or_default(),
             layer.tasks.to_string(),
+            layer.method.map_or(String::new(), |method| method.to_string()),
             format!("{} -> {}", join(&layer.inputs, ", ", compact), compact(&layer.output)).trim().into(),
             if layer.ops.is_empty() { "copy".into() } else { join(&layer.ops, " ", with_place) },
         ]
@@ -28,7 +29,8 @@ pub fn table(profile: &Profile) -> String {
     let ops = if is_binary { "ops:operators" } else { "ops:lines" };
     let (cost, efficiency) =
         if profile.count.is_some() { ("instructions", "per MAC") } else { ("time", "of peak") };
-    let heading = ["#", cost, "of run", "MACs", efficiency, "tasks", "shapes", ops].map(String::from);
+    let heading =
+        ["#", cost, "of run", "MACs", efficiency, "tasks", "method", "shapes", ops].map(String::from);
     let rows: Vec<_> = [heading].into_iter().chain(profile.layers.iter().enumerate().map(row)).collect();
     let widths: Vec<usize> = (0..rows[0].len())
         .map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0))

@@ -2,6 +2,7 @@
 
 pub mod epilogue;
 pub mod evaluator;
+pub mod rates;
 pub mod step;
 pub mod tile;
 pub mod window;

@@ -59,7 +59,7 @@ pub fn even_span(total: usize, most: usize) -> usize {
     total.div_ceil(total.div_ceil(most))
 }
 
-/// One loop of a nest in which all turns are independent. The outermost that divides well is shared.
+/// One loop of a nest in which all iterations are independent. The outermost that divides well is shared.
 pub fn share_spans(
     f: &mut Builder,
     name: &'static str,

@@ -11,7 +11,7 @@ const MOST_PADDING: usize = 16;
 const SMALL_IMAGE: usize = 1 << 16;
 
 /// How outputs along one axis relate to inputs: output `o`, tap `k` reads `o * stride + k * dilation - pad`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Axis {
     pub input: usize,
     pub output: usize,
@@ -85,7 +85,7 @@ impl Axis {
 }
 
 /// Images of rows of pixels of contiguous channels.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Window {
     pub images: Axis,
     pub rows: Axis,

@@ -10,11 +10,12 @@ use super::microkernel::{TileJob, microkernel};
 use super::staging::{Encoding, Rows};
 use super::sums::start_sums;
 use super::tiling::{Bands, Problem};
-use crate::backend::code::{Builder, Expr};
+use crate::backend::code::{Budget, Builder, Expr};
 use crate::backend::kernels::common::epilogue::Epilogue;
+use crate::backend::kernels::common::rates::Rates;
 use crate::backend::kernels::common::tile::{Span, Tile};
 use crate::backend::kernels::common::window::Window;
-use crate::backend::target::{Isa, Product};
+use crate::backend::target::{DotForm, Isa, Product};
 use crate::backend::view::{Access, StridedDim};
 
 /// A band of this size stays in the first-level cache beside a block of weights.
@@ -25,7 +26,7 @@ const LARGE_BAND_BYTES: usize = 192 << 10;
 /// With fewer pixels than this, a task that reads all weights would wait for them.
 const PIXELS_PER_TASK: usize = 16;
 
-/// The loop whose turns are shared between tasks.
+/// The loop whose iterations are shared between tasks.
 #[derive(Clone, Copy, PartialEq)]
 enum Split {
     Images,
@@ -33,30 +34,31 @@ enum Split {
     Channels,
 }
 
-pub struct Gemm<'a> {
-    pub dots: Dots<'a>,
+pub struct Gemm {
+    pub dots: Dots<'static>,
     inputs: Inputs,
     layout: InputLayout,
     channels: usize,
     bands: Bands,
     split: Split,
-    /// An estimate, of all tasks together.
+    epilogue: usize,
+    /// The microkernel's estimate, for all tasks together.
     pub cycles: f64,
 }
 
-impl<'a> Gemm<'a> {
-    /// `epilogue` is the cost of finishing one vector, and `f` is the function that it will be part of.
+impl Gemm {
+    /// `epilogue` is the cost of finishing one vector.
     pub fn new(
-        f: &Builder,
-        isa: &'a dyn Isa,
+        isa: &'static dyn Isa,
+        budget: Budget,
         product: Product,
         inputs: Inputs,
         channels: usize,
         epilogue: usize,
     ) -> Self {
-        let parts = f.parts();
+        let parts = budget.tasks;
         let Window { images, rows, columns, .. } = inputs.window;
-        let layout = inputs.layout(f, product, channels);
+        let layout = inputs.layout(budget, product, channels);
         let (runs, run_length) = inputs.runs(layout);
 
         // Tasks that share channels each fetch all inputs from the others, so bands come first if they are fair.
@@ -69,12 +71,15 @@ impl<'a> Gemm<'a> {
             _ => Split::Bands,
         };
         let parts_of = |shared: Split| if split == shared { parts } else { 1 };
-        let staged_rows = f.band_bytes(weight_bytes.clamp(BAND_BYTES, LARGE_BAND_BYTES))
+        let staged_rows = budget.band_bytes(weight_bytes.clamp(BAND_BYTES, LARGE_BAND_BYTES))
             / (inputs.row_length(layout) * product.input.bytes());
         let wanted_rows = (staged_rows.saturating_sub(rows.reach(1)) / rows.stride + 1).min(rows.output);
         // Without a cache, bands only serve to bound the scratch memory.
-        let wanted_rows =
-            if layout != InputLayout::InPlace || f.has_ample_memory() { wanted_rows } else { rows.output };
+        let wanted_rows = if layout != InputLayout::InPlace || budget.has_ample_memory() {
+            wanted_rows
+        } else {
+            rows.output
+        };
         let bands = |unit| Bands::new(rows.output, wanted_rows, unit, parts_of(Split::Bands));
         // Bands of single pixels are cut at whole tiles, so they waste nothing.
         let single_column = columns.output == 1;
@@ -101,8 +106,28 @@ impl<'a> Gemm<'a> {
             channels,
             bands,
             split,
+            epilogue,
             cycles,
         }
+    }
+
+    /// All its cycles, with those of staging its inputs.
+    pub fn estimate(&self, rates: Rates) -> f64 {
+        let (Window { images, rows, columns, .. }, Dots { isa, product, tile, .. }) =
+            (self.inputs.window, &self.dots);
+        let staging =
+            self.inputs.staging_cycles(self.layout, *isa, self.bands.count(), rates) * images.output as f64;
+        if !rates.is_single_issue || product.form != DotForm::Lanes {
+            return self.cycles + staging;
+        }
+        // The tile was chosen as if loads overlapped with products. Floats and 64 bits take two instructions a product.
+        let (vectors, pixels) =
+            (tile.channels.div_ceil(isa.width()), images.output * rows.output * columns.output);
+        let (sums, each) =
+            (tile.rows * vectors, if product.accumulator == Scalar::I32 && isa.width() == 1 { 1 } else { 2 });
+        let instructions =
+            self.dots.steps() * (each * sums + tile.rows + vectors + 3) + sums * (self.epilogue + 2) + 20;
+        (instructions * pixels.div_ceil(tile.rows) * self.channels.div_ceil(tile.channels)) as f64 + staging
     }
 
     pub fn encoding(&self) -> Encoding {
@@ -146,7 +171,7 @@ impl<'a> Gemm<'a> {
         // Two loops find a tile in fewer instructions than a division does.
         let by_lines = columns.output > 1
             && (microkernel(self.dots.product).keeps_to_lines(shape, columns.output)
-                || (!f.has_ample_memory() && alignment == shape.rows && pixels.stride().is_none()));
+                || (!f.budget().has_ample_memory() && alignment == shape.rows && pixels.stride().is_none()));
         self.bands.for_each(f, |f, first, count| {
             let band = Rows {
                 first: &first * rows.stride,

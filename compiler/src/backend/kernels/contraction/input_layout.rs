@@ -4,13 +4,16 @@ use tosaka_ir::Scalar;
 
 use super::microkernel::microkernel;
 use super::staging::{Encoding, Rows, stage_rows};
-use crate::backend::code::{Builder, Expr, machine_type};
+use crate::backend::code::{Budget, Builder, Expr, machine_type};
+use crate::backend::kernels::common::rates::Rates;
 use crate::backend::kernels::common::window::Window;
 use crate::backend::target::{DotForm, Isa, Product};
 use crate::backend::view::{Access, StridedDim};
 
 /// Strips are copied in whole words.
 const WORD_BYTES: usize = 4;
+/// To find a row, test it against the edges and pad it.
+const ROW_INSTRUCTIONS: usize = 20;
 
 pub struct Inputs {
     pub window: Window,
@@ -39,7 +42,7 @@ pub struct Scratch {
 
 impl Inputs {
     /// The best layout for a product with so many output channels.
-    pub fn layout(&self, f: &Builder, product: Product, channels: usize) -> InputLayout {
+    pub fn layout(&self, budget: Budget, product: Product, channels: usize) -> InputLayout {
         let Window { rows, columns, .. } = self.window;
         // Inputs are read in place if staging would change nothing, and no read can pass their end.
         let is_ready = machine_type(self.stored) == machine_type(self.encoding.element)
@@ -48,12 +51,12 @@ impl Inputs {
             && !columns.is_padded()
             && microkernel(product).overread(product, self.runs(InputLayout::InPlace).1) == 0;
         // Scattered pixels would crowd a few sets of a cache.
-        let is_close = !f.has_ample_memory()
+        let is_close = !budget.has_ample_memory()
             || self.pitches(InputLayout::InPlace, 1) == self.pitches(InputLayout::Staged, 1);
         let plain = if is_ready && is_close { InputLayout::InPlace } else { InputLayout::Staged };
 
         // Only dot products across a vector are long enough to be wasted on a window's row.
-        let may_cut = product.form == DotForm::Across && f.band_bytes(1) > 0 && columns.dilation == 1;
+        let may_cut = product.form == DotForm::Across && budget.band_bytes(1) > 0 && columns.dilation == 1;
         // For each pixel, in instructions. A dot product takes two with its loads.
         let summing = |layout| 2 * channels * self.steps(layout, product);
         let cutting = rows.stride * (2 * self.strip_words() + 4);
@@ -62,6 +65,29 @@ impl Inputs {
         } else {
             plain
         }
+    }
+
+    /// Of one image that is cut into so many bands. Each band stages the rows that it shares with the next again.
+    pub fn staging_cycles(&self, layout: InputLayout, isa: &dyn Isa, bands: usize, rates: Rates) -> f64 {
+        let (Window { rows, columns, channels, .. }, element) = (self.window, self.encoding.element);
+        let staged_rows = rows.output * rows.stride + bands * rows.reach(1).saturating_sub(rows.stride);
+        let length = self.row_length(InputLayout::Staged);
+        let moves = match isa.lanes(element) {
+            1 if machine_type(self.stored) == machine_type(element) => length * element.bytes() / 2,
+            1 => 2 * length,
+            lanes => 3 * length.div_ceil(lanes),
+        };
+        let is_one_run = !rows.is_padded() && !columns.is_padded() && rows.pitch == length as i64;
+        let runs = if columns.pitch == channels as i64 { usize::from(!is_one_run) } else { columns.input };
+        let per_row = match layout {
+            InputLayout::InPlace => return rates.waiting_for(staged_rows * length * element.bytes()),
+            InputLayout::Staged => moves + runs * ROW_INSTRUCTIONS,
+            InputLayout::Strips => {
+                moves + runs * ROW_INSTRUCTIONS + columns.output * (2 * self.strip_words() + 4)
+            }
+        };
+        (staged_rows * per_row) as f64 * rates.instruction
+            + rates.waiting_for(staged_rows * length * self.stored.bytes())
     }
 
     /// From a window's first input to the start of each of its contiguous runs, and their length.
@@ -103,7 +129,7 @@ impl Inputs {
         }
     }
 
-    /// Room for a band of so many outputs, and for the last dot product to read past its end.
+    /// Scratch memory for a band of so many outputs, and for the last dot product to read past its end.
     pub fn scratch(&self, f: &mut Builder, layout: InputLayout, product: Product, band: usize) -> Scratch {
         let length = match layout {
             InputLayout::InPlace => return Scratch::default(),

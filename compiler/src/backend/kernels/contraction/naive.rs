@@ -1,7 +1,6 @@
 //! Any convolution as its definition's loops, for those that the tiled kernels do not take: three
 //! dimensions, weights that are only known at run time, or windows that are mostly padding.
 
-use tosaka_ir::op::Conv;
 use tosaka_ir::{Op, Tensor, TensorType};
 
 use super::weights::bias;
@@ -20,7 +19,10 @@ struct Position {
     weight_pitch: i64,
 }
 
-pub fn build(f: &mut Builder, kernel: &Kernel, anchor: &Anchor, conv: &Conv) {
+pub fn build(f: &mut Builder, kernel: &Kernel, anchor: &Anchor) {
+    let (Op::Conv2d(conv) | Op::Conv3d(conv) | Op::DepthwiseConv2d(conv)) = &anchor.op else {
+        unreachable!("a matrix product is never irregular")
+    };
     let (input, weight, shape) = (&anchor.operands[0], &anchor.operands[1], &anchor.result.shape);
     let (input_pitches, weight_pitches) = (input.all_strides(), weight.all_strides());
     let (spatial, channels, lane) = (shape.len() - 2, anchor.channels(), kernel.formula.accumulator_lane());

@@ -7,15 +7,11 @@ use crate::backend::kernels::common::evaluator::suits_channels;
 use crate::backend::view::View;
 
 /// More pixels than this gain nothing, even with one channel.
-const MOST_PIXELS: usize = 16;
+pub const MOST_PIXELS: usize = 16;
 
-/// The numbers of pixels that could be taken as one, in lines of `line`. The first is 1.
-pub fn foldings(kernel: &Kernel, channels: usize, line: usize, width: usize) -> impl Iterator<Item = usize> {
-    let suits = move |&pixels: &usize| {
-        let suits = |view: &View| suits_channels(view, pixels * channels, width) || repeats(view, channels);
-        !channels.is_multiple_of(width) && line.is_multiple_of(pixels) && kernel.views().all(suits)
-    };
-    [1].into_iter().chain((2..=MOST_PIXELS).filter(suits))
+/// Whether the formula can take so many pixels as one row, in vectors of `width`.
+pub fn suits_folding(kernel: &Kernel, channels: usize, pixels: usize, width: usize) -> bool {
+    kernel.views().all(|view| suits_channels(view, pixels * channels, width) || repeats(view, channels))
 }
 
 /// The same formula and output, to be read as rows of `pixels * channels`.

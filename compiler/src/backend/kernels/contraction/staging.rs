@@ -40,7 +40,7 @@ impl Encoding {
     pub fn pad(&self, f: &mut Builder, isa: &dyn Isa, to: Expr, count: usize) {
         let (padding, lanes) = (Number::of(self.element, self.zero), isa.lanes(self.element));
         if lanes == 1 || count > MOST_PADDING_STORES * lanes {
-            if lanes == 1 || f.has_ample_memory() {
+            if lanes == 1 || f.budget().has_ample_memory() {
                 return f.fill(to, padding, count);
             }
             return f.cover("i", count, lanes, |f, first| {
@@ -107,7 +107,7 @@ fn convert(
 ) {
     let Encoding { element, offset, .. } = encoding;
     // A microcontroller's `memcpy` does without vectors.
-    if from.element() == element && offset == 0 && (f.has_ample_memory() || isa.width() == 1) {
+    if from.element() == element && offset == 0 && (f.budget().has_ample_memory() || isa.width() == 1) {
         return f.copy(to.clone(), from.clone(), count);
     }
     let widens_words = (from.element(), element, offset) == (Scalar::I8, Scalar::I16, 0) && least >= WORD;

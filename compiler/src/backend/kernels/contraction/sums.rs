@@ -1,16 +1,25 @@
 //! What convolutions and matrix products share: the bounds of their sums, and the values that those start from.
 
-use tosaka_ir::{Number, Op, Scalar};
+use tosaka_ir::{Number, Op, Scalar, TensorType};
 
 use super::weights::{Weights, bias, zero_points};
 use crate::backend::code::range::Range;
 use crate::backend::code::{Builder, Expr};
 use crate::backend::formula::lane_type;
-use crate::backend::kernels::Anchor;
 use crate::backend::kernels::common::tile::Tile;
+use crate::backend::kernels::{Anchor, Operand};
 use crate::backend::target::{Isa, Product};
 
-/// The lanes in which a core's results reach the formula, and their range: for each channel, or one for all.
+impl Anchor {
+    /// That of any op but a reduction.
+    pub fn new(op: Op, operands: Vec<Operand>, result: TensorType) -> Self {
+        let anchor = Self { op, operands, result, edges: None, weights: None };
+        let weights = zero_points(&anchor.op).and_then(|_| Weights::of(&anchor));
+        Self { weights: weights.map(|weights| weights.bounds()), ..anchor }
+    }
+}
+
+/// The lanes in which an anchor's results reach the formula, and their range: for each channel, or one for all.
 /// A contraction's result includes its bias only if that is a constant.
 pub fn accumulator(anchor: &Anchor) -> (Scalar, Vec<Range>) {
     let (element, input) = (anchor.result.element, anchor.operands[0].ty.element);

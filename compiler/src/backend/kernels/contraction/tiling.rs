@@ -20,6 +20,10 @@ impl Bands {
         Self { rows, unit, count, shared: parts > 1 }
     }
 
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
     pub fn greatest(&self) -> usize {
         (self.rows / self.unit).div_ceil(self.count) * self.unit + self.rows % self.unit
     }

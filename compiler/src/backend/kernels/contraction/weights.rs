@@ -4,8 +4,8 @@ use tosaka_ir::{Number, Op, Scalar, Tensor, TensorType};
 
 use crate::backend::code::range::Range;
 use crate::backend::formula::lane_type;
-use crate::backend::kernels::Anchor;
 use crate::backend::kernels::common::window::Window;
+use crate::backend::kernels::{Anchor, WeightBounds};
 
 /// Constant weights without their zero point, as a matrix of output channels by depth.
 #[derive(Clone)]
@@ -30,6 +30,11 @@ impl Weights {
         };
         let (tensor, [_, zero_point]) = (operand.view.to_tensor()?, zero_points(&anchor.op)?);
         Some(Self { tensor, zero_point, depth, channel_stride, depth_stride, bias: bias(anchor).collect() })
+    }
+
+    /// Of an anchor whose method was chosen for its constant weights.
+    pub fn of_constant(anchor: &Anchor) -> Self {
+        Self::of(anchor).expect("the weights are constant")
     }
 
     #[inline]
@@ -70,14 +75,21 @@ impl Weights {
         }
     }
 
-    /// The greatest magnitude of a weight.
-    pub fn greatest(&self) -> i64 {
-        self.tensor.ints().map(|weight| (weight - self.zero_point).abs()).max().unwrap_or(0)
-    }
-
-    /// The greatest sum of the magnitudes of one channel's weights.
-    pub fn greatest_total(&self) -> i64 {
-        (0..self.bias.len()).map(|channel| self.row(channel).map(i64::abs).sum()).max().unwrap_or(0)
+    pub fn bounds(&self) -> WeightBounds {
+        let (mut greatest, mut totals) = (0, vec![0; self.bias.len()]);
+        if !self.tensor.element().is_float() {
+            let channels =
+                (0..totals.len()).flat_map(|channel| std::iter::repeat_n(channel, self.channel_stride));
+            for (weight, channel) in self.tensor.ints().zip(channels.cycle()) {
+                let magnitude = (weight - self.zero_point).abs();
+                (greatest, totals[channel]) = (magnitude.max(greatest), totals[channel] + magnitude);
+            }
+        }
+        WeightBounds {
+            element: self.element(),
+            greatest,
+            greatest_total: totals.into_iter().max().unwrap_or(0),
+        }
     }
 
     /// The narrowest type that holds every weight.

@@ -10,15 +10,16 @@ use tosaka_ir::{Number, Scalar, Tensor};
 
 use super::microkernel::microkernel;
 use super::microkernel::{Dots, Factors};
+use super::shape::Contraction;
 use super::staging::{Encoding, Rows, stage_rows};
 use super::tiling::Problem;
-use super::weights::Weights;
+use super::weights::{Weights, zero_points};
 use crate::backend::code::{Binary, Builder, Expr};
 use crate::backend::kernels::common::epilogue::Epilogue;
 use crate::backend::kernels::common::step::combine;
 use crate::backend::kernels::common::tile::{Span, Tile};
 use crate::backend::kernels::common::window::Window;
-use crate::backend::kernels::{Anchor, Kernel};
+use crate::backend::kernels::{Anchor, Kernel, WeightBounds};
 use crate::backend::target::{Isa, Piece};
 use crate::backend::view::Access;
 
@@ -31,7 +32,7 @@ const WEIGHT_TRANSFORM: [[i64; 3]; REACH] =
     [[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 6]];
 const INVERSE_OF_NINE: i64 = 0x38E3_8E39;
 const SUM_LIMIT: i64 = 1 << 25;
-/// Transformed weights take eight times the room, which past this size costs more than it gains.
+/// Transformed weights take eight times the memory, which past this size costs more than it gains.
 const MOST_WEIGHT_BYTES: usize = 1200 << 10;
 /// Scratch memory may take this much, and half of what the input and the output take.
 const FREE_SCRATCH_BYTES: usize = 60 << 10;
@@ -40,9 +41,9 @@ const CYCLES_PER_BYTE: f64 = 1.0 / 24.0;
 /// Transforming one vector of a patch's inputs or outputs takes as long as this many simple instructions.
 const TRANSFORM: f64 = 480.0;
 
-pub struct Winograd<'a> {
-    dots: Dots<'a>,
-    window: &'a Window,
+pub struct Winograd {
+    pub dots: Dots<'static>,
+    window: Window,
     channels: usize,
     /// Rows of patches that are staged together.
     band: usize,
@@ -52,24 +53,24 @@ pub struct Winograd<'a> {
     pub cycles: f64,
 }
 
-impl<'a> Winograd<'a> {
+impl Winograd {
     /// The best schedule, if the method applies. The work is to be shared by `parts` tasks.
     pub fn plan(
-        isa: &'a dyn Isa,
-        anchor: &Anchor,
-        window: &'a Window,
-        weights: &Weights,
+        isa: &'static dyn Isa,
+        shape: &Contraction,
+        weights: WeightBounds,
         parts: usize,
     ) -> Option<Self> {
-        let (Window { rows, columns, channels: depth, .. }, channels) = (*window, anchor.channels());
+        let Contraction { window, channels, .. } = *shape;
+        let Window { rows, columns, channels: depth, .. } = window;
         let weight_bytes = POINTS * depth * channels * 2;
         let applies = isa.width() > 1
-            && [anchor.operands[0].ty.element, weights.element()] == [Scalar::I8; 2]
+            && [shape.input, weights.element] == [Scalar::I8; 2]
             && [rows, columns]
                 .iter()
                 .all(|axis| (axis.taps, axis.stride, axis.dilation) == (3, 1, 1) && axis.output >= SIDE)
             && weight_bytes <= MOST_WEIGHT_BYTES
-            && weights.greatest_total() * 255 < SUM_LIMIT;
+            && weights.greatest_total * 255 < SUM_LIMIT;
         if !applies {
             return None;
         }
@@ -103,8 +104,10 @@ impl<'a> Winograd<'a> {
             .min_by(|a, b| a.cycles.total_cmp(&b.cycles))
     }
 
-    pub fn build(&self, f: &mut Builder, kernel: &Kernel, anchor: &Anchor, weights: &Weights, input_zp: i64) {
-        let (Window { images, rows, columns, channels: depth }, isa) = (*self.window, self.dots.isa);
+    pub fn build(&self, f: &mut Builder, kernel: &Kernel, anchor: &Anchor) {
+        let (weights, [input_zp, _]) =
+            (&Weights::of_constant(anchor), zero_points(&anchor.op).unwrap_or_default());
+        let (Window { images, rows, columns, channels: depth }, isa) = (self.window, self.dots.isa);
         let encoding = Encoding::nearest(Scalar::I8, input_zp, Scalar::U8);
         let epilogue = Epilogue::new(f, isa, kernel, self.channels);
         let input = f.input(&anchor.operands[0].view);
@@ -128,7 +131,7 @@ impl<'a> Winograd<'a> {
             let source = f.bind("image", &input + &image * Expr::index(images.pitch));
             f.share_cover("top", rows.output, height, |f, top| {
                 let band = Rows { first: top.clone(), count: (height + 2).into(), least: height + 2 };
-                stage_rows(f, isa, self.window, encoding, [&staged, &source], band);
+                stage_rows(f, isa, &self.window, encoding, [&staged, &source], band);
                 f.cover("first", self.band * across, self.group, |f, first| {
                     f.repeat("p", self.group, |f, patch| {
                         let [y, x] = corner(f, &first + &patch);

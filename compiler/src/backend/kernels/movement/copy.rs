@@ -14,7 +14,7 @@ use crate::backend::view::{Access, StridedDim};
 /// With more vectors than this to read for each that is written, transposing is quicker.
 const MOST_SOURCES: usize = 6;
 
-/// One loop of a copy, and how far each turn moves on either side.
+/// One loop of a copy, and how far each iteration moves on either side.
 #[derive(Clone, Copy)]
 pub struct Level {
     pub extent: usize,
@@ -69,7 +69,7 @@ pub fn copy(f: &mut Builder, isa: &dyn Isa, [to, from]: [Expr; 2], levels: &[Lev
     });
 }
 
-/// Some turns of one level, with all the levels inside it, that fill whole vectors.
+/// Some iterations of one level, with all the levels inside it, that fill whole vectors.
 struct Shuffle {
     level: usize,
     iterations: usize,

@@ -29,7 +29,7 @@ pub fn scatter(f: &mut Builder, kernel: &Kernel, anchor: &Anchor) {
             });
         });
     }
-    // Indices may repeat, so the turns cannot be shared.
+    // Indices may repeat, so the iterations cannot be shared.
     let indices = Indices::new(f, &anchor.operands[1], rows);
     f.repeat("n", batches, |f, batch| {
         f.repeat("i", updates.ty.shape[1], |f, position| {

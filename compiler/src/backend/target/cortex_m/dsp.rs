@@ -72,6 +72,10 @@ impl Extension for Dsp {
         })
     }
 
+    fn is_single_issue(&self) -> bool {
+        true
+    }
+
     fn add_short_product(&self, sum: &Expr, a: &Expr, b: &Expr) -> Option<Expr> {
         (sum.element() == Scalar::I32).then(|| word("$_smlabb", [a, b, sum].map(Expr::clone)))
     }

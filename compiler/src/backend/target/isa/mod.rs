@@ -146,6 +146,11 @@ pub trait Isa: Sync {
         pointer
     }
 
+    /// Whether its cores issue one instruction at a time and have no caches, so that time is a count of instructions.
+    fn is_single_issue(&self) -> bool {
+        false
+    }
+
     /// How many 32-bit lanes a vector has.
     fn width(&self) -> usize {
         self.lanes(Scalar::I32)

@@ -26,6 +26,10 @@ pub trait Extension: Sync {
         None
     }
 
+    fn is_single_issue(&self) -> bool {
+        false
+    }
+
     fn pin(&self, pointer: Expr) -> Expr {
         pointer
     }
@@ -54,6 +58,10 @@ impl<T: Extension> Isa for T {
 
     fn saturate(&self, value: &Expr, low: i64, high: i64) -> Option<Expr> {
         Extension::saturate(self, value, low, high)
+    }
+
+    fn is_single_issue(&self) -> bool {
+        Extension::is_single_issue(self)
     }
 
     fn pin(&self, pointer: Expr) -> Expr {

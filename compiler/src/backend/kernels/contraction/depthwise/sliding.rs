@@ -7,13 +7,15 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use num_integer::gcd;
-use tosaka_ir::{Number, Tensor, TensorType};
+use tosaka_ir::{Number, Scalar, Tensor, TensorType};
 
 use crate::backend::code::{Builder, Expr};
 use crate::backend::kernels::common::epilogue::Epilogue;
+use crate::backend::kernels::common::rates::Rates;
 use crate::backend::kernels::common::tile::{Span, Tile, block_index, block_starts, even_span};
 use crate::backend::kernels::common::window::{Axis, Window};
 use crate::backend::kernels::contraction::sums::start_sums;
+use crate::backend::kernels::contraction::tiling::TileShape;
 use crate::backend::kernels::contraction::weights::Weights;
 use crate::backend::kernels::{Anchor, Kernel};
 use crate::backend::target::{Isa, Product};
@@ -26,9 +28,13 @@ const MOST_SUMS: usize = 6;
 const MOST_UNROLLED_PRODUCTS: usize = 64;
 /// Bounds the code: the products that one row of the window has in all kinds of tile together.
 const MOST_WRITTEN_PRODUCTS: usize = 400;
+/// The addressing for each row of a window, for each tile, and for each line of outputs.
+const ROW_INSTRUCTIONS: usize = 2;
+const TILE_INSTRUCTIONS: usize = 10;
+const LINE_INSTRUCTIONS: usize = 40;
 
-pub struct Sliding<'a> {
-    isa: &'a dyn Isa,
+pub struct Sliding {
+    isa: &'static dyn Isa,
     product: Product,
     window: Window,
     zero_point: i64,
@@ -39,8 +45,13 @@ pub struct Sliding<'a> {
     inner: Range<usize>,
 }
 
-impl<'a> Sliding<'a> {
-    pub fn plan(isa: &'a dyn Isa, product: Product, mut window: Window, zero_point: i64) -> Option<Self> {
+impl Sliding {
+    pub fn plan(
+        isa: &'static dyn Isa,
+        product: Product,
+        mut window: Window,
+        zero_point: i64,
+    ) -> Option<Self> {
         let Window { rows, columns, channels, .. } = window;
         if columns.reach(columns.output) == 1 && !columns.is_padded() && !rows.is_clipped {
             (window.rows, window.columns) = (Axis::plain(1, 0), rows);
@@ -70,7 +81,26 @@ impl<'a> Sliding<'a> {
         })
     }
 
-    pub fn build(&self, f: &mut Builder, kernel: &Kernel, anchor: &Anchor, weights: &Weights) {
+    pub fn tile(&self) -> TileShape {
+        TileShape { rows: self.pixels, channels: self.block }
+    }
+
+    /// `epilogue` is the cost of finishing one vector.
+    pub fn estimate(&self, epilogue: usize, rates: Rates) -> f64 {
+        let (Window { images, rows, columns, channels }, width) = (self.window, self.isa.width());
+        let loads = columns.taps + columns.reach(self.pixels).min(self.pixels * columns.taps);
+        // Vectors, floats and 64 bits multiply and add in two instructions.
+        let each = if self.product.accumulator == Scalar::I32 && width == 1 { 1 } else { 2 };
+        let per_vector =
+            rows.taps * (loads + each * columns.taps * self.pixels) + self.pixels * (epilogue + 1);
+        let per_tile =
+            self.block.div_ceil(width) * per_vector + rows.taps * ROW_INSTRUCTIONS + TILE_INSTRUCTIONS;
+        let tiles = columns.output.div_ceil(self.pixels) * channels.div_ceil(self.block);
+        (images.output * rows.output * (tiles * per_tile + LINE_INSTRUCTIONS)) as f64 * rates.instruction
+    }
+
+    pub fn build(&self, f: &mut Builder, kernel: &Kernel, anchor: &Anchor) {
+        let weights = &Weights::of_constant(anchor);
         let (Window { images, rows, columns, channels }, input) = (self.window, &anchor.operands[0]);
         let (element, lane) = (input.ty.element, self.product.accumulator);
         let epilogue = Epilogue::new(f, self.isa, kernel, channels);

@@ -6,15 +6,16 @@ use std::collections::HashMap;
 use num_integer::gcd;
 use tosaka_ir::{Number, Tensor, TensorType};
 
-use crate::backend::code::{Builder, Expr};
+use crate::backend::code::{Budget, Builder, Expr};
 use crate::backend::kernels::common::epilogue::Epilogue;
+use crate::backend::kernels::common::rates::Rates;
 use crate::backend::kernels::common::tile::{Span, Tile, block_index, block_starts};
 use crate::backend::kernels::common::window::Window;
-use crate::backend::kernels::contraction::pixel_folding::{folded, foldings};
+use crate::backend::kernels::contraction::pixel_folding::folded;
 use crate::backend::kernels::contraction::staging::Encoding;
 use crate::backend::kernels::contraction::sums::start_sums;
-use crate::backend::kernels::contraction::tiling::Bands;
-use crate::backend::kernels::contraction::weights::Weights;
+use crate::backend::kernels::contraction::tiling::{Bands, TileShape};
+use crate::backend::kernels::contraction::weights::{Weights, zero_points};
 use crate::backend::kernels::{Anchor, Kernel};
 use crate::backend::target::{Isa, Product};
 
@@ -23,89 +24,11 @@ const BAND_BYTES: usize = 24 << 10;
 /// Larger windows are looped over instead of being written out.
 const MOST_UNROLLED_DOTS: usize = 160;
 
-pub fn build(
-    f: &mut Builder,
-    isa: &dyn Isa,
-    kernel: &Kernel,
-    anchor: &Anchor,
-    product: Product,
-    window: Window,
-    (weights, zero_point): (&Weights, i64),
-) {
-    let input = &anchor.operands[0];
-    let encoding = Encoding::nearest(input.ty.element, zero_point, product.input);
-    let Window { images, rows, columns, channels } = window;
-    let line = if columns.stride == 1 { columns.output } else { 1 };
-    let layout = (foldings(kernel, channels, line, isa.width()))
-        .map(|fold| Staged::new(f, isa, product, window, fold))
-        .min_by_key(|layout| layout.cost)
-        .expect("pixels can be taken one by one");
-    let (channels, width) = (layout.fold * channels, columns.output / layout.fold);
-
-    let kernel = folded(kernel, window.channels, layout.fold);
-    let epilogue = Epilogue::new(f, isa, &kernel, channels);
-    let source = f.input(&input.view);
-    let packed = f.constant("weights", layout.pack(isa, weights));
-    let initial = weights.initial_sums(encoding.zero, product.accumulator);
-    let initial =
-        f.constant("bias", initial.select(&[channels], (0..channels).map(|lane| lane % window.channels)));
-    let stored_zero = Number::of(input.ty.element, zero_point);
-    let padding_row =
-        f.constant("padding", Tensor::splat(input.ty.with_shape(&[window.runs().1]), stored_zero));
-    let slack = isa.interleave_width(product, input.ty.element) * product.depth;
-    let staged = f.scratch(
-        "staged",
-        product.input,
-        layout.staged_rows(layout.bands.greatest()) * layout.row_length + slack,
-    );
-
-    let pixel_pitch = match columns.output {
-        1 => rows.stride / layout.step * layout.row_length,
-        _ => layout.fold * columns.stride * layout.pixel_length(),
-    };
-    f.repeat("n", images.output, |f, image| {
-        let source = f.bind("image", &source + &image * Expr::index(images.pitch));
-        layout.bands.for_each(f, |f, first, count| {
-            f.repeat("y", (&count - 1) * rows.stride / layout.step + layout.staged_rows(1), |f, index| {
-                let top = f.bind("top", rows.position(f, &first * rows.stride + &index * layout.step));
-                let to = f.bind("to", &staged + index * layout.row_length);
-                layout.stage_row(f, isa, encoding, [&to, &source, &padding_row], &top);
-            });
-            let first_pixel = f.bind("pixel", (&image * rows.output + first) * width);
-            f.cover("c", channels, layout.block, |f, channel| {
-                let block = f.bind("block", block_index(&channel, layout.block) * layout.phases());
-                let (lines, line) =
-                    if columns.output == 1 { (1.into(), count) } else { (count, width.into()) };
-                f.repeat("y", lines, |f, y| {
-                    let panel =
-                        f.bind("panel", &packed + (block + &y % layout.phases()) * layout.panel_length(isa));
-                    let row = &y * rows.stride / layout.step * layout.row_length;
-                    let row = f.bind("row", &staged + (row + &channel * product.depth));
-                    f.cover("x", line, layout.tile_pixels, |f, x| {
-                        let origin = f.bind("x", row + &x * pixel_pitch);
-                        let start = f.bind("pixel", first_pixel + y * width + x);
-                        let tile = Tile {
-                            rows: Span {
-                                start,
-                                count: layout.tile_pixels,
-                                alignment: gcd(layout.tile_pixels, width),
-                            },
-                            channels: Span::covering(channel, layout.block, channels),
-                        };
-                        let sums = start_sums(f, isa, product, &tile, Some(&initial));
-                        layout.accumulate(f, isa, &sums, &origin, pixel_pitch, &panel);
-                        epilogue.store(f, &tile, &sums);
-                    });
-                });
-            });
-        });
-    });
-}
-
 /// Staged row `j` holds, for each pixel and channel, the inputs of rows `j * step + t * dilation`
 /// for every `t` below the product's depth. Where a window leaves some of those unused, several rows of
 /// outputs read the same staged rows, each with its weights moved down: these are the phases.
-struct Staged {
+pub struct Staged {
+    isa: &'static dyn Isa,
     product: Product,
     window: Window,
     /// Dot products that it takes to cover the window's height.
@@ -119,12 +42,12 @@ struct Staged {
     /// Pixels that are taken as one, with their channels side by side.
     fold: usize,
     /// Of one row of outputs, in no particular unit.
-    cost: usize,
+    pub cost: usize,
 }
 
 impl Staged {
-    fn new(f: &Builder, isa: &dyn Isa, product: Product, window: Window, fold: usize) -> Self {
-        let (Window { rows, columns, channels, .. }, parts) = (window, f.parts());
+    pub fn new(isa: &'static dyn Isa, budget: Budget, product: Product, window: Window, fold: usize) -> Self {
+        let (Window { rows, columns, channels, .. }, parts) = (window, budget.tasks);
         let groups = rows.taps.div_ceil(product.depth);
         let spare_rows =
             if rows.dilation == 1 && columns.output > 1 { groups * product.depth - rows.taps } else { 0 };
@@ -134,7 +57,7 @@ impl Staged {
             .last())
         .unwrap_or(gcd(rows.stride, product.depth * rows.dilation));
         let row_length = window.padded_width() * channels * product.depth;
-        let staged_rows = f.band_bytes(BAND_BYTES) / (row_length * product.input.bytes());
+        let staged_rows = budget.band_bytes(BAND_BYTES) / (row_length * product.input.bytes());
         let halo = (groups - 1) * product.depth * rows.dilation / step;
         // Every band stages the halo again, so a band is worth a few times that even if it outgrows the cache.
         let wanted_rows = (staged_rows.saturating_sub(halo).max(2 * halo).max(1) * step / rows.stride).max(1);
@@ -160,6 +83,7 @@ impl Staged {
         .min_by_key(cost)
         .expect("one pixel by one vector is always possible");
         Self {
+            isa,
             product,
             window,
             groups,
@@ -171,6 +95,103 @@ impl Staged {
             fold,
             cost: cost(&(tile_pixels, block)),
         }
+    }
+
+    pub fn tile(&self) -> TileShape {
+        TileShape { rows: self.tile_pixels, channels: self.block }
+    }
+
+    /// `epilogue` is the cost of finishing one vector.
+    pub fn estimate(&self, epilogue: usize, rates: Rates) -> f64 {
+        let (Window { images, rows, columns, channels }, Product { timing, input, .. }) =
+            (self.window, self.product);
+        let (vectors, dots) = (self.block.div_ceil(self.isa.width()), self.groups * columns.taps);
+        let (sums, inputs) = (
+            self.tile_pixels * vectors,
+            columns.reach(self.tile_pixels).min(self.tile_pixels * columns.taps),
+        );
+        let (products, loads) = ((sums * dots) as f64, (vectors * (dots + self.groups * inputs)) as f64);
+        let summing = match rates.is_single_issue {
+            true => 2.0 * products + loads,
+            false => (products * timing.dot).max(loads * timing.load) + loads * timing.simple / 4.0,
+        };
+        let per_tile = summing + (sums * (epilogue + 1) + 8) as f64 * rates.instruction;
+        let (lines, line) =
+            if columns.output == 1 { (1, rows.output) } else { (rows.output, columns.output / self.fold) };
+        let tiles = lines * line.div_ceil(self.tile_pixels) * (self.fold * channels).div_ceil(self.block);
+        let staged_rows = self.bands.count() * self.staged_rows(self.bands.greatest());
+        // Each vector is loaded, interleaved and stored.
+        let staging = staged_rows * (4 * self.row_length.div_ceil(self.isa.lanes(input)) + 16);
+        let waiting = rates.waiting_for(rows.input * columns.input * channels);
+        images.output as f64 * (tiles as f64 * per_tile + staging as f64 * rates.instruction + waiting)
+    }
+
+    pub fn build(&self, f: &mut Builder, kernel: &Kernel, anchor: &Anchor) {
+        let (&Self { isa, product, window, .. }, input) = (self, &anchor.operands[0]);
+        let (weights, [zero_point, _]) =
+            (&Weights::of_constant(anchor), zero_points(&anchor.op).unwrap_or_default());
+        let encoding = Encoding::nearest(input.ty.element, zero_point, product.input);
+        let Window { images, rows, columns, channels } = window;
+        let (channels, width) = (self.fold * channels, columns.output / self.fold);
+
+        let kernel = folded(kernel, window.channels, self.fold);
+        let epilogue = Epilogue::new(f, isa, &kernel, channels);
+        let source = f.input(&input.view);
+        let packed = f.constant("weights", self.pack(isa, weights));
+        let initial = weights.initial_sums(encoding.zero, product.accumulator);
+        let initial =
+            f.constant("bias", initial.select(&[channels], (0..channels).map(|lane| lane % window.channels)));
+        let stored_zero = Number::of(input.ty.element, zero_point);
+        let padding_row =
+            f.constant("padding", Tensor::splat(input.ty.with_shape(&[window.runs().1]), stored_zero));
+        let slack = isa.interleave_width(product, input.ty.element) * product.depth;
+        let staged = f.scratch(
+            "staged",
+            product.input,
+            self.staged_rows(self.bands.greatest()) * self.row_length + slack,
+        );
+
+        let pixel_pitch = match columns.output {
+            1 => rows.stride / self.step * self.row_length,
+            _ => self.fold * columns.stride * self.pixel_length(),
+        };
+        f.repeat("n", images.output, |f, image| {
+            let source = f.bind("image", &source + &image * Expr::index(images.pitch));
+            self.bands.for_each(f, |f, first, count| {
+                f.repeat("y", (&count - 1) * rows.stride / self.step + self.staged_rows(1), |f, index| {
+                    let top = f.bind("top", rows.position(f, &first * rows.stride + &index * self.step));
+                    let to = f.bind("to", &staged + index * self.row_length);
+                    self.stage_row(f, isa, encoding, [&to, &source, &padding_row], &top);
+                });
+                let first_pixel = f.bind("pixel", (&image * rows.output + first) * width);
+                f.cover("c", channels, self.block, |f, channel| {
+                    let block = f.bind("block", block_index(&channel, self.block) * self.phases());
+                    let (lines, line) =
+                        if columns.output == 1 { (1.into(), count) } else { (count, width.into()) };
+                    f.repeat("y", lines, |f, y| {
+                        let panel =
+                            f.bind("panel", &packed + (block + &y % self.phases()) * self.panel_length(isa));
+                        let row = &y * rows.stride / self.step * self.row_length;
+                        let row = f.bind("row", &staged + (row + &channel * product.depth));
+                        f.cover("x", line, self.tile_pixels, |f, x| {
+                            let origin = f.bind("x", row + &x * pixel_pitch);
+                            let start = f.bind("pixel", first_pixel + y * width + x);
+                            let tile = Tile {
+                                rows: Span {
+                                    start,
+                                    count: self.tile_pixels,
+                                    alignment: gcd(self.tile_pixels, width),
+                                },
+                                channels: Span::covering(channel, self.block, channels),
+                            };
+                            let sums = start_sums(f, isa, product, &tile, Some(&initial));
+                            self.accumulate(f, isa, &sums, &origin, pixel_pitch, &panel);
+                            epilogue.store(f, &tile, &sums);
+                        });
+                    });
+                });
+            });
+        });
     }
 
     fn phases(&self) -> usize {

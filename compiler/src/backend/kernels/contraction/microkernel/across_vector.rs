@@ -1,4 +1,4 @@
-//! The inner loop for dot products that sum a whole vector into a general register.
+//! The microkernel for dot products that sum a whole vector into a general register.
 //!
 //! Few such registers can hold a sum, so a tile of several rows takes its four channels in two passes.
 //! Each pass then moves its sums to their lanes, for the usual epilogue.

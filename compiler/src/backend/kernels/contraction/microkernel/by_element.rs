@@ -1,4 +1,4 @@
-//! The innermost loops for targets that load a whole register of each row's inputs, and take several dot
+//! The microkernel for targets that load a whole register of each row's inputs, and take several dot
 //! products from it. Inputs stay in registers, and the weights pass through two.
 
 use tosaka_ir::{Scalar, Tensor};
@@ -14,7 +14,7 @@ use crate::backend::target::{DotForm, Isa, Product};
 
 /// With none to spare, GCC spills sums.
 const SPARE_REGISTERS: usize = 2;
-/// A turn is written out for a whole register of inputs, so wider tiles would make long code.
+/// An iteration is written out for a whole register of inputs, so wider tiles would make long code.
 const MOST_VECTORS: usize = 8;
 /// Only half of the registers can give a 16-bit element, and GCC spills if inputs take most of those.
 const MOST_ROWS: usize = 8;

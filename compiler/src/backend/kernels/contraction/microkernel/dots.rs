@@ -1,4 +1,4 @@
-//! The innermost loop of every matrix product: a tile of sums in registers, and weights packed for it.
+//! What all microkernels share: a tile of sums in registers, and weights packed for it.
 
 use tosaka_ir::{Number, Scalar, Tensor, TensorType};
 
@@ -13,7 +13,7 @@ use crate::backend::view::Access;
 /// So many products of 16 bits by weights of up to this magnitude cannot overflow 32.
 const SAFE_TERMS: usize = 256;
 pub const GREATEST_SAFE_WEIGHT: i64 = 255;
-/// With fewer dot products than this in a turn, the loop's own instructions show.
+/// With fewer dot products than this in an iteration, the loop's own instructions show.
 const DOTS_PER_ITERATION: usize = 8;
 
 /// Multiplies rows of inputs, each made of contiguous runs, by one block of channels.
@@ -40,7 +40,7 @@ pub struct Factors<'a> {
 impl Dots<'_> {
     /// Adds the products to `sums`, which are the tile's vectors, row by row.
     pub fn accumulate(&self, f: &mut Builder, sums: &[Expr], factors: &Factors) {
-        // A few sums would each wait for their last dot product, so steps take turns between copies of them.
+        // A few sums would each wait for their last dot product, so steps alternate between copies of them.
         let Product { timing, accumulator, .. } = self.product;
         // Tiles follow the number of tasks, and the order of a float sum must not.
         let most = if accumulator.is_float() { 1 } else { self.run_steps().div_ceil(8) };

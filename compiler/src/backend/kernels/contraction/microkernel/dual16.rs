@@ -1,4 +1,4 @@
-//! The inner loop of a core without vectors that multiplies both halves of a register at once.
+//! The microkernel of a core without vectors that multiplies both halves of a register at once.
 //!
 //! A word of inputs is two neighbours of 16 bits. A word of weights has a byte for each of those in each of
 //! two channels: the first channel's are the even bytes.
@@ -14,14 +14,14 @@ use tosaka_ir::{Scalar, Tensor, TensorType};
 use super::dots::{Dots, Factors};
 use super::interface::{Microkernel, TileJob, WeightAt};
 use crate::backend::code::{Binary, Builder, Expr};
+use crate::backend::kernels::WeightBounds;
 use crate::backend::kernels::common::tile::block_starts;
 use crate::backend::kernels::contraction::staging::WORD;
 use crate::backend::kernels::contraction::sums::start_sums;
 use crate::backend::kernels::contraction::tiling::{Problem, TileShape};
-use crate::backend::kernels::contraction::weights::Weights;
 use crate::backend::target::{DotForm, Isa, Product};
 
-/// Those of Arm's M profile, less one to count the turns.
+/// Those of Arm's M profile, less one to count the iterations.
 const REGISTERS: usize = 13;
 /// So many instructions make the loop's own four cost about 2%, in a kilobyte of code.
 const INSTRUCTIONS_PER_ITERATION: usize = 256;
@@ -34,12 +34,12 @@ const ADDRESSING: usize = 8;
 const LEAST_STACKED_DEPTH: usize = 24;
 
 /// The same product, with stacked weights if they are exact and save instructions.
-pub fn stack_weights(product: Product, stored: Scalar, weights: &Weights) -> Product {
+pub fn stack_weights(product: Product, stored: Scalar, depth: usize, weights: WeightBounds) -> Product {
     let stacked = product.form == DotForm::Dual16 { stacked: false }
-        && weights.depth >= LEAST_STACKED_DEPTH
+        && depth >= LEAST_STACKED_DEPTH
         // A negative low byte borrows from the high one, and the second sum has only 24 bits.
-        && weights.greatest() <= i8::MAX.into()
-        && weights.greatest_total() * -stored.min_int() < 1 << 23;
+        && weights.greatest <= i8::MAX.into()
+        && weights.greatest_total * -stored.min_int() < 1 << 23;
     if stacked { Product { form: DotForm::Dual16 { stacked }, ..product } } else { product }
 }
 
@@ -65,7 +65,7 @@ impl Microkernel for Dual16 {
         let shapes = (1..=problem.rows.min(REGISTERS)).flat_map(|rows| {
             (1..=problem.channels.min(REGISTERS)).map(move |channels| TileShape { rows, channels })
         });
-        // Half a word of weights would be padding, which takes room.
+        // Half a word of weights would be padding, which takes memory.
         let is_dense =
             |tile: &TileShape| tile.channels.is_multiple_of(2) || tile.channels == problem.channels;
         let tile = (shapes.filter(is_dense).filter(fits).min_by_key(|&tile| instructions(tile)))

@@ -19,7 +19,7 @@ pub fn steps_per_load(isa: &dyn Isa, product: Product) -> usize {
     if isa.element_products().is_some() { isa.lanes(product.input) / product.depth } else { 1 }
 }
 
-/// Adds `steps` dot products to each sum. Steps take turns between the `copies` of the tile.
+/// Adds `steps` dot products to each sum. Steps alternate between the `copies` of the tile.
 pub fn add_steps(
     f: &mut Builder,
     shape: StepShape,

@@ -1,4 +1,4 @@
-//! The innermost loop for a matrix unit. A tile's sums go through scratch memory to the vectors that finish them.
+//! The microkernel for a matrix unit. A tile's sums go through scratch memory to the vectors that finish them.
 
 use num_integer::gcd;
 use tosaka_ir::{Number, Scalar, Tensor};

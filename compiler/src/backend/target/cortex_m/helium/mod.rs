@@ -58,6 +58,10 @@ impl Isa for Helium {
         }
     }
 
+    fn is_single_issue(&self) -> bool {
+        true
+    }
+
     fn across_lanes(&self) -> Option<&dyn AcrossLanes> {
         Some(self)
     }

@@ -1,42 +1,18 @@
-//! Matrix products, on the convolution's loops. A right side that is not constant is packed at run time.
+//! A matrix product whose right side is not constant, and so is packed at run time.
 
-use tosaka_ir::Scalar;
-use tosaka_ir::op::Matmul;
-
-use super::conv::with_constant_weights;
 use super::gemm::Gemm;
-use super::input_layout::Inputs;
-use super::staging::Encoding;
-use super::weights::Weights;
+use super::microkernel::Dots;
+use super::weights::zero_points;
 use crate::backend::code::{Builder, Expr};
 use crate::backend::kernels::common::epilogue::Epilogue;
-use crate::backend::kernels::common::window::{Axis, Window};
 use crate::backend::kernels::{Anchor, Kernel};
-use crate::backend::target::Isa;
 
-pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, anchor: &Anchor, matmul: &Matmul) {
-    let (a, b) = (&anchor.operands[0], &anchor.operands[1]);
-    let ([batch, rows, depth], [batch_pitch, row_pitch, _], channels) =
-        (a.ty.dims(), a.strides(), anchor.channels());
-    let window = Window {
-        images: Axis::plain(batch, batch_pitch),
-        rows: Axis::plain(rows, row_pitch),
-        columns: Axis::plain(1, depth as i64),
-        channels: depth,
-    };
-    if let Some(weights) = Weights::of(anchor) {
-        return with_constant_weights(f, isa, kernel, anchor, &window, &weights, matmul.a_zp);
-    }
-
-    let isa = kernel.lanes_on(isa);
-    // Bytes without their zero points need 16 bits.
-    let centred = if a.ty.element.is_float() { a.ty.element } else { Scalar::I16 };
-    let product = isa.product(centred, centred, kernel.formula.accumulator_lane());
+pub fn build(f: &mut Builder, kernel: &Kernel, anchor: &Anchor, gemm: &Gemm) {
+    let (a, b, depth, channels) =
+        (&anchor.operands[0], &anchor.operands[1], anchor.depth(), anchor.channels());
+    let Dots { isa, product, .. } = gemm.dots;
+    let [_, b_zp] = zero_points(&anchor.op).unwrap_or_default();
     let epilogue = Epilogue::new(f, isa, kernel, channels);
-    let left =
-        Inputs { window, stored: a.ty.element, encoding: Encoding::centred(matmul.a_zp, product.input) };
-    let gemm = Gemm::new(f, isa, product, left, channels, Epilogue::cost(isa, kernel));
-
     let (left, right, staged) = (f.input(&a.view), f.input(&b.view), gemm.scratch(f));
     let (span, [right_batch_pitch, right_row_pitch, _]) =
         (isa.interleave_width(product, b.ty.element), b.strides());
@@ -54,7 +30,7 @@ pub fn build(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, anchor: &Anchor, m
                             + &channel)
                 };
                 let rows: Vec<Expr> = (0..product.depth).map(row).collect();
-                isa.interleave(f, &to + &channel * product.depth, &rows, size, -matmul.b_zp);
+                isa.interleave(f, &to + &channel * product.depth, &rows, size, -b_zp);
             });
             // The left side is read past the end of its row, and must meet zeros there.
             for tap in present..product.depth {

@@ -1,0 +1,46 @@
+//! A convolution or a matrix product whose weights are packed at compile time.
+
+use super::gemm::Gemm;
+use super::microkernel::microkernel;
+use super::pixel_folding::folded;
+use super::shape::geometry;
+use super::weights::Weights;
+use crate::backend::code::Builder;
+use crate::backend::kernels::common::epilogue::Epilogue;
+use crate::backend::kernels::{Anchor, Kernel};
+use crate::backend::target::Isa;
+
+/// With fewer pixels than this, reading the weights takes longer than widening them.
+const PIXELS_FOR_WIDE_WEIGHTS: usize = 8;
+
+/// `gemm` takes so many neighbouring `pixels` as one.
+pub fn build(
+    f: &mut Builder,
+    finishing: &dyn Isa,
+    kernel: &Kernel,
+    anchor: &Anchor,
+    gemm: &Gemm,
+    pixels: usize,
+) {
+    let (channels, product, (_, window)) = (anchor.channels(), gemm.dots.product, geometry(anchor));
+    let (weights, lane) = (Weights::of_constant(anchor), kernel.formula.accumulator_lane());
+    let (kernel, weights) = (folded(kernel, channels, pixels), weights.folded(&window, pixels));
+    let epilogue = Epilogue::new(f, finishing, &kernel, pixels * channels);
+    let wide = f.budget().has_ample_memory()
+        && product.depth > 1
+        && anchor.result.count() / channels >= PIXELS_FOR_WIDE_WEIGHTS;
+    let element = if wide { product.weight } else { weights.element() };
+    let input = f.input(&anchor.operands[0].view);
+    let packed = microkernel(product)
+        .pack(&gemm.dots, pixels * channels, element, &|channel, index| weights.get(channel, index));
+    let packed = f.constant("weights", packed);
+    let initial = f.constant("bias", weights.initial_sums(gemm.encoding().zero, lane));
+    let staged = gemm.scratch(f);
+    gemm.for_each_image(f, |f, image| {
+        let panels = (
+            |channel: &_| &packed + microkernel(product).panel(&gemm.dots, channel),
+            gemm.dots.step_length(),
+        );
+        gemm.run(f, &epilogue, (&input, &staged), &image, Some(&initial), panels);
+    });
+}
