@@ -8,6 +8,7 @@ mod deploy;
 #[cfg(feature = "cli")]
 mod emulation;
 mod kernels;
+mod schedules;
 mod sweep;
 mod tflite;
 mod threads;
@@ -26,6 +27,7 @@ const SUITES: &[Suite] = &[
     #[cfg(feature = "cli")]
     ("emulation", emulation::trials),
     ("kernels", kernels::trials),
+    ("schedules", schedules::trials),
     ("sweep", sweep::trials),
     ("tflite", tflite::trials),
     ("threads", threads::trials),

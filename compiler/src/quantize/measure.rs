@@ -4,9 +4,9 @@ use tosaka_ir as ir;
 use tosaka_passes::ptq::{Blame, LayerNoise, Noise, Plan, Ratio, Typed};
 
 use super::Precision;
+use super::attempt::Attempt;
 use super::engine::Engine;
 use super::feed::Feed;
-use super::tuning::Attempt;
 use crate::program::signature::{Call, storage_type};
 use crate::{Location, Port, Result, Tensor};
 

@@ -1,5 +1,6 @@
 //! From a float model to an integer one. The work is `tosaka_passes::ptq`'s; this runs the samples for it.
 
+mod attempt;
 mod engine;
 mod feed;
 mod measure;

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use tosaka_ir as ir;
 use tosaka_passes::ptq::{self, Aim, Blame, Calibrated, Edges, Effects, Parts, Plan, Simulate, Simulation};
 
+use super::attempt::{Attempt, Reference};
 use super::engine::Engine;
 use super::feed::Feed;
 use super::measure::{Measured, measure};
@@ -21,22 +22,6 @@ pub(super) struct Tuner<'a, 'f> {
     pub edges: Edges<'a>,
     pub options: &'a QuantizeOptions,
     pub warnings: &'a mut Vec<Diagnostic>,
-}
-
-/// One choice of precisions, calibrated.
-pub(super) struct Attempt {
-    /// Before calibration.
-    program: ir::Program,
-    pub plan: Plan,
-    pub reference: Rc<Reference>,
-    pub calibrated: Calibrated,
-    pub parts: Parts,
-}
-
-/// The float program with its observed tensors as further outputs.
-pub(super) struct Reference {
-    probe: ir::Program,
-    pub engine: Engine,
 }
 
 impl Tuner<'_, '_> {
