@@ -81,7 +81,9 @@ impl TargetCosts {
             (Op::Slice(_), _) => 1.0 + self.stored(result) / 4.0,
             (Op::Concat(concat), _) => {
                 let runs = operands.len() * result.shape[..concat.axis].iter().product::<usize>();
-                1.0 + self.stored(result) / 4.0 + self.rates.scalar_iteration * runs as f64
+                // Operands that are views themselves are copied. Without a cache to hide that, assume it.
+                let passes = if self.rates.is_single_issue { 2.0 } else { 0.25 };
+                1.0 + passes * self.stored(result) + self.rates.scalar_iteration * runs as f64
             }
             (Op::Transpose(transpose), _) if transpose.perms.last() == Some(&(result.rank() - 1)) => {
                 1.0 + self.stored(result)

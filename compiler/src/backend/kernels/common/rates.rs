@@ -22,8 +22,8 @@ pub struct Rates {
 impl Rates {
     pub fn of(isa: &dyn Isa) -> Self {
         if isa.is_single_issue() {
-            let byte = if isa.width() > 1 { 0.125 } else { 0.25 };
-            return Self { instruction: 1.0, byte, scalar_iteration: 5.0, is_single_issue: true };
+            // A word, or a vector of bytes that widen to 32-bit lanes, takes one instruction.
+            return Self { instruction: 1.0, byte: 0.25, scalar_iteration: 5.0, is_single_issue: true };
         }
         let instruction = isa.product(Scalar::I8, Scalar::I8, Scalar::I32).timing.simple;
         Self { instruction, byte: 1.0 / 32.0, scalar_iteration: 1.2, is_single_issue: false }

@@ -34,7 +34,11 @@ impl Microkernel for Across {
         };
         let rows = (1..=MOST_ROWS.min(line)).min_by_key(instructions).expect("a line has a row");
         let lines = problem.rows as f64 / line as f64 * problem.channels.div_ceil(channels) as f64;
-        (TileShape { rows, channels }, instructions(&rows) as f64 * lines)
+        // In a loop, the fullest tile leaves no register to spare, and C compilers spill. Measured, it still beats a
+        // smaller tile, so that counts only against other forms of the layer.
+        let is_spilled = rows == MOST_ROWS && problem.steps > MOST_UNROLLED_STEPS;
+        let spills = if is_spilled { 2 * problem.steps * line.div_ceil(rows) } else { 0 };
+        (TileShape { rows, channels }, (instructions(&rows) + spills) as f64 * lines)
     }
 
     fn keeps_to_lines(&self, _tile: TileShape, _line: usize) -> bool {
