@@ -7,10 +7,11 @@ use super::staging::{Encoding, Rows, stage_rows};
 use crate::backend::code::{Budget, Builder, Expr, machine_type};
 use crate::backend::kernels::common::rates::Rates;
 use crate::backend::kernels::common::window::Window;
-use crate::backend::target::{DotForm, Isa, Product};
+use crate::backend::target::{DotForm, Isa, Piece, Product};
 use crate::backend::view::{Access, StridedDim};
 
-/// Strips are copied in whole words.
+/// Strips are copied in vectors, or in whole words if they are narrower than one.
+const VECTOR_BYTES: usize = 16;
 const WORD_BYTES: usize = 4;
 /// To find a row, test it against the edges and pad it.
 const ROW_INSTRUCTIONS: usize = 20;
@@ -59,7 +60,7 @@ impl Inputs {
         let may_cut = product.form == DotForm::Across && budget.band_bytes(1) > 0 && columns.dilation == 1;
         // For each pixel, in instructions. A dot product takes two with its loads.
         let summing = |layout| 2 * channels * self.steps(layout, product);
-        let cutting = rows.stride * (2 * self.strip_words() + 4);
+        let cutting = rows.stride * self.cutting_instructions();
         if may_cut && summing(InputLayout::Strips) + cutting < summing(plain) {
             InputLayout::Strips
         } else {
@@ -83,7 +84,7 @@ impl Inputs {
             InputLayout::InPlace => return rates.waiting_for(staged_rows * length * element.bytes()),
             InputLayout::Staged => moves + runs * ROW_INSTRUCTIONS,
             InputLayout::Strips => {
-                moves + runs * ROW_INSTRUCTIONS + columns.output * (2 * self.strip_words() + 4)
+                moves + runs * ROW_INSTRUCTIONS + columns.output * self.cutting_instructions()
             }
         };
         (staged_rows * per_row) as f64 * rates.instruction
@@ -167,10 +168,30 @@ impl Inputs {
             // What a copy writes past the strip's width, the next row overwrites.
             f.repeat("x", window.columns.output, |f, x| {
                 let to = staged + (&x * self.strip_length(band) + y * self.strip_width());
-                f.copy(to, line + x * (window.columns.stride * window.channels), self.copied_width());
+                let from = line + x * (window.columns.stride * window.channels);
+                self.copy_strip(f, isa, [to, from]);
             });
         });
         staged.clone()
+    }
+
+    /// A `memcpy` of more than a few words would be a call.
+    fn copy_strip(&self, f: &mut Builder, isa: &dyn Isa, [to, from]: [Expr; 2]) {
+        let (element, width) = (self.encoding.element, self.copied_width());
+        let lanes = VECTOR_BYTES / element.bytes();
+        if width < lanes {
+            return f.copy(to, from, width);
+        }
+        for first in (0..width).step_by(lanes).map(|first| first.min(width - lanes)) {
+            let value = isa.load(f, &from + first, lanes, element);
+            isa.store(f, Piece { pointer: &to + first, count: lanes, value });
+        }
+    }
+
+    /// To copy one row of one strip.
+    fn cutting_instructions(&self) -> usize {
+        let bytes = self.strip_words() * WORD_BYTES;
+        2 * if bytes < VECTOR_BYTES { self.strip_words() } else { bytes.div_ceil(VECTOR_BYTES) } + 4
     }
 
     fn strip_width(&self) -> usize {
