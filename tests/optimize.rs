@@ -5,7 +5,8 @@ use std::sync::Arc;
 use fixtures::network;
 use support::{check_same, input_sets};
 use tosaka::{
-    Explanation, Form, Model, OpInfo, OptimizeOptions, Outcome, Program, ProgramOptions, Stop, Syntax, Target,
+    CompileOptions, Explanation, Form, Goal, Model, OpInfo, OptimizeOptions, Outcome, Program,
+    ProgramOptions, Stop, Syntax, Target,
 };
 
 /// A transposed convolution on line 7, then a rescale and a clamp.
@@ -87,7 +88,7 @@ fn a_form_names_the_rules_behind_the_rules_that_made_it() {
     assert_eq!(sources, ["transpose_conv2d", "rescale", "clamp"]);
     let rules = &decision.chosen.rules;
     assert!(
-        rules[0].starts_with("transpose-conv") && rules.contains(&"fuse-conv-rescale-clamp"),
+        rules[0].starts_with("transpose-conv") && rules.contains(&"clamp-before-shuffle"),
         "{explanation}"
     );
     assert!(decision.runner_up.as_ref().unwrap().cost >= decision.chosen.cost, "{explanation}");
@@ -155,4 +156,45 @@ fn a_drawing_keeps_names_as_text() {
     ] {
         assert!(dot.contains(line), "no {line} in:\n{dot}");
     }
+}
+
+#[test]
+fn the_kernels_that_are_priced_are_those_that_are_built() {
+    let program = program(include_str!("cases/fusion/residual.mlir"));
+    for &target in Target::ALL {
+        let (mut optimizing, mut compiling) = (OptimizeOptions::default(), CompileOptions::default());
+        (optimizing.target, compiling.target) = (Some(target), target);
+        let (_, explanation) = program.explain(&optimizing).unwrap();
+        let kernels = explanation.decisions.iter().flat_map(|decision| &decision.chosen.kernels);
+        let fused: Vec<_> = kernels.filter(|ops| ops.len() > 1).collect();
+        assert_eq!(fused, [&["conv2d", "rescale", "rescale", "add", "rescale", "clamp"]], "{target}");
+        // With one kernel, nothing is stored between the input and the output.
+        let source =
+            String::from_utf8(program.compile(&compiling).unwrap().files[0].contents.clone()).unwrap();
+        assert!(source.contains("model_0_conv2d(") && !source.contains("model_1_"), "{target}");
+    }
+}
+
+#[test]
+fn a_convolution_is_not_unrolled_into_a_matmul_for_a_target_that_has_both() {
+    for &target in Target::ALL {
+        let mut options = OptimizeOptions::default();
+        options.target = Some(target);
+        assert!(
+            !all_ops(&explain(include_str!("cases/fusion/residual.mlir"), &options)).contains(&"matmul"),
+            "{target}"
+        );
+    }
+}
+
+#[test]
+fn where_memory_is_the_goal_a_smaller_form_wins() {
+    let program = program(include_str!("cases/fusion/wide_sums.mlir"));
+    let kernels = |goal| {
+        let mut options = OptimizeOptions::default();
+        (options.target, options.goal) = (Some(Target::X86Avx2), goal);
+        all_ops(&program.explain(&options).unwrap().1).iter().filter(|&&op| op == "conv2d").count()
+    };
+    // One convolution fills its vectors, but must store its sums in 32 bits.
+    assert_eq!([Goal::Speed, Goal::Memory].map(kernels), [1, 2]);
 }

@@ -19,10 +19,11 @@ mod scalar;
 mod tensor;
 mod verify;
 
-pub use build::{OpBuilder, Outcome, shape_with_rank};
+pub use build::{MAX_CONCAT_OPERANDS, OpBuilder, Outcome, shape_with_rank};
 pub use diagnostic::{Diagnostic, Location, Severity, Span};
 pub use eval::{
-    Fault, Interpreter, ResizeTap, Windows, evaluate, multiplier_and_shift, reciprocal_scale, resize_taps,
+    Fault, Interpreter, ResizeTap, Windows, evaluate, multiplier_and_shift, reciprocal_scale, resize_repeats,
+    resize_taps,
 };
 pub use export::export;
 pub use graph::{Graph, Interval, Node, Port, Program, Quantization, TensorName, Value, Variable};

@@ -11,11 +11,11 @@ pub mod tfl;
 
 pub use module::upgrade::upgrade;
 pub use module::{MODULE_PASSES, ModulePass, quant};
-pub use optimize::cost::{CostModel, CostTable, Operand, Step};
+pub use optimize::cost::{Applied, CostModel, CostTable, Operand, Step};
 pub use optimize::explain::{Decision, Form, Outcome};
 pub use optimize::report::{Report, Stop};
 pub use optimize::{Optimized, Options, optimize, optimize_with};
 pub use rescales::{insert_rescales, lacks_rescales};
-pub use rules::float::rules as float_rules;
+pub use rules::float::own_rules as float_rules;
 pub use rules::insert_rescales::rules as rescale_rules;
 pub use rules::{Rule, Stage, rules};

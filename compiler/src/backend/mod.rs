@@ -11,6 +11,7 @@ mod code;
 mod cost;
 mod emit;
 mod formula;
+mod fusion;
 mod kernels;
 mod link;
 mod plan;

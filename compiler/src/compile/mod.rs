@@ -67,7 +67,7 @@ impl Default for CompileOptions {
 
 impl CompileOptions {
     /// Checks the options, which is quick, and gives those of the slow step that comes first.
-    pub(crate) fn for_optimizing(&self) -> Result<OptimizeOptions> {
+    fn for_optimizing(&self) -> Result<OptimizeOptions> {
         check_name(&self.name)?;
         if let Weights::InSection(section) = &self.weights {
             check_section(section)?;
@@ -80,7 +80,7 @@ impl CompileOptions {
             self.check_for_rust()?;
         }
         let (target, lowering_only) = (Some(self.actual_target()), self.lowering_only);
-        Ok(OptimizeOptions { target, lowering_only, ..Default::default() })
+        Ok(OptimizeOptions { target, goal: self.goal, lowering_only, ..Default::default() })
     }
 
     fn check_for_rust(&self) -> Result<()> {
@@ -158,14 +158,31 @@ impl SourceFile {
     }
 }
 
+/// Compiles the program that `optimize` gives, and passes that on with whatever came with it.
+pub(crate) fn compile_with<T>(
+    options: &CompileOptions,
+    optimize: impl Fn(&OptimizeOptions) -> Result<(Program, T)>,
+) -> Result<(Compiled, Program, T)> {
+    let mut optimizing = options.for_optimizing()?;
+    loop {
+        let (program, extra) = optimize(&optimizing)?;
+        match program.compile_as_is(options) {
+            // Where the fastest ops take too much RAM, others may not.
+            Err(_) if options.max_ram.is_some() && optimizing.goal == Goal::Speed => {
+                optimizing.goal = Goal::Memory
+            }
+            compiled => return Ok((compiled?, program, extra)),
+        }
+    }
+}
+
 impl Program {
     /// Optimises the program for a target and generates its code.
     pub fn compile(&self, options: &CompileOptions) -> Result<Compiled> {
-        self.optimize(&options.for_optimizing()?)?.compile_as_is(options)
+        Ok(compile_with(options, |options| Ok((self.optimize(options)?, ())))?.0)
     }
 
-    /// The program must have been optimised as [`CompileOptions::for_optimizing`] says.
-    pub(crate) fn compile_as_is(&self, options: &CompileOptions) -> Result<Compiled> {
+    fn compile_as_is(&self, options: &CompileOptions) -> Result<Compiled> {
         let CompileOptions { name, language, threads, min_task_cycles, goal, max_ram, weights, .. } =
             options.clone();
         let target = options.actual_target();

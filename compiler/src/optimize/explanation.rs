@@ -151,7 +151,7 @@ impl fmt::Display for Decision {
             writeln!(f, "{name}")?;
         }
         match self.outcome {
-            Outcome::Computed if self.chosen.rules.is_empty() => {
+            Outcome::Computed if self.chosen.rules.is_empty() && self.sources.len() == 1 => {
                 write!(f, "  kept, cost {}", self.chosen.cost)?
             }
             Outcome::Computed => write!(f, "  chosen, {}", self.chosen)?,

@@ -10,7 +10,7 @@ use tosaka_passes::{CostModel, CostTable, Options, Report};
 
 use crate::backend::TargetCosts;
 use crate::large_stack::on_large_stack;
-use crate::{Costs, Error, ErrorKind, Explanation, Program, Result, Target};
+use crate::{Costs, Error, ErrorKind, Explanation, Goal, Program, Result, Target};
 use costs::UserCosts;
 
 /// What an optimised program may hold, and what counts as cheap.
@@ -21,6 +21,8 @@ pub struct OptimizeOptions {
     pub without: Vec<String>,
     /// Whose ops and costs to choose by. The default has every op, and is no machine in particular.
     pub target: Option<Target>,
+    /// With [`Goal::Memory`], the target's costs count the bytes that ops store as well as their cycles.
+    pub goal: Goal,
     /// Takes the place of the target's ops and costs. What `without` names stays illegal.
     pub costs: Option<Arc<dyn Costs>>,
     /// Keeps every legal op as it is, and only replaces the others. Constants are still folded.
@@ -46,7 +48,7 @@ impl Program {
         let how = Options { lowering_only: options.lowering_only, explain };
         let defaults = |without: Vec<OpKind>| -> Box<dyn CostModel> {
             match options.target {
-                Some(target) => Box::new(TargetCosts::new(target, without)),
+                Some(target) => Box::new(TargetCosts::new(target, without).for_goal(options.goal)),
                 None => Box::new(CostTable::default().without(without)),
             }
         };

@@ -11,6 +11,7 @@ mod summary;
 mod table;
 mod words;
 
+use crate::compile::compile_with;
 use crate::{
     BenchOptions, BuildOptions, CompileOptions, Compiled, Explanation, Location, Profile, Program, Result,
 };
@@ -58,8 +59,7 @@ impl Program {
     /// # Ok::<(), tosaka::Error>(())
     /// ```
     pub fn report(&self, options: &ReportOptions) -> Result<Report> {
-        let (after, explanation) = self.explain(&options.compile.for_optimizing()?)?;
-        let compiled = after.compile_as_is(&options.compile)?;
+        let (compiled, after, explanation) = compile_with(&options.compile, |options| self.explain(options))?;
         let profile =
             options.measure.as_ref().map(|bench| compiled.profile(&options.build, bench)).transpose()?;
         let locate = &self.source.locator();

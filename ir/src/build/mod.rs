@@ -9,7 +9,7 @@ use crate::op::{Axis, Clamp, Extremum, NanMode, Offsets, Pad, Reshape, Slice, Ti
 use crate::{Number, Op, Scalar, Shape, Tensor, TensorType};
 
 /// The most operands of a concat at TOSA's level 8K.
-const MAX_CONCAT_OPERANDS: usize = 64;
+pub const MAX_CONCAT_OPERANDS: usize = 64;
 
 /// Adds ops to a graph or an e-graph, and infers their shapes.
 ///
@@ -182,6 +182,35 @@ pub trait OpBuilder {
         let (mut start, mut size) = (Shape::from_elem(0, self.ty(x).rank()), self.ty(x).shape.clone());
         (start[axis], size[axis]) = (first, count);
         self.slice(x, &start, &size)
+    }
+
+    /// `count` indices of one axis, `step` apart. TOSA has no strided slice, so the axis is cut into blocks.
+    fn slice_strided(
+        &mut self,
+        x: Self::Value,
+        axis: usize,
+        first: usize,
+        step: usize,
+        count: usize,
+    ) -> Self::Built {
+        if step == 1 || count == 1 {
+            return self.slice_axis(x, axis, first, count);
+        }
+        let (mut shape, span, zero) = (self.shape(x), count * step, Number::of(self.ty(x).element, 0));
+        let padded = attempt!(self.pad_axis(x, axis, [0, span.saturating_sub(shape[axis])], zero));
+        let start = first.min(shape[axis].saturating_sub(span));
+        let window = attempt!(self.slice_axis(padded, axis, start, span));
+        let (outer, inner) = (shape[..axis].iter().product(), shape[axis + 1..].iter().product());
+        let blocks = attempt!(self.reshape(window, &[outer, count, step, inner]));
+        let picked = attempt!(self.slice_axis(blocks, 2, first - start, 1));
+        shape[axis] = count;
+        self.reshape(picked, &shape)
+    }
+
+    /// The constant `indices` of one axis, in their order.
+    fn select_indices(&mut self, x: Self::Value, axis: usize, indices: &[usize]) -> Self::Built {
+        let indices = self.list_of(Scalar::I32, indices.iter().map(|&index| index as i64));
+        self.take(x, indices, axis, 0)
     }
 
     /// A concat, or a tree of them if there are many parts, or none if there is one part.

@@ -98,3 +98,14 @@ pub fn resize_taps(
     };
     (0..output_extent).map(tap).collect()
 }
+
+/// How often each row and each column is repeated, if that is all that a resize does.
+pub fn resize_repeats(resize: &Resize, input: &TensorType, result: &TensorType) -> Option<[usize; 2]> {
+    let along = |axis: usize| {
+        let (from, to) = (input.shape[axis + 1], result.shape[axis + 1]);
+        let taps = resize_taps(resize, axis, from, to).into_iter().map(ResizeTap::nearest);
+        (to.is_multiple_of(from) && taps.eq((0..to).map(|index| index / (to / from)))).then_some(to / from)
+    };
+    (resize.mode == ResizeMode::Nearest && input.element == result.element)
+        .then(|| Some([along(0)?, along(1)?]))?
+}

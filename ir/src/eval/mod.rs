@@ -20,7 +20,7 @@ mod window;
 use std::fmt;
 
 pub use fixed_point::{multiplier_and_shift, reciprocal_scale};
-pub use indexing::{ResizeTap, resize_taps};
+pub use indexing::{ResizeTap, resize_repeats, resize_taps};
 pub use interpreter::Interpreter;
 pub use window::Windows;
 

@@ -209,6 +209,39 @@ impl Rescale {
         }
     }
 
+    /// The rescale of these channels, in this order.
+    pub fn for_channels(&self, channels: impl Iterator<Item = usize>) -> Self {
+        if !self.per_channel {
+            return self.clone();
+        }
+        let (multiplier, shift): (Vec<_>, Vec<_>) =
+            channels.map(|channel| (self.multiplier[channel], self.shift[channel])).unzip();
+        Self { multiplier: multiplier.into(), shift: shift.into(), ..self.clone() }
+    }
+
+    /// Whether the two differ in nothing but their scales.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let Self { multiplier, shift, per_channel, .. } = other.clone();
+        Self { multiplier, shift, per_channel, ..*self } == *other
+    }
+
+    /// One rescale for tensors side by side along the last axis, given each one's rescale and number of channels.
+    pub fn joined(parts: &[(&Self, usize)]) -> Option<Self> {
+        let &(first, _) =
+            parts.first().filter(|(first, _)| parts.iter().all(|(part, _)| part.is_like(first)))?;
+        if !first.per_channel && parts.iter().all(|&(part, _)| part == first) {
+            return Some(first.clone());
+        }
+        let all = |field: fn(&Self) -> &[i64]| {
+            parts
+                .iter()
+                .flat_map(|&(part, channels)| field(part).iter().copied().cycle().take(channels))
+                .collect()
+        };
+        let (multiplier, shift) = (all(|part| &part.multiplier), all(|part| &part.shift));
+        Some(Self { multiplier, shift, per_channel: true, ..*first })
+    }
+
     /// Moves values of the other sign into the range of `element`.
     pub fn of_sign(element: Scalar) -> Self {
         let (half, output_unsigned) = (1 << (element.bits() - 1), element.is_unsigned());

@@ -11,7 +11,7 @@ use tosaka_ir::op::Category;
 use tosaka_ir::{Graph, Node, OpKind, Value};
 
 use super::egraph::{Builder, Context, EGraph, Facts, Head, Origin, Term};
-use super::survey::{Lookup, arrangements, lookups};
+use super::survey::{Lookup, arrangements, demands, lookups};
 use crate::Step;
 
 pub(crate) struct Block<'a> {
@@ -79,10 +79,17 @@ impl<'a> Block<'a> {
 
     fn survey(&mut self) {
         let is_constant = |value| Context::facts(&self.egraph, self.class(value)).constant.is_some();
-        for (index, arrangement) in arrangements(self.source, is_constant).into_iter().enumerate() {
+        let (arrangements, demands) =
+            (arrangements(self.source, is_constant), demands(self.source, is_constant));
+        for (index, arrangement) in arrangements.into_iter().enumerate() {
             if let Some(arrangement) = arrangement {
                 self.facts(self.classes[index]).arrangement = Some(Rc::new(arrangement));
             }
+        }
+        for (value, region) in demands {
+            let demand = &mut self.facts(self.class(value)).demand;
+            // Equal ops of the source share a class.
+            *demand = Some(Rc::new(demand.take().map_or(region.clone(), |other| other.union(&region))));
         }
         for (value, Lookup { source, moves, entries }) in lookups(self.source) {
             let lookup = Lookup { source: self.class(source), moves, entries };

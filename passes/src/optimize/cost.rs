@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use smallvec::SmallVec;
 use tosaka_ir::op::Category;
 use tosaka_ir::{Op, OpKind, TensorType};
 
@@ -9,10 +10,18 @@ use tosaka_ir::{Op, OpKind, TensorType};
 pub trait CostModel {
     fn cost(&self, op: &Op, operands: &[Operand], result: &TensorType) -> Option<u64>;
 
-    /// The cost of one kernel that runs `contraction` and passes its result through `epilogue`:
-    /// rescales, clamps and tables. `operands` are the contraction's, then the tables. By default the
-    /// target has no such kernel.
-    fn fused_cost(&self, _contraction: &Step, _operands: &[Operand], _epilogue: &[&Step]) -> Option<u64> {
+    /// Whether later ops can run inside the kernel of `op`. By default the target fuses nothing.
+    fn starts_kernel(&self, _op: &Applied) -> bool {
+        false
+    }
+
+    /// Whether `op` can run inside the kernel that computes its operand at `position`.
+    fn joins_kernel(&self, _op: &Applied, _position: usize) -> bool {
+        false
+    }
+
+    /// The cost of one kernel: an op that starts it, and then those that join it.
+    fn fused_cost(&self, _ops: &[&Applied]) -> Option<u64> {
         None
     }
 
@@ -27,6 +36,14 @@ pub struct Operand<'a> {
     pub ty: &'a TensorType,
     /// Whether its elements are known at compile time.
     pub is_constant: bool,
+}
+
+/// An op with all that its price depends on.
+#[derive(Clone, Debug)]
+pub struct Applied<'a> {
+    pub op: &'a Op,
+    pub operands: SmallVec<[Operand<'a>; 4]>,
+    pub result: &'a TensorType,
 }
 
 /// An op and the type of its result.
@@ -82,17 +99,29 @@ impl CostModel for CostTable {
         }
     }
 
-    fn fused_cost(&self, contraction: &Step, operands: &[Operand], epilogue: &[&Step]) -> Option<u64> {
-        if !self.allows(&contraction.op) || !epilogue.iter().all(|step| self.allows(&step.op)) {
-            return None;
+    fn starts_kernel(&self, op: &Applied) -> bool {
+        op.op.kind().category() == Category::Contraction && op.op.kind() != OpKind::TransposeConv2d
+    }
+
+    fn joins_kernel(&self, op: &Applied, position: usize) -> bool {
+        match op.op {
+            Op::Rescale(_) => op.operands[0].ty.element.bits() >= 32,
+            Op::Clamp(_) | Op::Table => position == 0,
+            _ => false,
         }
-        let result = &epilogue.last()?.result;
+    }
+
+    fn fused_cost(&self, ops: &[&Applied]) -> Option<u64> {
+        let (contraction, epilogue) =
+            ops.split_first().filter(|_| ops.iter().all(|op| self.allows(op.op)))?;
+        let result = epilogue.last()?.result;
         // A clamp only narrows the saturation that storing does anyway.
         let passes: f64 =
-            epilogue.iter().filter(|step| step.op.kind() != OpKind::Clamp).map(|step| effort(&step.op)).sum();
-        let arithmetic = self.arithmetic(&contraction.op, operands, &contraction.result)
+            epilogue.iter().filter(|step| step.op.kind() != OpKind::Clamp).map(|step| effort(step.op)).sum();
+        let arithmetic = self.arithmetic(contraction.op, &contraction.operands, contraction.result)
             + passes * result.count() as f64 * self.cycles_per_element;
-        Some(self.kernel(arithmetic, read(operands) + bytes(result)))
+        let tables: f64 = epilogue.iter().map(|step| read(&step.operands[1..])).sum();
+        Some(self.kernel(arithmetic, read(&contraction.operands) + tables + bytes(result)))
     }
 
     fn allows_control(&self, kind: OpKind) -> bool {

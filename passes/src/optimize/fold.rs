@@ -18,7 +18,7 @@ const MAX_WORK: f64 = (1 << 24) as f64;
 /// What is known of a constant without computing it. The greater of two descriptions lets more fold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Constant {
-    is_splat: bool,
+    pub is_splat: bool,
     /// The stored size of the largest literal that it comes from.
     literal_bytes: usize,
 }

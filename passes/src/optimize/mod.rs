@@ -7,6 +7,7 @@ pub(crate) mod egraph;
 pub(crate) mod explain;
 mod extract;
 mod fold;
+mod fusion;
 mod price;
 mod refusals;
 pub(crate) mod report;
@@ -122,12 +123,14 @@ impl<'a> Optimizer<'a> {
         block.egraph.analysis.history = self.options.explain.then(Vec::new);
         self.rewrites.saturate(&mut block.egraph, &mut self.report);
         self.errors.extend(refusals(&block));
-        let (problem, terms) = price::price(&block, self.costs, self.options);
+        let (problem, kernels) = price::price(&block, self.costs, self.options);
         let choice = extract::extract(&problem);
         if self.options.explain {
-            self.report.decisions.extend(explain::explain(&block, &problem, &terms, &choice));
+            self.report.decisions.extend(explain::explain(&block, &problem, &kernels, &choice));
         }
-        let chosen = choice.into_iter().map(|candidate| Some(terms[candidate?])).collect();
+        let chosen = choice.into_iter().map(|candidate| {
+            candidate.map(|candidate| (&kernels[candidate], &problem.candidates[candidate].children[..]))
+        });
         write_back::emit(self, &block, chosen)
     }
 }

@@ -22,6 +22,8 @@ const FREE_NODES: usize = 20_000;
 /// Like egg's own, which cannot borrow the costs.
 struct Rewrite<'a> {
     searcher: Pattern<Term>,
+    /// All of the pattern's, whether or not the rule reads them.
+    variables: Vec<Var>,
     /// Of its variables below its root.
     depth: usize,
     applier: RuleApplier<'a>,
@@ -56,26 +58,28 @@ struct Run<'a> {
     egraph: &'a mut EGraph,
     report: &'a mut Report,
     /// A class that has changed gives its old matches again, and building their answers anew is slow.
-    tried: FxHashSet<(usize, Subst)>,
+    tried: FxHashSet<(usize, SmallVec<[Id; 8]>)>,
     changes: Changes,
     /// The time of each rewrite's last search.
     searched_at: Vec<usize>,
 }
 
 impl Run<'_> {
-    /// Applies the rules of `stage` in turn, each seeing what those before it added. Says why to
+    /// Applies the rules up to `stage` in turn, each seeing what those before it added. Says why to
     /// stop, if there is a reason.
     ///
     /// `budget` limits the e-nodes, and also each rule's matches, which can grow much faster.
     fn iterate(&mut self, stage: Stage, budget: usize) -> Option<Stop> {
         let (started_at, mut over_budget) = (self.changes.now, false);
-        let rewrites = self.rewrites.0.iter().enumerate().filter(|(_, (rule, _))| rule.stage == stage);
+        let rewrites = self.rewrites.0.iter().enumerate().filter(|(_, (rule, _))| rule.stage <= stage);
         for (index, (rule, rewrite)) in rewrites {
             let searched_at = std::mem::replace(&mut self.searched_at[index], self.changes.now);
             let mut matches = self.search(rewrite, searched_at, budget);
             over_budget |= matches.iter().map(|found| found.substs.len()).sum::<usize>() >= budget;
             for found in &mut matches {
-                found.substs.retain(|subst| self.tried.insert((index, subst.clone())));
+                let bound =
+                    |subst: &Subst| rewrite.variables.iter().map(|&variable| subst[variable]).collect();
+                found.substs.retain(|subst| self.tried.insert((index, bound(subst))));
             }
             let equalities = rewrite.applier.apply_matches(self.egraph, &matches, rule.name.into()).len();
             if equalities > 0 {
@@ -109,7 +113,11 @@ impl Run<'_> {
             limit -= found.substs.len();
             Some(found)
         };
-        classes.filter(|&class| self.changes.since(time, class, rewrite.depth)).filter_map(search).collect()
+        let may_match = |&class: &Id| {
+            self.changes.since(time, class, rewrite.depth)
+                && rewrite.applier.rule.filters.iter().all(|passes| passes(self.egraph, class))
+        };
+        classes.filter(may_match).filter_map(search).collect()
     }
 }
 
@@ -133,7 +141,12 @@ fn rewrite<'a>(rule: &'static Rule, pattern: &str, costs: &'a dyn CostModel) -> 
                 .push(part.children().iter().map(|&child| depths[usize::from(child)] + 1).max().unwrap_or(0));
         }
         let depth = depths.pop().unwrap_or(0);
-        Ok(Rewrite { searcher, depth, applier: RuleApplier { rule, pattern, variables, costs } })
+        Ok(Rewrite {
+            variables: searcher.vars(),
+            searcher,
+            depth,
+            applier: RuleApplier { rule, pattern, variables, costs },
+        })
     };
     build().unwrap_or_else(|error| panic!("the rule `{}` is malformed: {error}", rule.name))
 }
@@ -158,8 +171,11 @@ impl Applier<Term, Context> for RuleApplier<'_> {
         egraph.analysis.origin = Origin { location, rule: Some(self.rule.name) };
         let bound: SmallVec<[Id; 8]> = self.variables.iter().map(|&variable| subst[variable]).collect();
         let first_new = egraph.nodes().len();
-        let equal = (self.rule.apply)(&mut Builder::new(egraph, self.costs, root), &bound);
-        let equated = equal.is_some_and(|equal| egraph.union(root, equal.0));
+        let mut builder = Builder::new(egraph, self.costs, root);
+        if let Some(equal) = (self.rule.apply)(&mut builder, &bound) {
+            builder.equate(builder.root(), equal);
+        }
+        let equated = builder.has_equated;
         let made = first_new..egraph.nodes().len();
         if let Some(history) = egraph.analysis.history.as_mut().filter(|_| equated || !made.is_empty()) {
             let (rule, pattern, subst) = (self.rule.name, self.pattern.clone(), subst.clone());

@@ -1,40 +1,48 @@
 //! Writes the chosen forms out as a block, folding constants on the way.
 //!
 //! The order decides peak memory, so it follows the source: a value is computed where the source
-//! computed it, and what rules have added comes just before its first use.
+//! computed it. What rules have added comes just before its first use, and so does a layer that gives more than it reads.
 
 use egg::Id;
 use tosaka_ir::{Diagnostic, Graph, Location, Node, OpKind, Tensor, Value};
 
 use super::Optimizer;
 use super::block::{Block, is_skeleton};
-use super::egraph::{Context, Head, Term};
+use super::egraph::Context;
 use super::fold::fold;
-use super::price::kernel_cost;
-use crate::{Operand, Step};
+use super::price::{Kernel, kernel_cost};
+use crate::{Applied, Operand};
 
-/// `chosen` holds the e-node of each class that is needed.
-pub(super) fn emit(optimizer: &mut Optimizer, block: &Block, chosen: Vec<Option<Id>>) -> Graph {
-    let slots = chosen.into_iter().map(|term| Slot { term, constant: None, value: None }).collect();
+/// A kernel, and the classes that it reads.
+type Chosen<'a> = (&'a Kernel, &'a [usize]);
+
+/// `chosen` has an item for each class, which is `None` unless the class is needed.
+pub(super) fn emit<'a>(
+    optimizer: &'a mut Optimizer,
+    block: &'a Block,
+    chosen: impl Iterator<Item = Option<Chosen<'a>>>,
+) -> Graph {
+    let slots = chosen.map(|chosen| Slot { chosen, ..Slot::default() }).collect();
     let mut emitter = Emitter { optimizer, block, slots, graph: Graph::default() };
     for &input in block.source.inputs() {
         let value = emitter.graph.add_input(block.source.ty(input).clone());
         emitter.slot(block.class(input)).value = Some(value);
     }
+    block.roots().for_each(|root| emitter.slot(root).is_root = true);
     for node in block.source.nodes() {
         if is_skeleton(node) {
             emitter.skeleton_node(node);
-        } else if emitter.slot(block.class(node.result())).term.is_some() {
+        } else if emitter.runs_in_place(block.class(node.result())) {
             emitter.compute(block.class(node.result()));
-        }
-    }
-    for (&value, name) in &block.source.names {
-        if let Some(value) = emitter.slot(block.class(value)).value {
-            emitter.graph.name(value, name);
         }
     }
     emitter.graph.outputs =
         block.source.outputs.iter().map(|&output| emitter.value(block.class(output))).collect();
+    for (&value, name) in &block.source.names {
+        if let Some(value) = emitter.slot(block.class(value)).any_value() {
+            emitter.graph.name(value, name);
+        }
+    }
     let value = |class: Id| emitter.slots[usize::from(class)].value;
     let (ranges, precisions) = (block.spread(&block.source.ranges), block.spread(&block.source.precisions));
     emitter.graph.ranges.extend(ranges.into_iter().filter_map(|(class, range)| Some((value(class)?, range))));
@@ -48,25 +56,33 @@ pub(super) fn emit(optimizer: &mut Optimizer, block: &Block, chosen: Vec<Option<
 struct Emitter<'a, 'b> {
     optimizer: &'a mut Optimizer<'b>,
     block: &'a Block<'a>,
-    slots: Vec<Slot>,
+    slots: Vec<Slot<'a>>,
     graph: Graph,
 }
 
 /// What has become of one class.
-struct Slot {
-    term: Option<Id>,
+#[derive(Default)]
+struct Slot<'a> {
+    chosen: Option<Chosen<'a>>,
+    is_root: bool,
     constant: Option<Tensor>,
     /// A constant gets one only when an op that is not folded uses it.
     value: Option<Value>,
+    /// Where a fused kernel computes it on the way to another class.
+    intermediate: Option<Value>,
 }
 
-impl Slot {
+impl Slot<'_> {
+    fn any_value(&self) -> Option<Value> {
+        self.value.or(self.intermediate)
+    }
+
     fn is_computed(&self) -> bool {
         self.constant.is_some() || self.value.is_some()
     }
 }
 
-impl Emitter<'_, '_> {
+impl<'a> Emitter<'a, '_> {
     fn skeleton_node(&mut self, node: &Node) {
         let block = self.block;
         if !self.optimizer.costs.allows_control(node.op.kind()) {
@@ -83,80 +99,100 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// Whether a class is needed, and is not better left until its first use.
+    fn runs_in_place(&self, class: Id) -> bool {
+        let facts = |class| Context::facts(&self.block.egraph, class);
+        let slot = &self.slots[usize::from(class)];
+        slot.chosen.is_some_and(|(kernel, operands)| {
+            let read = operands
+                .iter()
+                .map(|&operand| facts(operand.into()))
+                .filter(|facts| facts.constant.is_none());
+            slot.is_root
+                || kernel.len() == 1
+                || facts(class).ty.bytes() <= read.map(|facts| facts.ty.bytes()).sum()
+        })
+    }
+
     /// Folds or emits `root`, after whatever it needs.
     fn compute(&mut self, root: Id) {
-        let egraph = &self.block.egraph;
         let mut stack = vec![root];
         while let Some(&class) = stack.last() {
             if self.slot(class).is_computed() {
                 stack.pop();
                 continue;
             }
-            let term = self.slot(class).term.expect("the operands of a needed class are needed");
-            let operands = Context::parts(egraph, egraph.id_to_node(term)).operands;
+            let (kernel, operands) =
+                self.slot(class).chosen.expect("the operands of a needed class are needed");
             let depth = stack.len();
-            stack.extend(operands.into_iter().rev().filter(|&operand| !self.slot(operand).is_computed()));
+            let missing = operands.iter().rev().filter(|&&operand| !self.slots[operand].is_computed());
+            stack.extend(missing.map(|&operand| Id::from(operand)));
             if stack.len() == depth {
-                match self.fold(term) {
+                match self.fold(kernel) {
                     Some(constant) => self.slot(class).constant = Some(constant),
-                    None => self.slot(class).value = Some(self.kernel(term)),
+                    None => self.slot(class).value = Some(self.kernel(kernel, operands)),
                 }
             }
         }
     }
 
-    fn fold(&mut self, term: Id) -> Option<Tensor> {
-        let egraph = &self.block.egraph;
+    fn fold(&mut self, kernel: &Kernel) -> Option<Tensor> {
+        let (egraph, &[term]) = (&self.block.egraph, &kernel[..]) else { return None };
         let parts = Context::parts(egraph, egraph.id_to_node(term));
         parts.constant(egraph)?;
         let operands =
             parts.operands.iter().map(|&operand| self.slots[usize::from(operand)].constant.as_ref());
-        let constant = fold(parts.steps[0], &operands.collect::<Option<Vec<_>>>()?)?;
+        let constant = fold(parts.step?, &operands.collect::<Option<Vec<_>>>()?)?;
         self.optimizer.report.folded += usize::from(!parts.operands.is_empty());
         Some(constant)
     }
 
-    /// Emits the ops of one e-node. Those of a fused one come out adjacent, each used once.
-    fn kernel(&mut self, id: Id) -> Value {
+    /// Emits the ops of one kernel, next to each other.
+    fn kernel(&mut self, kernel: &Kernel, operands: &[usize]) -> Value {
         let egraph = &self.block.egraph;
-        let term = egraph.id_to_node(id);
-        let parts = Context::parts(egraph, term);
-        let values: Vec<Value> = parts.operands.iter().map(|&operand| self.value(operand)).collect();
-        self.account(id, &parts.steps, &values);
-
-        let mut outside = parts.operands.iter().copied().zip(values);
-        let mut previous = None;
-        for (step, &leaf) in parts.steps.iter().zip(&term.children) {
-            let kind = step.op.kind();
-            let count = if term.head == Head::Fused { kind.operand_names().len() } else { usize::MAX };
-            let (classes, operands): (Vec<Id>, Vec<Value>) =
-                previous.into_iter().chain(&mut outside).take(count).unzip();
-            // A fused step takes the location of its unfused twin.
-            let twin = Term::new(Head::Op(kind), std::iter::once(leaf).chain(classes));
-            let class = egraph.lookup(twin).unwrap_or(id);
-            let location = Context::facts(egraph, class).location;
-            previous =
-                Some((class, self.graph.add(step.op.clone(), &operands, step.result.clone(), location)));
+        let mut known: Vec<(Id, Value)> =
+            operands.iter().map(|&class| (class.into(), self.value(class.into()))).collect();
+        let first = self.graph.nodes().len();
+        for &term in kernel {
+            let parts = Context::parts(egraph, egraph.id_to_node(term));
+            let value_of = |class: &Id| Some(known.iter().rfind(|(other, _)| other == class)?.1);
+            let operands: Vec<Value> = parts.operands.iter().filter_map(value_of).collect();
+            let step = parts.step.expect("an opaque value is there from the start");
+            let location = Context::facts(egraph, term).location;
+            let value = self.graph.add(step.op.clone(), &operands, step.result.clone(), location);
+            self.slot(egraph.find(term)).intermediate.get_or_insert(value);
+            known.push((egraph.find(term), value));
+            if let Some(rule) = egraph.analysis.maker(term) {
+                *self.optimizer.report.chosen.entry(rule).or_default() += 1;
+            }
         }
-        previous.expect("an e-node that is not opaque has a step").1
+        self.account(first);
+        known[known.len() - 1].1
     }
 
-    /// Adds an e-node to the report, or to the errors if the target cannot run it.
-    fn account(&mut self, id: Id, steps: &[&Step], values: &[Value]) {
-        let (egraph, graph, report) = (&self.block.egraph, &self.graph, &mut self.optimizer.report);
-        if let Some(rule) = egraph.analysis.maker(id) {
-            *report.chosen.entry(rule).or_default() += 1;
-        }
+    /// Adds the kernel that starts at node `first` to the report, or to the errors if the target cannot run it.
+    fn account(&mut self, first: usize) {
+        let (graph, nodes) = (&self.graph, &self.graph.nodes()[first..]);
         let operand = |&value| Operand { ty: graph.ty(value), is_constant: graph.constant(value).is_some() };
-        let operands: Vec<Operand> = values.iter().map(operand).collect();
-        match kernel_cost(self.optimizer.costs, steps, &operands) {
-            Some(cost) => report.cost = report.cost.saturating_add(cost),
-            None => self.refuse(steps[0].op.kind(), Context::facts(egraph, id).location),
+        let ops: Vec<Applied> = (nodes.iter())
+            .map(|node| Applied {
+                op: &node.op,
+                operands: node.operands.iter().map(operand).collect(),
+                result: graph.ty(node.result()),
+            })
+            .collect();
+        let cost = kernel_cost(self.optimizer.costs, &Vec::from_iter(&ops));
+        let (kind, location) = (nodes[0].op.kind(), nodes[0].location);
+        drop(ops);
+        match cost {
+            Some(cost) => self.optimizer.report.cost = self.optimizer.report.cost.saturating_add(cost),
+            None => self.refuse(kind, location),
         }
     }
 
-    /// The value of a class that has been computed.
+    /// The value of a needed class.
     fn value(&mut self, class: Id) -> Value {
+        self.compute(class);
         let location = Context::facts(&self.block.egraph, class).location;
         let slot = &mut self.slots[usize::from(class)];
         *slot.value.get_or_insert_with(|| {
@@ -171,7 +207,7 @@ impl Emitter<'_, '_> {
         self.optimizer.errors.push(Diagnostic::error(location, message));
     }
 
-    fn slot(&mut self, class: Id) -> &mut Slot {
+    fn slot(&mut self, class: Id) -> &mut Slot<'a> {
         &mut self.slots[usize::from(class)]
     }
 }

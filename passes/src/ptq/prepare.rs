@@ -9,19 +9,18 @@ use super::embeddings::scale_rows;
 use super::plan::Plan;
 use super::writer::Writer;
 use crate::optimize::rewrite_whole;
-use crate::rules::float;
-use crate::{CostModel, Operand, Stage, rules};
+use crate::rules::{float, simplifications};
+use crate::{CostModel, Operand};
 
 /// The program in `f32`, its signature too, and rewritten by the float rules. Its ranges follow their tensors.
 pub fn prepare(program: &Program) -> Result<Program, Vec<Diagnostic>> {
     if is_calibrated(&program.graph) {
         return Ok(with_own_biases(program));
     }
-    let exact = || rules().filter(|rule| rule.stage == Stage::Optimization);
     // The float rules look for constants that are folded already, and leave reshapes and clamps to be merged.
     let folded = rewrite_whole(&in_single_precision(program), std::iter::empty(), &FewestRoundings)?.program;
     let respelled = rewrite_whole(&folded, float::rules(), &FewestRoundings)?.program;
-    let merged = rewrite_whole(&respelled, exact(), &FewestRoundings)?.program;
+    let merged = rewrite_whole(&respelled, simplifications(), &FewestRoundings)?.program;
     Ok(with_own_biases(&rewrite(&merged, scale_rows)))
 }
 

@@ -1,8 +1,9 @@
 //! Chains of elementwise ops that one op can do.
 
-use tosaka_ir::op::{Clamp, Const, Rescale, RoundingMode};
+use tosaka_ir::op::{Clamp, Const, NanMode, Rescale, RoundingMode};
 use tosaka_ir::{Number, Op, OpBuilder, OpKind, Scalar, Tensor, TensorType, check_node, evaluate};
 
+use super::filters::has_lookup;
 use crate::optimize::egraph::{Builder, Value};
 use crate::optimize::survey::{evaluate_predictably, every_value};
 use crate::{Rule, Step};
@@ -12,7 +13,11 @@ pub(super) const RULES: &[Rule] = &[
         /// Two clamps are one.
         Optimization "merge-clamps": "(clamp ?outer (clamp ?inner ?x))" => |g, outer: Clamp, inner: Clamp, x: Value| {
             let [min_val, max_val] = [inner.min_val, inner.max_val].map(|bound| clamped(bound, &outer));
-            if outer.nan_mode == inner.nan_mode { g.unary(Op::Clamp(Clamp { min_val, max_val, ..outer }), x) } else { None }
+            let outer_meets_nan = g.result().element.is_float() && inner.nan_mode == NanMode::Propagate;
+            if outer_meets_nan && outer.nan_mode == NanMode::Ignore {
+                return None;
+            }
+            g.unary(Op::Clamp(Clamp { min_val, max_val, ..inner }), x)
         }
     },
     rule! {
@@ -38,7 +43,8 @@ pub(super) const RULES: &[Rule] = &[
     },
     rule! {
         /// Elementwise ops with splat constants, from one `i8` value to another, are a table if TOSA defines all 256 results.
-        Optimization "chain-to-table": "(unary ?op ?x), (binary ?op ?x ?y), (select ?op ?x ?y ?z)" => |g| table(g)
+        Optimization "chain-to-table": "(unary ?op ?x), (binary ?op ?x ?y), (select ?op ?x ?y ?z)"
+        if has_lookup => |g| table(g)
     },
 ];
 

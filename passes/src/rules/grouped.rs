@@ -3,7 +3,7 @@
 use tosaka_ir::op::{Conv, Rescale};
 use tosaka_ir::{Op, OpBuilder, OpKind};
 
-use crate::optimize::egraph::{Builder, Definition, Value};
+use crate::optimize::egraph::{Builder, Definition, LACKING, Value};
 use crate::{Rule, Step};
 
 pub(super) const RULES: &[Rule] = &[
@@ -71,27 +71,15 @@ fn definitions(g: &Builder, parts: &[Value], kind: OpKind) -> Option<Vec<Definit
 /// The op that does to a concatenation what each of `definitions` does to its part.
 fn merged_op(definitions: &[Definition], axis: usize) -> Option<Op> {
     let Step { op: first, result } = &definitions[0].step;
-    let is_shared = definitions.iter().all(|definition| definition.step.op == *first);
-    let Op::Rescale(first) = first else { return is_shared.then(|| first.clone()) };
-    if is_shared && !first.per_channel {
-        return Some(Op::Rescale(first.clone()));
+    let is_per_channel = matches!(first, Op::Rescale(rescale) if rescale.per_channel);
+    if !is_per_channel && definitions.iter().all(|definition| definition.step.op == *first) {
+        return Some(first.clone());
     }
-    let unscaled = |rescale: &Rescale| Rescale {
-        multiplier: [].into(),
-        shift: [].into(),
-        per_channel: true,
-        ..rescale.clone()
-    };
-    let (mut multiplier, mut shift) = (Vec::new(), Vec::new());
-    for Definition { step, .. } in definitions {
-        let Op::Rescale(rescale) = &step.op else { return None };
-        if axis + 1 != result.rank() || unscaled(rescale) != unscaled(first) {
-            return None;
-        }
-        multiplier.extend(rescale.multiplier.iter().cycle().take(step.result.shape[axis]));
-        shift.extend(rescale.shift.iter().cycle().take(step.result.shape[axis]));
-    }
-    Some(Op::Rescale(Rescale { multiplier: multiplier.into(), shift: shift.into(), ..unscaled(first) }))
+    let parts = definitions.iter().map(|Definition { step, .. }| match &step.op {
+        Op::Rescale(rescale) if axis + 1 == result.rank() => Some((rescale, step.result.shape[axis])),
+        _ => None,
+    });
+    Rescale::joined(&parts.collect::<Option<Vec<_>>>()?).map(Op::Rescale)
 }
 
 /// One slice for slices of the same tensor that follow each other along `axis`.
@@ -138,6 +126,13 @@ impl Groups {
 
     fn depthwise(self, g: &mut Builder) -> Option<Value> {
         let [multiplier, kh, kw, 1] = g.ty(self.definitions[0].operands[1]).dims() else { return None };
+        // Without the op, lowering would only split it into groups again.
+        let groups = self.definitions.len();
+        let [weight, bias] = [1, 2].map(|operand| g.outline(self.definitions[0].operands[operand]));
+        let operands =
+            [g.outline(self.x), weight.with_shape(&[kh, kw, groups, multiplier]), bias.with_shape(&[1])];
+        let sums = self.definitions[0].step.result.element;
+        (g.estimate(&Op::DepthwiseConv2d(self.conv.clone()), &operands, sums) != LACKING).then_some(())?;
         let filters = self.filters(g)?;
         let filters = g.reshape(filters, &[self.definitions.len(), multiplier, kh, kw])?;
         let weight = g.transpose(filters, &[2, 3, 0, 1])?;

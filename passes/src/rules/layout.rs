@@ -1,10 +1,10 @@
 //! Reshapes and transposes.
 
 use tosaka_ir::op::{Clamp, Rescale, Transpose};
-use tosaka_ir::{Op, OpBuilder, Shape};
+use tosaka_ir::{Op, OpBuilder};
 
 use crate::optimize::egraph::Value;
-use crate::optimize::survey::axes::{moves_elements, permuted};
+use crate::optimize::survey::axes::{canonical, moves_elements, permuted};
 use crate::{Rule, Step};
 
 pub(super) const RULES: &[Rule] = &[
@@ -18,7 +18,7 @@ pub(super) const RULES: &[Rule] = &[
         /// Two transposes are one, or none.
         Optimization "merge-transposes": "(transpose ?outer (transpose ?inner ?x))"
         => |g, outer: Transpose, inner: Transpose, x: Value| {
-            g.transpose(x, &permuted::<_, Shape>(&inner.perms, &outer.perms))
+            g.transpose(x, &canonical(&g.ty(x).shape, permuted(&inner.perms, &outer.perms)))
         }
     },
     rule! {

@@ -3,12 +3,13 @@
 //! Each rule fires only if the target has the new op and asks less for it, so they cannot feed each
 //! other forever. Neither takes 16-bit integers: TOSA cannot add a bias to `i48`, nor convolve with `i16`.
 
-use tosaka_ir::op::{Conv, Matmul};
+use smallvec::smallvec;
+use tosaka_ir::op::{Conv, Matmul, Tile};
 use tosaka_ir::{Op, OpBuilder, Scalar};
 
 use super::window::{MAX_PIECES, add_bias, estimate_pass, plain_conv, sum_type, taps};
 use crate::Rule;
-use crate::optimize::egraph::{Builder, Outline, Value};
+use crate::optimize::egraph::{Builder, LACKING, Outline, Value};
 
 pub(super) const RULES: &[Rule] = &[
     rule! {
@@ -32,6 +33,7 @@ fn as_matmul(g: &mut Builder, conv: &Conv, x: Value, weight: Value, bias: Value)
         g.outline(weight).with_shape(&[1, depth, oc]).with_element(factor),
     ];
     let estimate = g.estimate(&matmul, &sides, element).saturating_add(estimate_pass(g, &Op::Add, element));
+    let estimate = estimate.saturating_add(if kh * kw == 1 { 0 } else { unrolling(g, &sides[0], estimate) });
     if kh * kw > MAX_PIECES || estimate >= g.estimate_match(&Op::Conv2d(conv.clone()), &[x, weight, bias]) {
         return None;
     }
@@ -44,6 +46,13 @@ fn as_matmul(g: &mut Builder, conv: &Conv, x: Value, weight: Value, bias: Value)
     let filters = g.transpose(filters, &[0, 2, 1])?;
     let sums = g.op(matmul, &[windows, filters], element)?;
     add_bias(g, sums, bias)
+}
+
+/// What a copy of all the `windows` costs, with a margin on the `matmul` for the memory that they take.
+fn unrolling(g: &Builder, windows: &Outline, matmul: u64) -> u64 {
+    let (copy, element) = (Op::Tile(Tile { multiples: smallvec![1; 3] }), windows.ty.element);
+    let copying = g.estimate(&copy, std::slice::from_ref(windows), element);
+    (matmul / 4).saturating_add(if copying == LACKING { 0 } else { copying })
 }
 
 fn as_convolutions(g: &mut Builder, matmul: &Matmul, a: Value, b: Value) -> Option<Value> {

@@ -1,15 +1,22 @@
-//! Pads that a sliding window can do by itself.
+//! Pads that another pad or a sliding window can do by itself.
 
 use tosaka_ir::op::{NanMode, Pad};
 use tosaka_ir::{Op, OpBuilder, Shape};
 
-use crate::optimize::egraph::Value;
+use crate::optimize::egraph::{Builder, Value};
 use crate::{Rule, Step};
 
 /// The most padding that a window may have at TOSA's 8K level.
 const MAX_PAD: usize = 8192;
 
 pub(super) const RULES: &[Rule] = &[
+    rule! {
+        /// Two pads with the same fill are one.
+        Optimization "merge-pads": "(pad ?outer (pad ?inner ?x))" => |g, outer: Pad, inner: Pad, x: Value| {
+            let padding = outer.padding.iter().zip(&inner.padding).map(|(a, b)| a + b).collect();
+            (outer.pad_const == inner.pad_const).then(|| g.unary(Op::Pad(Pad { padding, ..outer }), x))?
+        }
+    },
     rule! {
         /// A pad moves after a reshape that only adds or drops axes of extent 1, towards its convolution.
         Optimization "pad-after-reshape": "(reshape ?reshape (pad ?pad ?x))" => |g, pad: Pad, x: Value| {
@@ -35,6 +42,11 @@ pub(super) const RULES: &[Rule] = &[
         }
     },
     rule! {
+        /// The rows and columns of a kernel that only ever meet padding are left out.
+        Optimization "drop-idle-taps": "(conv2d|depthwise_conv2d ?conv ?x ?weight ?bias)"
+        => |g, conv: Step, x: Value, weight: Value, bias: Value| without_idle_taps(g, conv, [x, weight, bias])
+    },
+    rule! {
         /// A pad of the spatial axes with the least value is a max pool's own padding, if that stays below the kernel.
         Optimization "pad-into-max-pool": "(max_pool2d ?pool (pad ?pad ?x))" => |g, pool: Step, pad: Pad, x: Value| {
             let (Op::MaxPool2d(mut window), element) = (pool.op, pool.result.element) else { return None };
@@ -54,4 +66,27 @@ pub(super) const RULES: &[Rule] = &[
 fn widened(own: &[usize], pad: &Pad) -> Option<Shape> {
     let [0, 0, spatial @ .., 0, 0] = &pad.padding[..] else { return None };
     own.iter().zip(spatial).map(|(own, added)| Some(own + added).filter(|&sum| sum <= MAX_PAD)).collect()
+}
+
+fn without_idle_taps(
+    g: &mut Builder,
+    Step { mut op, result }: Step,
+    [x, weight, bias]: [Value; 3],
+) -> Option<Value> {
+    let (conv, first_axis) = match &mut op {
+        Op::Conv2d(conv) => (conv, 1),
+        Op::DepthwiseConv2d(conv) => (conv, 0),
+        _ => return None,
+    };
+    let (mut start, mut size) = (Shape::from_elem(0, 4), g.shape(weight));
+    for (index, pads) in conv.pad.chunks_mut(2).enumerate() {
+        let (travel, dilation) = ((result.shape[1 + index] - 1) * conv.stride[index], conv.dilation[index]);
+        let idle = [0, 1]
+            .map(|side| pads[side].saturating_sub(travel).div_ceil(dilation).min(pads[side] / dilation));
+        pads.iter_mut().zip(idle).for_each(|(pad, idle)| *pad -= idle * dilation);
+        start[first_axis + index] = idle[0];
+        size[first_axis + index] = size[first_axis + index].checked_sub(idle[0] + idle[1])?;
+    }
+    let kept = g.slice(weight, &start, &size).filter(|&kept| kept != weight)?;
+    g.op(op, &[x, kept, bias], result.element)
 }

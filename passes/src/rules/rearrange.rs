@@ -6,6 +6,7 @@
 use tosaka_ir::op::{Axis, AxisExtremum, Pad, Slice, Tile};
 use tosaka_ir::{Op, OpBuilder, Shape};
 
+use super::filters::has_arrangement;
 use crate::optimize::egraph::{Builder, Value};
 use crate::optimize::survey::Arrangement;
 use crate::optimize::survey::axes::{broadcast_after_reshape, inverse, order_after_reshape, permuted};
@@ -14,11 +15,12 @@ use crate::{Rule, Step};
 pub(super) const RULES: &[Rule] = &[
     rule! {
         /// A transpose or reshape passes a unary elementwise op; a rescale per channel only if the last axis survives.
-        Optimization "rearrange-unary": "(unary ?step ?x)" => |g, step: Step, x: Value| elementwise(g, step, &[x])
+        Optimization "rearrange-unary": "(unary ?step ?x)" if has_arrangement
+        => |g, step: Step, x: Value| elementwise(g, step, &[x])
     },
     rule! {
         /// A transpose or reshape passes a binary elementwise op, and its broadcasting follows.
-        Optimization "rearrange-binary": "(binary ?step ?a ?b)"
+        Optimization "rearrange-binary": "(binary ?step ?a ?b)" if has_arrangement
         => |g, step: Step, a: Value, b: Value| elementwise(g, step, &[a, b])
     },
     rule! {

@@ -1,7 +1,7 @@
 //! Slices and concats that undo each other.
 
 use tosaka_ir::op::{Axis, Slice};
-use tosaka_ir::{Op, OpBuilder, OpKind, Shape};
+use tosaka_ir::{MAX_CONCAT_OPERANDS, Op, OpBuilder, OpKind, Shape};
 
 use crate::Rule;
 use crate::optimize::egraph::{Builder, Value};
@@ -18,6 +18,17 @@ pub(super) const RULES: &[Rule] = &[
         /// A slice of a concat needs only the pieces that it overlaps.
         Optimization "slice-of-concat": "(slice ?slice (concat ?along ?pieces))"
         => |g, slice: Slice, along: Axis, pieces: Vec<Value>| slice_pieces(g, slice.start, along.axis, &pieces)
+    },
+    rule! {
+        /// Concats along one axis are one, and a concat of one tensor is that tensor.
+        Optimization "merge-concats": "(concat ?along ?pieces)" => |g, along: Axis, pieces: Vec<Value>| {
+            let parts = |&piece: &Value| {
+                let inner = g.definition(piece, OpKind::Concat).filter(|inner| inner.step.op == Op::Concat(along.clone()));
+                inner.map_or(vec![piece], |inner| inner.operands)
+            };
+            let parts: Vec<Value> = pieces.iter().flat_map(parts).collect();
+            (parts.len() <= MAX_CONCAT_OPERANDS).then(|| g.concat(&parts, along.axis))?
+        }
     },
     rule! {
         /// Adjacent slices of one tensor, side by side in a concat, are one slice, or the tensor.

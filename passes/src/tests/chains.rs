@@ -17,7 +17,7 @@ pub(super) fn rescales(s: &mut Sketch) -> Value {
     })
 }
 
-fn any_rescale(s: &mut Sketch, x: Value, output: Scalar) -> Value {
+pub(super) fn any_rescale(s: &mut Sketch, x: Value, output: Scalar) -> Value {
     let input = s.graph.ty(x).element;
     let unsigned_side = if input.bits().max(output.bits()) <= 16 { s.rng.u8(..6) } else { 2 };
     let [input_zp, output_zp] = [(input, 0), (output, 1)].map(|(element, side)| match element {

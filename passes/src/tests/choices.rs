@@ -104,8 +104,9 @@ fn a_long_residual_chain_is_decomposed_throughout_and_repeatably() {
     let (program, inputs) = s.finish(&[output]);
     let optimized = optimize_checked(&program, &inputs, &[TransposeConv2d]);
     assert_eq!(optimized.report.stop, Stop::Saturated);
-    assert_eq!(optimized.report.chosen["fuse-conv-rescale-clamp"], BLOCKS);
-    assert_eq!(kinds(&optimized.program).iter().filter(|&&kind| kind == Conv2d).count(), BLOCKS);
+    let chosen = kinds(&optimized.program);
+    assert_eq!(chosen.windows(3).filter(|&ops| ops == [Conv2d, Rescale, Clamp]).count(), BLOCKS);
+    assert_eq!(chosen.iter().filter(|&&kind| kind == Conv2d).count(), BLOCKS);
     assert!(optimize_checked(&program, &inputs, &[TransposeConv2d]).program == optimized.program);
 }
 
@@ -154,7 +155,7 @@ fn folding_stops_before_a_constant_grows_large() {
     let small = s.constant(&[1024], Scalar::I8);
     let large = (0..10).fold(small, |x, _| s.op(Op::Concat(op::Axis { axis: 0 }), &[x, x], Scalar::I8));
     let (program, inputs) = s.finish(&[large]);
-    assert_eq!(kinds(&optimize_checked(&program, &inputs, &[]).program), [Concat, Concat]);
+    assert_eq!(kinds(&optimize_checked(&program, &inputs, &[]).program), [Concat]);
 }
 
 #[test]

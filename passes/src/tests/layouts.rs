@@ -27,7 +27,7 @@ fn any_transpose(s: &mut Sketch, x: Value) -> Value {
     s.transpose(x, &perms)
 }
 
-fn any_op(s: &mut Sketch, x: Value) -> Value {
+pub(super) fn any_op(s: &mut Sketch, x: Value) -> Value {
     let ty = s.graph.ty(x).clone();
     let axis = s.rng.usize(..ty.rank());
     let broadcast: Shape = ty.shape.iter().map(|&extent| s.pick(&[1, extent])).collect();
@@ -77,7 +77,7 @@ fn any_op(s: &mut Sketch, x: Value) -> Value {
     }
 }
 
-fn any_slice(s: &mut Sketch, x: Value) -> Value {
+pub(super) fn any_slice(s: &mut Sketch, x: Value) -> Value {
     let shape = s.graph.ty(x).shape.clone();
     let start: Shape = shape.iter().map(|&extent| s.rng.usize(..extent)).collect();
     let size =
@@ -85,7 +85,7 @@ fn any_slice(s: &mut Sketch, x: Value) -> Value {
     s.unary(Op::Slice(Slice { start, size }), x)
 }
 
-fn pad(s: &mut Sketch, x: Value, padding: Shape, pad_const: Number) -> Value {
+pub(super) fn pad(s: &mut Sketch, x: Value, padding: Shape, pad_const: Number) -> Value {
     s.unary(Op::Pad(Pad { padding, pad_const }), x)
 }
 

@@ -1,9 +1,12 @@
+mod algebra;
 mod chains;
 mod choices;
 mod decompose;
 mod examples;
+mod layers;
 mod layouts;
 mod manual;
+mod narrowing;
 mod rescales;
 mod rules;
 mod sketch;

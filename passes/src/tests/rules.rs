@@ -8,9 +8,9 @@ use tosaka_ir::op::{Category, Matmul};
 use tosaka_ir::{Op, OpKind, Scalar, Tensor, Value, evaluate};
 
 use super::sketch::{INT8, INT16, Sketch, Types, any_clamp, epilogue, sample};
-use super::{chains, decompose, layouts, optimize_checked, same};
+use super::{algebra, chains, decompose, kinds, layers, layouts, narrowing, optimize_checked, same};
 use crate::optimize::block::Block;
-use crate::optimize::egraph::{Context, Head};
+use crate::optimize::egraph::Context;
 use crate::optimize::saturate::Rewrites;
 use crate::{CostTable, Report, Stop, rules};
 
@@ -19,7 +19,7 @@ const SEEDS: u64 = 400;
 const MIN_APPLICATIONS: usize = 10;
 
 /// Between them these must give every rule something to match.
-const GENERATORS: [fn(&mut Sketch) -> Value; 13] = [
+const GENERATORS: &[fn(&mut Sketch) -> Value] = &[
     transposed_convolution,
     convolution,
     reshaped_matmul,
@@ -33,6 +33,20 @@ const GENERATORS: [fn(&mut Sketch) -> Value; 13] = [
     layouts::padded_window,
     chains::rescales,
     chains::eight_bit_function,
+    algebra::with_constants,
+    algebra::repeated,
+    algebra::selects,
+    algebra::idle_layout,
+    narrowing::partly_read,
+    narrowing::pruned,
+    layers::siblings,
+    layers::after_concat,
+    layers::before_max,
+    layers::upsampled,
+    layers::shuffled,
+    layers::space_to_depth,
+    layers::space_to_batch,
+    layers::normalized,
 ];
 
 #[test]
@@ -40,29 +54,32 @@ fn every_rule_fires_and_keeps_the_answer() {
     // Some rules only fire where they may win, so the targets take turns.
     let targets = decompose::LACKED.map(|kinds| CostTable::default().without(kinds.iter().copied()));
     let rewrites = targets.each_ref().map(|costs| Rewrites::new(rules(), costs));
-    let mut report = Report::default();
-    for (seed, generate) in (0..SEEDS).flat_map(|seed| GENERATORS.map(|generate| (seed, generate))) {
+    let mut applied = HashMap::<_, usize>::new();
+    for (seed, generate) in
+        (0..SEEDS).flat_map(|seed| GENERATORS.iter().map(move |&generate| (seed, generate)))
+    {
         let (program, inputs) = sample(seed, generate);
+        program.verify().unwrap();
         let mut block = Block::load(&program.graph);
+        let mut report = Report::default();
         rewrites[seed as usize % targets.len()].saturate(&mut block.egraph, &mut report);
+        assert_eq!(report.stop, Stop::Saturated, "seed {seed}: {report:?} for {:?}", kinds(&program));
+        report.applied.into_iter().for_each(|(rule, count)| *applied.entry(rule).or_default() += count);
         check_every_form(&block, &inputs, seed);
         if let Some(spoiled) = with_one_not_finite(inputs, seed) {
             check_every_form(&block, &spoiled, seed);
         }
     }
-    assert_eq!(report.stop, Stop::Saturated);
     for rule in rules() {
-        assert!(
-            report.applied.get(rule.name) >= Some(&MIN_APPLICATIONS),
-            "`{}` needs a generator",
-            rule.name
-        );
+        assert!(applied.get(rule.name) >= Some(&MIN_APPLICATIONS), "`{}` needs a generator", rule.name);
     }
 }
 
 #[test]
 fn random_programs_keep_their_answers_in_standard_ops_without_transposed_convolution() {
-    for (seed, generate) in (0..SEEDS).flat_map(|seed| GENERATORS.map(|generate| (seed, generate))) {
+    for (seed, generate) in
+        (0..SEEDS).flat_map(|seed| GENERATORS.iter().map(move |&generate| (seed, generate)))
+    {
         let (program, inputs) = sample(seed, generate);
         let graph = optimize_checked(&program, &inputs, &[OpKind::TransposeConv2d]).program.graph;
         for node in graph.nodes().iter().filter(|node| node.op.kind().category() == Category::Layout) {
@@ -87,21 +104,15 @@ fn check_every_form(block: &Block, inputs: &[Tensor], seed: u64) {
     // In order of creation, so operands come first, and the source's form before any other.
     for (index, term) in egraph.nodes().iter().enumerate() {
         let (id, parts) = (Id::from(index), Context::parts(egraph, term));
-        if parts.steps.is_empty() {
-            continue;
-        }
-        let mut outside = parts.operands.iter().map(|operand| &values[operand]);
-        let mut previous = None;
-        for step in parts.steps {
-            let count = step.op.kind().operand_names().len();
-            let count = if term.head == Head::Fused { count - previous.iter().len() } else { usize::MAX };
-            let mut operands: Vec<&Tensor> = previous.iter().collect();
-            (&mut outside).take(count).for_each(|operand| operands.push(operand));
-            previous = Some(evaluate(&step.op, &operands, &step.result).unwrap());
-        }
-        let actual = previous.unwrap();
+        let Some(step) = parts.step else { continue };
+        let operands: Vec<&Tensor> = parts.operands.iter().map(|operand| &values[operand]).collect();
+        let actual = evaluate(&step.op, &operands, &step.result).unwrap();
         let expected = values.entry(egraph.find(id)).or_insert_with(|| actual.clone());
-        assert!(same(expected, &actual), "seed {seed}: {:?} changed a value", egraph.analysis.maker(id));
+        let (rule, source) = (egraph.analysis.maker(id), block.source.nodes());
+        assert!(
+            same(expected, &actual),
+            "seed {seed}: {rule:?} made {actual:?} of {expected:?} in {source:?}"
+        );
     }
 }
 

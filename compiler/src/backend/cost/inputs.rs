@@ -2,13 +2,10 @@
 
 use tosaka_ir::op::Category;
 use tosaka_ir::{Graph, Node, Op, TensorType, Value};
-use tosaka_passes::{CostModel, Operand, Step};
+use tosaka_passes::{Operand, Step};
 
-use crate::backend::TargetCosts;
+use super::{SHORTEST_RUN, TargetCosts};
 use crate::backend::view::{StridedDim, View};
-
-/// Shorter runs are copied about as slowly as single elements.
-const SHORTEST_RUN: usize = 8;
 
 pub struct CostInputs {
     /// What is read from memory: all that is not constant, and a contraction's weights.
@@ -82,7 +79,7 @@ impl CostInputs {
             Kind::Copy { in_runs } => return costs.copy(&self.output, *in_runs),
         };
         ops.iter()
-            .filter_map(|op| costs.cost(&op.step.op, &op.operands(), &op.step.result))
+            .map(|op| costs.cycles(&op.step.op, &op.operands(), &op.step.result).ceil() as u64)
             .fold(0, u64::saturating_add)
     }
 }

@@ -9,12 +9,21 @@ use std::rc::Rc;
 
 use tosaka_ir::op::Category;
 use tosaka_ir::{Op, OpKind, Scalar, TensorType};
-use tosaka_passes::{CostModel, Operand, Step};
+use tosaka_passes::{Applied, CostModel, Operand};
 
-use super::Target;
 use super::code::Budget;
+use super::fusion::{Role, is_read_repeatedly, needs_one_lane};
 use super::kernels::{Contraction, KERNEL_CYCLES, Kernel, Rates, STORE_COST, Schedule, select};
 use super::target::{Isa, OneLane};
+use super::{Goal, Target};
+
+/// Shorter runs are copied about as slowly as single elements.
+const SHORTEST_RUN: usize = 8;
+/// The cycles that it is worth spending to store a byte less: where memory is the goal, and where it is only scarce.
+const CYCLES_PER_BYTE_SAVED: f64 = 16.0;
+const CYCLES_PER_SCARCE_BYTE: f64 = 2.0;
+/// A copy counts for more, since it is live together with its original.
+const CYCLES_PER_SCARCE_COPY: f64 = 6.0;
 
 pub struct TargetCosts {
     isa: &'static dyn Isa,
@@ -22,6 +31,7 @@ pub struct TargetCosts {
     /// That of a kernel on one thread.
     pub(super) budget: Budget,
     without: Vec<OpKind>,
+    goal: Goal,
     /// Layers repeat, and the e-graph asks about each in several forms.
     schedules: RefCell<HashMap<(Contraction, Budget), Rc<Schedule>>>,
 }
@@ -33,8 +43,13 @@ impl TargetCosts {
             rates: Rates::of(target.isa()),
             budget: Budget::one_task(target.memory_policy()),
             without: without.into_iter().chain([OpKind::TransposeConv2d]).collect(),
+            goal: Goal::Speed,
             schedules: RefCell::default(),
         }
+    }
+
+    pub fn for_goal(self, goal: Goal) -> Self {
+        Self { goal, ..self }
     }
 
     /// How `kernel` is computed, if it is a contraction.
@@ -66,9 +81,8 @@ impl TargetCosts {
             (_, Category::Contraction) => self.contraction(op, operands, result, &[]),
             // A step joins its neighbours' kernel, so only what is narrow is likely to reach memory.
             (_, Category::Elementwise) => {
-                let narrow = result.element.bytes() < 4;
                 each(result.count(), self.instructions(op, input))
-                    + if narrow { self.stored(result) } else { 0.0 }
+                    + if is_narrow(result) { self.stored(result) } else { 0.0 }
             }
             (Op::AvgPool2d(pool), _) => {
                 KERNEL_CYCLES + each(result.count(), 2.0 * window(&pool.kernel) + 12.0)
@@ -76,6 +90,9 @@ impl TargetCosts {
             (Op::MaxPool2d(pool), _) => KERNEL_CYCLES + window(&pool.kernel) * self.stored(result),
             (Op::ArgMax(_), _) => KERNEL_CYCLES + each(input.count(), 4.0) + 4.0 * elements,
             (_, Category::Reduction) => KERNEL_CYCLES + each(input.count(), 2.0) + self.stored(result),
+            (Op::Resize(_), _) if Role::of(op, input, result) == Role::Layout => {
+                self.copy(result, result.shape[3] >= SHORTEST_RUN) as f64
+            }
             (Op::Resize(_), _) => KERNEL_CYCLES + each(result.count(), 8.0) + self.stored(result),
             // These are views, which a kernel reads or writes in place, if less smoothly.
             (Op::Slice(_), _) => 1.0 + self.stored(result) / 4.0,
@@ -95,16 +112,45 @@ impl TargetCosts {
     }
 
     /// `epilogue` has the elementwise steps that its kernel ends with.
-    fn contraction(&self, op: &Op, operands: &[Operand], sums: &TensorType, epilogue: &[&Step]) -> f64 {
-        let (mut instructions, mut value) = (STORE_COST as f64, sums);
-        for Step { op, result } in epilogue {
-            // A clamp only narrows the saturation that storing does anyway.
-            instructions += if op.kind() == OpKind::Clamp { 0.0 } else { self.instructions(op, value) };
-            value = result;
-        }
-        let shape =
-            Contraction::expected((op, sums), operands, (instructions as usize, value.element), self.isa);
+    fn contraction(&self, op: &Op, operands: &[Operand], sums: &TensorType, epilogue: &[&Applied]) -> f64 {
+        let instructions = (STORE_COST as f64 + self.epilogue_instructions(epilogue)) as usize;
+        let output = epilogue.last().map_or(sums, |step| step.result).element;
+        let shape = Contraction::expected((op, sums), operands, (instructions, output), self.isa);
         self.schedule(shape, self.budget).cycles + self.repeating_channels(op, operands)
+    }
+
+    /// The price of an anchor and the steps that join it.
+    fn kernel(&self, ops: &[&Applied]) -> u64 {
+        let (Applied { op, operands, result: first }, epilogue) = (ops[0], &ops[1..]);
+        let last = ops[epilogue.len()].result;
+        let cycles = if op.kind().category() == Category::Contraction {
+            self.contraction(op, operands, first, epilogue)
+        } else {
+            let finishing = self.per_element(first, last, self.epilogue_instructions(epilogue));
+            self.cycles(op, operands, first) + finishing * last.count() as f64
+        };
+        (cycles + self.footprint(op, last)).ceil() as u64
+    }
+
+    fn epilogue_instructions(&self, epilogue: &[&Applied]) -> f64 {
+        let instructions = |step: &&Applied| match step.op {
+            Op::Reshape(_) | Op::Identity => 0.0,
+            // It only narrows the saturation that storing does anyway.
+            Op::Clamp(_) => 0.0,
+            op => self.instructions(op, step.operands[0].ty),
+        };
+        epilogue.iter().map(instructions).sum()
+    }
+
+    /// What it adds to a price that the kernel of `op` stores a tensor.
+    fn footprint(&self, op: &Op, ty: &TensorType) -> f64 {
+        let per_byte = match self.goal {
+            Goal::Memory => CYCLES_PER_BYTE_SAVED,
+            Goal::Speed if self.budget.has_ample_memory() => 0.0,
+            Goal::Speed if op.kind().category() == Category::Layout => CYCLES_PER_SCARCE_COPY,
+            Goal::Speed => CYCLES_PER_SCARCE_BYTE,
+        };
+        per_byte * ty.bytes() as f64
     }
 
     /// The copy with which the plan turns a depth multiplier into more channels.
@@ -168,16 +214,50 @@ impl TargetCosts {
     }
 }
 
+fn role(op: &Applied) -> Role {
+    Role::of(op.op, op.operands[0].ty, op.result)
+}
+
+fn is_narrow(ty: &TensorType) -> bool {
+    ty.element.bytes() < 4
+}
+
+/// Whether the result of an op that is priced alone is likely to take memory of its own.
+fn takes_memory(op: &Op, result: &TensorType) -> bool {
+    match op {
+        Op::Const(_) | Op::Reshape(_) | Op::Identity | Op::Slice(_) | Op::Concat(_) => false,
+        _ => op.kind().category() != Category::Elementwise || is_narrow(result),
+    }
+}
+
 impl CostModel for TargetCosts {
     fn cost(&self, op: &Op, operands: &[Operand], result: &TensorType) -> Option<u64> {
-        self.allows(op).then(|| self.cycles(op, operands, result).ceil() as u64)
+        let footprint = if takes_memory(op, result) { self.footprint(op, result) } else { 0.0 };
+        self.allows(op).then(|| (self.cycles(op, operands, result) + footprint).ceil() as u64)
     }
 
-    fn fused_cost(&self, contraction: &Step, operands: &[Operand], epilogue: &[&Step]) -> Option<u64> {
-        if !self.allows(&contraction.op) || !epilogue.iter().all(|step| self.allows(&step.op)) {
-            return None;
-        }
-        Some(self.contraction(&contraction.op, operands, &contraction.result, epilogue).ceil() as u64)
+    fn starts_kernel(&self, op: &Applied) -> bool {
+        role(op) == Role::Anchor && self.allows(op.op)
+    }
+
+    fn joins_kernel(&self, op: &Applied, position: usize) -> bool {
+        let is_repeated = is_read_repeatedly(op.op, position, op.operands[position].ty, op.result);
+        let fuses = match role(op) {
+            Role::Alias => true,
+            Role::Step => !is_repeated && !needs_one_lane(op.op, op.result),
+            _ => false,
+        };
+        fuses && self.allows(op.op)
+    }
+
+    fn fused_cost(&self, ops: &[&Applied]) -> Option<u64> {
+        ops.last().filter(|last| role(last) == Role::Step)?;
+        // The plan fuses whatever it can, so a kernel must never look cheaper with its last steps apart.
+        let extended = |before: u64, length: usize| {
+            let Applied { op, operands, result } = ops[length - 1];
+            Some(before.saturating_add(self.cost(op, operands, result)?).min(self.kernel(&ops[..length])))
+        };
+        (1..=ops.len()).try_fold(0, extended)
     }
 
     fn allows_control(&self, kind: OpKind) -> bool {

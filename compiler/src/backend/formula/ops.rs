@@ -180,9 +180,10 @@ impl Formula {
 
     fn clamp_float(&mut self, a: Id, clamp: &Clamp) -> Id {
         let sides = [(Max, clamp.min_val, f64::NEG_INFINITY), (Min, clamp.max_val, f64::INFINITY)];
-        let binding = sides
-            .into_iter()
-            .filter(|&(_, limit, open)| clamp.nan_mode == NanMode::Ignore || limit.to_f64() != open);
+        // Even an open lower bound replaces a NaN that is ignored.
+        let binding = sides.into_iter().filter(|&(op, limit, open)| {
+            (op == Max && clamp.nan_mode == NanMode::Ignore) || limit.to_f64() != open
+        });
         binding.fold(a, |value, (op, limit, _)| {
             let limit = self.constant(self.lane(a), Number::float(limit.to_f64()));
             if clamp.nan_mode == NanMode::Propagate {

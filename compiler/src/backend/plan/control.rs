@@ -2,7 +2,7 @@
 
 use tosaka_ir::{Node, Op, Value};
 
-use super::fusion::only_users;
+use super::stored::only_users;
 use super::{PlannedKernel, Planner, Stage, plan_graph};
 use crate::backend::view::{Storage, View};
 

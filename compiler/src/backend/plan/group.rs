@@ -4,12 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 
 use tosaka_ir::{Node, Op, Scalar, Value};
 
-use super::fusion::{Role, extents, role};
 use super::operands::computed_type;
+use super::stored::{extents, role};
 use super::{PlannedKernel, Planner, Stage};
 use crate::backend::code::range::Range;
 use crate::backend::cost::inputs::CostInputs;
 use crate::backend::formula::{Formula, Id};
+use crate::backend::fusion::Role;
 use crate::backend::kernels::{self, Anchor, Extents, Kernel, suits_channels};
 use crate::backend::view::View;
 
@@ -62,10 +63,12 @@ impl<'a> Planner<'a, '_> {
             self.lengthen_runs(&mut kernel, last);
         }
 
-        let named: Vec<_> =
-            nodes.into_iter().chain(reductions).filter(|node| role(graph, node) != Role::Alias).collect();
-        let cost_inputs = CostInputs::of(graph, &named, last.result());
-        let ops = named.iter().map(|node| (node.op.kind(), node.location)).collect();
+        let mut members: Vec<_> = nodes.into_iter().chain(reductions).collect();
+        let cost_inputs = CostInputs::of(graph, &members, last.result());
+        // A kernel goes by its anchor, wherever the steps that it reads beside it stand.
+        members.retain(|node| role(graph, node) != Role::Alias);
+        members.sort_by_key(|node| role(graph, node) != Role::Anchor);
+        let ops = members.iter().map(|node| (node.op.kind(), node.location)).collect();
         self.stages.push(Stage::Run(PlannedKernel { row_group: kernel.into(), ops, cost_inputs }));
         self.views[last.result().index()] = Some(self.converted(output, ty.element, last));
     }

@@ -1,10 +1,9 @@
 //! Layout ops, which become views, or copies of whatever is not already in its place.
 
 use tosaka_ir::op::Pad;
-use tosaka_ir::{Node, Op, Shape};
+use tosaka_ir::{Node, Op, Shape, resize_repeats};
 
 use super::Planner;
-use super::fusion::repeats;
 use super::placement::parts;
 use crate::backend::view::View;
 
@@ -19,7 +18,10 @@ impl Planner<'_, '_> {
             Op::Slice(slice) => self.derive(input, node, |view| view.sliced(shape, &slice.start, result)),
             Op::Reverse(reverse) => self.derive(input, node, |view| view.reversed(shape, reverse.axis)),
             Op::Tile(_) => self.derive(input, node, |view| view.tiled(shape, result)),
-            Op::Resize(_) if let Some([down, across]) = repeats(graph, node) => {
+            Op::Resize(resize)
+                if let Some([down, across]) =
+                    resize_repeats(resize, graph.ty(input), graph.ty(node.result())) =>
+            {
                 let [images, height, width, channels] = graph.ty(input).dims();
                 let [from, to] =
                     [[1, 1], [down, across]].map(|[y, x]| [images, height, y, width, x, channels]);

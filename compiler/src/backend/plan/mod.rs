@@ -1,7 +1,6 @@
 //! From a graph to a list of kernels: which ops share a loop, and which buffers they read and write.
 
 mod control;
-mod fusion;
 mod group;
 mod layout;
 mod operands;
@@ -10,10 +9,10 @@ mod ranges;
 mod row_groups;
 mod runs;
 mod stage;
+mod stored;
 
 use std::collections::HashMap;
 
-use fusion::Role;
 pub use stage::Stage;
 use tosaka_ir::{Graph, Location, Node, Op, OpKind, Program, TensorType, Value, Variable};
 
@@ -21,6 +20,7 @@ use super::code::machine_type;
 use super::code::range::Range;
 use super::cost::inputs::CostInputs;
 use super::formula::{Formula, Id};
+use super::fusion::Role;
 use super::kernels::{Kernel, RowGroup};
 use super::target::Isa;
 use super::view::{Storage, View};
@@ -100,7 +100,7 @@ fn plan_graph(
     inputs: &[View],
     outputs: &[View],
 ) -> Vec<Stage<PlannedKernel>> {
-    let stored = fusion::stored_values(graph);
+    let stored = stored::stored_values(graph);
     let homes = placement::homes(shared, graph, outputs);
     let mut planner = Planner {
         shared,
@@ -114,7 +114,7 @@ fn plan_graph(
         planner.views[input.index()] = Some(view.clone());
     }
     for node in graph.nodes() {
-        match (&node.op, fusion::role(graph, node)) {
+        match (&node.op, stored::role(graph, node)) {
             (Op::Const(constant), _) => {
                 planner.views[node.result().index()] = Some(View::constant(&constant.values))
             }

@@ -4,7 +4,7 @@
 use tosaka_ir::{Graph, Node, Op, Shape, Value};
 
 use super::Shared;
-use super::fusion::only_users;
+use super::stored::only_users;
 use crate::backend::view::View;
 
 /// Every concatenation and pad gets a home that has a stride for each axis.

@@ -12,8 +12,8 @@ use tosaka_ir::{Location, TensorType};
 use super::{Application, EGraph, Head, Term};
 use crate::optimize::fold;
 use crate::optimize::fold::Constant;
-use crate::optimize::survey::{Arrangement, Lookup};
-use crate::{Operand, Step};
+use crate::optimize::survey::{Arrangement, Lookup, Region};
+use crate::{Applied, Operand, Step};
 
 /// The tables of one e-graph.
 #[derive(Default)]
@@ -49,7 +49,11 @@ pub(crate) struct Facts {
     pub epoch: u32,
     /// The earliest place in the source that the tensor comes from.
     pub location: Location,
-    /// Another layout in which the tensor is worth computing. Only the source's values have one.
+    /// Whether the source has this tensor.
+    pub in_source: bool,
+    /// The part of the tensor that the source reads, unless that is all of it.
+    pub demand: Option<Rc<Region>>,
+    /// Another layout in which the tensor is worth computing. Only the source's values and their parts have one.
     pub arrangement: Option<Rc<Arrangement>>,
     /// Present if one table can stand for the source's ops that compute the tensor.
     pub lookup: Option<Rc<Lookup<Id>>>,
@@ -57,8 +61,8 @@ pub(crate) struct Facts {
 
 /// An e-node that computes a tensor, taken apart.
 pub(crate) struct Parts<'a> {
-    /// Several if the e-node is fused, and none if it is opaque.
-    pub steps: SmallVec<[&'a Step; 3]>,
+    /// Absent if the e-node is opaque.
+    pub step: Option<&'a Step>,
     /// Canonical classes, with lists flattened.
     pub operands: SmallVec<[Id; 4]>,
 }
@@ -90,11 +94,11 @@ impl Context {
     }
 
     pub fn parts<'a>(egraph: &'a EGraph, term: &Term) -> Parts<'a> {
-        let mut parts = Parts { steps: SmallVec::new(), operands: SmallVec::new() };
+        let mut parts = Parts { step: None, operands: SmallVec::new() };
         for &child in &term.children {
             let class = &egraph[child];
             match class.nodes[0].head {
-                Head::Step(index) => parts.steps.push(&egraph.analysis.steps[index as usize]),
+                Head::Step(index) => parts.step = Some(&egraph.analysis.steps[index as usize]),
                 Head::List => {
                     parts.operands.extend(class.nodes[0].children.iter().map(|&id| egraph.find(id)))
                 }
@@ -105,18 +109,19 @@ impl Context {
     }
 }
 
-impl Parts<'_> {
-    pub fn typed_operands<'a>(&self, egraph: &'a EGraph) -> SmallVec<[Operand<'a>; 4]> {
+impl<'a> Parts<'a> {
+    pub fn applied(&self, egraph: &'a EGraph) -> Option<Applied<'a>> {
+        let Step { op, result } = self.step?;
         let facts = self.operands.iter().map(|&class| Context::facts(egraph, class));
-        facts.map(|facts| Operand { ty: &facts.ty, is_constant: facts.constant.is_some() }).collect()
+        let operands = facts.map(|facts| Operand { ty: &facts.ty, is_constant: facts.constant.is_some() });
+        Some(Applied { op, operands: operands.collect(), result })
     }
 
     /// What folding this e-node would give, if it can be folded.
-    pub fn constant(&self, egraph: &EGraph) -> Option<Constant> {
-        let [step] = self.steps[..] else { return None };
+    pub fn constant(&self, egraph: &'a EGraph) -> Option<Constant> {
         let constants = self.operands.iter().map(|&class| Context::facts(egraph, class).constant);
         let constants: SmallVec<[Constant; 4]> = constants.collect::<Option<_>>()?;
-        fold::predict(step, &self.typed_operands(egraph), &constants)
+        fold::predict(self.step?, &self.applied(egraph)?.operands, &constants)
     }
 
     pub fn epoch(&self, egraph: &EGraph) -> u32 {
@@ -131,7 +136,7 @@ impl Analysis<Term> for Context {
     fn make(egraph: &mut EGraph, term: &Term, id: Id) -> Self::Data {
         let Origin { location, rule } = egraph.analysis.origin;
         egraph.analysis.makers.push(rule);
-        Self::remake(egraph, term, id).map(|facts| Facts { location, ..facts })
+        Self::remake(egraph, term, id).map(|facts| Facts { location, in_source: rule.is_none(), ..facts })
     }
 
     fn remake(egraph: &mut EGraph, term: &Term, _: Id) -> Self::Data {
@@ -141,9 +146,9 @@ impl Analysis<Term> for Context {
                 let (ty, epoch) = &egraph.analysis.opaque[index as usize];
                 (ty, None, *epoch)
             }
-            Head::Op(_) | Head::Fused => {
+            Head::Op(_) => {
                 let parts = Self::parts(egraph, term);
-                (&parts.steps.last()?.result, parts.constant(egraph), parts.epoch(egraph))
+                (&parts.step?.result, parts.constant(egraph), parts.epoch(egraph))
             }
         };
         Some(Facts {
@@ -151,6 +156,8 @@ impl Analysis<Term> for Context {
             constant,
             epoch,
             location: Location::Unknown,
+            in_source: false,
+            demand: None,
             arrangement: None,
             lookup: None,
         })
@@ -164,6 +171,8 @@ impl Analysis<Term> for Context {
         let (Some(kept), Some(other)) = (kept, other) else { return DidMerge(false, false) };
         assert_eq!(kept.ty, other.ty, "a rule equated tensors of different types");
         kept.location = kept.location.min(other.location);
+        kept.in_source |= other.in_source;
+        kept.demand = kept.demand.take().or(other.demand);
         kept.arrangement = kept.arrangement.take().or(other.arrangement);
         kept.lookup = kept.lookup.take().or(other.lookup);
         egg::merge_max(&mut kept.constant, other.constant) | egg::merge_min(&mut kept.epoch, other.epoch)

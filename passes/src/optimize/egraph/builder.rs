@@ -2,11 +2,13 @@
 
 use egg::Id;
 use tosaka_ir::op::{
-    Axis, Clamp, Conv, Encoding, Matmul, Pad, Quantize, Rescale, Slice, Transpose, TransposeConv,
+    Axis, Clamp, Conv, Encoding, Matmul, Negate, Pad, Quantize, Rescale, Slice, Transpose, TransposeConv,
 };
 use tosaka_ir::{Op, OpBuilder, OpKind, Scalar, Tensor, TensorType, check_node, infer_shape};
 
 use super::{Context, EGraph, Facts, Head, Term};
+use crate::optimize::survey::Arrangement;
+use crate::optimize::survey::axes::moves_elements;
 use crate::{CostModel, Step};
 
 /// A class of tensors.
@@ -18,11 +20,13 @@ pub(crate) struct Builder<'a> {
     pub(super) egraph: &'a mut EGraph,
     pub(super) costs: &'a dyn CostModel,
     root: Id,
+    /// Whether two classes have been found equal.
+    pub has_equated: bool,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(egraph: &'a mut EGraph, costs: &'a dyn CostModel, root: Id) -> Self {
-        Self { egraph, costs, root }
+        Self { egraph, costs, root, has_equated: false }
     }
 
     /// The type of the matched tensor, which the rule's answer must have too.
@@ -39,6 +43,23 @@ impl<'a> Builder<'a> {
         self.egraph.find(a.0) == self.egraph.find(b.0)
     }
 
+    /// States an equality beside the rule's answer.
+    pub fn equate(&mut self, a: Value, b: Value) {
+        self.has_equated |= self.egraph.union(a.0, b.0);
+    }
+
+    /// Offers a part of the matched tensor the other order of axes that the whole is offered.
+    pub fn share_order(&mut self, part: Value) {
+        let (whole, shape) = (self.facts(self.root()).arrangement.clone(), &self.ty(part).shape);
+        if let Some(Arrangement::Transposed(order)) = whole.as_deref()
+            && order.len() == shape.len()
+            && moves_elements(shape, order)
+            && let Some(facts) = &mut self.egraph[part.0].data
+        {
+            facts.arrangement = facts.arrangement.take().or(whole);
+        }
+    }
+
     pub fn facts(&self, x: Value) -> &Facts {
         Context::facts(self.egraph, x.0)
     }
@@ -48,7 +69,7 @@ impl<'a> Builder<'a> {
         let terms = self.egraph[x.0].nodes.iter().filter(move |term| term.head == Head::Op(kind));
         terms
             .map(|term| Context::parts(self.egraph, term))
-            .map(|parts| (&parts.steps[0].op, Value(parts.operands[0])))
+            .filter_map(|parts| Some((&parts.step?.op, Value(parts.operands[0]))))
     }
 
     pub fn is_constant(&self, x: Value) -> bool {
@@ -59,12 +80,11 @@ impl<'a> Builder<'a> {
         self.is_constant(Value(self.root))
     }
 
-    /// Each single op that is known to compute `x`, with its operands.
+    /// Each op that is known to compute `x`, with its operands.
     pub fn definitions(&self, x: Value) -> impl Iterator<Item = (&Step, Vec<Value>)> {
         self.egraph[x.0].nodes.iter().filter_map(|term| {
             let parts = Context::parts(self.egraph, term);
-            let [step] = parts.steps[..] else { return None };
-            Some((step, parts.operands.into_iter().map(Value).collect()))
+            Some((parts.step?, parts.operands.into_iter().map(Value).collect()))
         })
     }
 
@@ -92,12 +112,6 @@ impl<'a> Builder<'a> {
             term.children.extend(operands);
         }
         egraph.add(term)
-    }
-
-    /// One kernel in which each step's result is the next one's first operand. `operands` holds all the others.
-    pub fn fused<const N: usize>(&mut self, steps: [Step; N], operands: &[Value]) -> Value {
-        let steps = steps.map(|step| Self::leaf(self.egraph, step));
-        Value(self.egraph.add(Term::new(Head::Fused, steps.into_iter().chain(operands.iter().map(|x| x.0)))))
     }
 
     /// A convolution whose elements have the type of the matched tensor's.
@@ -172,11 +186,12 @@ macro_rules! bind_parameters {
 }
 
 bind_parameters! {
-    Axis: Concat;
+    Axis: Concat | Reverse;
     Clamp: Clamp;
     Conv: Conv2d | Conv3d | DepthwiseConv2d;
     Encoding: Dequantize;
     Matmul: Matmul;
+    Negate: Negate;
     Pad: Pad;
     Quantize: Quantize;
     Rescale: Rescale;

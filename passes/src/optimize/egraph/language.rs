@@ -14,8 +14,6 @@ pub(crate) struct Term {
 pub(crate) enum Head {
     /// A TOSA op. Its children are its step, then its operands; those of a concat are one list.
     Op(OpKind),
-    /// Several ops in one kernel. Its children are their steps, then the operands that they take from outside.
-    Fused,
     /// An interned [`crate::Step`]. It is a leaf of its own so that patterns can bind it.
     Step(u32),
     /// Any number of operands, so that patterns can bind them all.

@@ -8,9 +8,9 @@ use tosaka_ir::{Node, OpKind};
 use super::history::{History, Rules};
 use super::{Form, Outcome};
 use crate::optimize::block::{Block, is_skeleton};
-use crate::optimize::egraph::{Context, Head};
+use crate::optimize::egraph::Context;
 use crate::optimize::extract::{Choice, Problem};
-use crate::optimize::price::model_cost;
+use crate::optimize::price::{Kernel, model_cost};
 use crate::rules;
 
 pub(super) fn in_order(names: &Rules) -> Vec<&'static str> {
@@ -27,10 +27,10 @@ pub(super) struct Group<'a> {
 pub(super) struct Extraction<'a> {
     block: &'a Block<'a>,
     pub problem: &'a Problem,
-    pub terms: &'a [Id],
+    kernels: &'a [Kernel],
     pub choice: &'a Choice,
-    pub history: History,
-    /// The legal candidates of each class, without repeats.
+    history: History,
+    /// The legal candidates of each class.
     pub candidates: Vec<Vec<usize>>,
     /// How often each class is a root, or an operand of a chosen form.
     pub uses: Vec<usize>,
@@ -39,11 +39,11 @@ pub(super) struct Extraction<'a> {
 }
 
 impl<'a> Extraction<'a> {
-    pub fn new(block: &'a Block, problem: &'a Problem, terms: &'a [Id], choice: &'a Choice) -> Self {
+    pub fn new(block: &'a Block, problem: &'a Problem, kernels: &'a [Kernel], choice: &'a Choice) -> Self {
         let history = History::of(&block.egraph);
-        let (mut candidates, mut seen) = (vec![Vec::new(); problem.classes], HashSet::new());
+        let mut candidates = vec![Vec::new(); problem.classes];
         for (index, candidate) in problem.candidates.iter().enumerate() {
-            if model_cost(candidate.cost).is_some() && seen.insert(history.earliest(terms[index])) {
+            if model_cost(candidate.cost).is_some() {
                 candidates[candidate.class].push(index);
             }
         }
@@ -51,7 +51,7 @@ impl<'a> Extraction<'a> {
         let operands = choice.iter().flatten().flat_map(|&chosen| &problem.candidates[chosen].children);
         operands.chain(&problem.roots).for_each(|&class| uses[class] += 1);
         let mut extraction =
-            Self { block, problem, terms, choice, history, candidates, uses, ranks: Vec::new() };
+            Self { block, problem, kernels, choice, history, candidates, uses, ranks: Vec::new() };
         extraction.ranks = extraction.rank();
         extraction
     }
@@ -130,7 +130,7 @@ impl<'a> Extraction<'a> {
 
     /// The rules that created the candidates of a group's form, and those that removed ops on the way to it.
     pub fn reasons(&self, group: &Group, candidates: &[usize]) -> Rules {
-        let made = self.history.rules(candidates.iter().map(|&candidate| self.terms[candidate]));
+        let made = self.history.rules(self.terms(candidates));
         let is_kept = group.outcome == Outcome::Computed && group.nodes.len() == 1 && made.is_empty();
         let sources = group.nodes.iter().filter(|_| !is_kept).map(|node| self.block.term(node.result()));
         // Rules also find detours that lead back to the chosen form, and those explain nothing.
@@ -142,18 +142,18 @@ impl<'a> Extraction<'a> {
         rules.chain(&made).copied().collect()
     }
 
+    /// The e-nodes of some candidates.
+    pub fn terms(&self, candidates: &[usize]) -> impl Iterator<Item = Id> {
+        candidates.iter().flat_map(|&candidate| self.kernels[candidate].iter().copied())
+    }
+
     pub fn form(&self, candidates: &[usize]) -> Form {
         let egraph = &self.block.egraph;
-        let terms = candidates.iter().map(|&candidate| self.terms[candidate]);
-        let kernels = terms
-            .clone()
-            .map(|term| egraph.id_to_node(term))
-            .filter(|term| !matches!(term.head, Head::Opaque(_)));
+        let kind = |&term: &Id| Some(Context::parts(egraph, egraph.id_to_node(term)).step?.op.kind());
+        let kinds = |&candidate: &usize| self.kernels[candidate].iter().map(kind).collect();
         Form {
-            kernels: kernels
-                .map(|term| Context::parts(egraph, term).steps.iter().map(|step| step.op.kind()).collect())
-                .collect(),
-            rules: in_order(&self.history.rules(terms)),
+            kernels: candidates.iter().filter_map(kinds).collect(),
+            rules: in_order(&self.history.rules(self.terms(candidates))),
             cost: candidates.iter().fold(0, |sum, &candidate| self.cost(candidate).saturating_add(sum)),
         }
     }

@@ -60,7 +60,7 @@ impl History {
         history
     }
 
-    pub fn earliest(&self, term: Id) -> Id {
+    fn earliest(&self, term: Id) -> Id {
         self.earliest[usize::from(term)]
     }
 

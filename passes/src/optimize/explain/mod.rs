@@ -6,11 +6,11 @@ mod runner_up;
 
 use std::collections::HashSet;
 
-use egg::Id;
 use tosaka_ir::{Location, OpKind};
 
 use super::block::Block;
 use super::extract::{Choice, Problem};
+use super::price::Kernel;
 use extraction::{Extraction, Group, in_order};
 
 /// What became of one op, and of any that it absorbed.
@@ -41,9 +41,14 @@ pub struct Form {
     pub cost: u64,
 }
 
-/// `terms` holds the e-node of each of the problem's candidates.
-pub(crate) fn explain(block: &Block, problem: &Problem, terms: &[Id], choice: &Choice) -> Vec<Decision> {
-    let extraction = Extraction::new(block, problem, terms, choice);
+/// `kernels` has one for each of the problem's candidates.
+pub(crate) fn explain(
+    block: &Block,
+    problem: &Problem,
+    kernels: &[Kernel],
+    choice: &Choice,
+) -> Vec<Decision> {
+    let extraction = Extraction::new(block, problem, kernels, choice);
     let groups = extraction.groups();
     // An op that several forms share is charged to the first, so that their costs add up to the total.
     let mut claimed: HashSet<usize> = groups.iter().filter_map(|group| extraction.home(group)).collect();

@@ -10,14 +10,13 @@ const MAX_VISITS: usize = 512;
 
 /// `own` holds the candidates of the chosen form.
 pub(super) fn find(extraction: &Extraction, class: usize, own: &[usize]) -> Option<Form> {
-    let Extraction { problem, terms, history, .. } = extraction;
+    let problem = extraction.problem;
     let chosen = extraction.chosen(class);
     let own_classes: HashSet<usize> =
         own.iter().map(|&candidate| problem.candidates[candidate].class).collect();
     let mut search = Search { extraction, rank: extraction.ranks[class], cheapest: HashMap::new() };
-    let rivals = extraction.candidates[class]
-        .iter()
-        .filter(|&&rival| history.earliest(terms[rival]) != history.earliest(terms[chosen]));
+    let own_terms: HashSet<_> = extraction.terms(own).collect();
+    let rivals = extraction.candidates[class].iter().filter(|&&rival| rival != chosen);
     let priced = rivals.filter_map(|&rival| {
         search.price(rival, 0)?;
         let mut seen = HashSet::new();
@@ -25,7 +24,9 @@ pub(super) fn find(extraction: &Extraction, class: usize, own: &[usize]) -> Opti
             let kept = extraction.choice[below].filter(|_| own_classes.contains(&below));
             kept.or_else(|| Some(search.cheapest.get(&below).copied()??.1)).filter(|_| seen.insert(below))
         });
-        Some((extra_cost(extraction, class, &cone), cone))
+        // The same ops in other kernels are no other form.
+        let is_same = extraction.terms(&cone).collect::<HashSet<_>>() == own_terms;
+        (!is_same).then(|| (extra_cost(extraction, class, &cone), cone))
     });
     let (extra, cone) = priced.min_by_key(|(extra, cone)| (*extra, cone.len()))?;
     let cost = own.iter().map(|&candidate| i128::from(extraction.cost(candidate))).sum::<i128>() + extra;

@@ -10,6 +10,7 @@ mod seed;
 #[cfg(test)]
 mod tests;
 
+use refine::Search;
 use smallvec::SmallVec;
 
 pub(crate) type Cost = u128;
@@ -50,7 +51,9 @@ pub(crate) fn extract(problem: &Problem) -> Choice {
     let components = cycles::components(problem, &links);
     // Refinement only descends. From the source it keeps the source's sharing and never ends up
     // dearer; from the cheapest paths it reaches forms that need many classes to change together.
-    let (source_cost, from_source) = refine::refine(problem, &links, &components, source);
-    let (cheapest_cost, from_cheapest) = refine::refine(problem, &links, &components, cheapest);
-    if cheapest_cost < source_cost { from_cheapest } else { from_source }
+    let mut searches = [source, cheapest].map(|seed| Search::refine(problem, &links, &components, seed));
+    searches.sort_by_key(|search| search.total);
+    let [mut best, other] = searches;
+    best.adopt(&other.needed());
+    best.needed()
 }

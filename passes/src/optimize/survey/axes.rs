@@ -18,6 +18,13 @@ pub(crate) fn moves_elements(shape: &[usize], order: &[usize]) -> bool {
     !order.iter().filter(|&&axis| shape[axis] != 1).is_sorted()
 }
 
+/// The equal order that leaves the axes of extent 1 as they come. Any order of those gives the same tensor.
+pub(crate) fn canonical(shape: &[usize], mut order: Shape) -> Shape {
+    let units = (0..shape.len()).filter(|&axis| shape[axis] == 1);
+    order.iter_mut().filter(|axis| shape[**axis] == 1).zip(units).for_each(|(axis, unit)| *axis = unit);
+    order
+}
+
 /// The order that lays out the shape `to` as `order` lays out `from`. There is none if the reshape
 /// between them merges axes that `order` parts.
 pub(crate) fn order_after_reshape(from: &[usize], order: &[usize], to: &[usize]) -> Option<Shape> {
@@ -54,7 +61,7 @@ pub(crate) fn broadcast_after_reshape(from: &[usize], operand: &[usize], to: &[u
 }
 
 /// The shortest runs of axes that hold the same elements in both shapes. Axes of extent 1 are in none.
-fn groups(from: &[usize], to: &[usize]) -> Option<Vec<[Shape; 2]>> {
+pub(crate) fn groups(from: &[usize], to: &[usize]) -> Option<Vec<[Shape; 2]>> {
     let shapes = [from, to];
     let mut axes = shapes.map(|shape| (0..shape.len()).filter(|&axis| shape[axis] != 1).peekable());
     let mut groups = Vec::new();

@@ -5,9 +5,14 @@
 
 mod arrangement;
 pub(crate) mod axes;
+mod demand;
 mod lookup;
+pub(crate) mod part;
 mod predictable;
+mod region;
 
 pub(crate) use arrangement::{Arrangement, arrangements, native_orders};
+pub(crate) use demand::demands;
 pub(crate) use lookup::{Lookup, every_value, lookups};
 pub(crate) use predictable::evaluate_predictably;
+pub(crate) use region::{Indices, Region, Run};

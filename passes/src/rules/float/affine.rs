@@ -5,28 +5,34 @@ use tosaka_ir::{Op, OpBuilder, Scalar};
 
 use super::chain::{Affine, AffineChain, MUL, along};
 use crate::optimize::egraph::{Builder, Value};
+use crate::rules::filters::is_f32;
 use crate::rules::window::plain_conv;
 use crate::{Rule, Step};
 
-pub(super) const RULES: &[Rule] = &[
+/// The greatest offset that goes into the bias after it. Where an offset cancels most of its input, as the mean of a
+/// raw feature does, the same would happen to the convolution's sums, and take their precision.
+const MAX_OFFSET: f64 = 64.0;
+
+pub(crate) const RULES: &[Rule] = &[
     rule! {
-        /// A matmul by one constant matrix is a 1x1 convolution, which has a bias and a scale for each channel.
+        /// A float matmul by one constant matrix is a 1x1 convolution, which has a bias and a scale for each channel.
         Optimization "weights-to-conv": "(matmul ?matmul ?a ?b)" => |g, a: Value, b: Value| as_convolution(g, a, b)
     },
     rule! {
-        /// Sums and products with a constant for each channel go into the convolution before them.
-        Optimization "fold-into-producer": "(add|sub|mul ?op ?a ?b)" => |g| into_producer(g)
+        /// Float sums and products with a constant for each channel, such as BatchNorm, go into the convolution before them.
+        Optimization "fold-into-producer": "(add|sub|mul ?op ?a ?b)" if is_f32 => |g| into_producer(g)
     },
     rule! {
-        /// Such products go into the convolution after them, and such sums too if it has no padding.
+        /// Such products go into the convolution after them, and such sums too if they are small and it has no padding.
         Optimization "fold-into-consumer": "(conv2d|conv3d|depthwise_conv2d|transpose_conv2d ?conv ?x ?weights ?bias)"
-        => |g, conv: Step, x: Value, weights: Value, bias: Value| into_consumer(g, conv, [x, weights, bias])
-    },
-    rule! {
-        /// Any number of such sums and products are one product and one sum.
-        Optimization "merge-affine": "(add|sub|mul ?op ?a ?b)" => |g| merged(g)
+        if is_f32 => |g, conv: Step, x: Value, weights: Value, bias: Value| into_consumer(g, conv, [x, weights, bias])
     },
 ];
+
+pub(super) const MERGE_AFFINE: Rule = rule! {
+    /// Any number of sums and products with a constant for each channel are one product and one sum.
+    Optimization "merge-affine": "(add|sub|mul ?op ?a ?b)" => |g| merged(g)
+};
 
 fn as_convolution(g: &mut Builder, a: Value, b: Value) -> Option<Value> {
     let ([batches, rows, depth], [_, _, columns]) = (g.ty(a).dims(), g.ty(b).dims());
@@ -40,10 +46,13 @@ fn as_convolution(g: &mut Builder, a: Value, b: Value) -> Option<Value> {
 }
 
 fn into_producer(g: &mut Builder) -> Option<Value> {
+    // A chain is followed through transposes, so its twins in other layouts have nothing to add.
+    g.facts(g.root()).in_source.then_some(())?;
     let chain = AffineChain::ending_at(g, g.root(), None)?;
     let (conv, [x, weights, bias]) = chain.convolution(g)?;
     (chain.counts() != (0, 0) && chain.axis.is_none_or(|axis| axis + 1 == conv.result.rank()))
         .then_some(())?;
+    chain.has_ordinary_constants(g).then_some(())?;
     let Affine { scale, offset } = chain.affine(g)?;
     let weights = if let Op::DepthwiseConv2d(_) = conv.op {
         let [height, width, channels, multiplier] = g.ty(weights).dims();
@@ -71,9 +80,11 @@ fn into_consumer(g: &mut Builder, conv: Step, [x, weights, mut bias]: [Value; 3]
     };
     // A convolution before the chain is the better place: it has a scale for each of these channels.
     let applies = products + sums > 0 && (sums == 0 || is_unpadded) && chain.convolution(g).is_none();
-    (applies && g.is_constant(weights) && g.is_constant(bias)).then_some(())?;
+    (applies && g.is_constant(weights) && g.is_constant(bias) && chain.has_ordinary_constants(g))
+        .then_some(())?;
     let (Affine { scale, offset }, axis) = (chain.affine(g)?, if is_depthwise { 2 } else { last });
     if sums > 0 {
+        g.elements(offset)?.floats().all(|offset| offset.abs() <= MAX_OFFSET).then_some(())?;
         let (terms, outputs) = (along(g, MUL, weights, offset, axis)?, conv.result.shape[last]);
         let depth = g.ty(terms).count() / outputs;
         let (shape, axis) = if is_depthwise { ([depth, outputs], 0) } else { ([outputs, depth], 1) };

@@ -10,6 +10,9 @@ use crate::optimize::survey::axes::axis_after_reshape;
 /// Batch normalisation between two changes of layout takes eight.
 const MAX_LINKS: usize = 16;
 
+/// To add more and take it away again is a way to round.
+const MAX_TERM: f64 = (1 << 22) as f64;
+
 pub(super) const MUL: Op = Op::Mul(Mul { shift: 0 });
 
 /// A value as `base * scale + offset`, and then moved.
@@ -106,6 +109,15 @@ impl AffineChain {
     pub fn counts(&self) -> (usize, usize) {
         let products = self.links.iter().filter(|link| link.op == MUL).count();
         (products, self.links.len() - products)
+    }
+
+    /// Whether the chain means what its real numbers say. An infinity in a weight would meet inputs that are zero.
+    pub fn has_ordinary_constants(&self, g: &Builder) -> bool {
+        self.links.iter().all(|link| {
+            let limit = if link.op == MUL { f64::INFINITY } else { MAX_TERM };
+            g.elements(link.constant)
+                .is_some_and(|constant| constant.floats().all(|value| value.abs() < limit))
+        })
     }
 
     pub fn affine(&self, g: &mut Builder) -> Option<Affine> {

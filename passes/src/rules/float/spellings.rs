@@ -1,27 +1,12 @@
 //! One spelling for what frameworks write in several, so that the quantizer has few forms to recognise.
 
-use tosaka_ir::op::Clamp;
-use tosaka_ir::{Number, Op, OpBuilder, OpKind, Scalar};
+use tosaka_ir::{Op, OpBuilder, OpKind, Scalar};
 
 use super::chain::MUL;
 use crate::optimize::egraph::{Builder, Value};
 use crate::{Rule, Step};
 
 pub(super) const RULES: &[Rule] = &[
-    rule! {
-        /// A maximum or minimum with a scalar is a clamp.
-        Optimization "extremum-to-clamp": "(maximum|minimum ?op ?x ?bound), (maximum|minimum ?op ?bound ?x)"
-        => |g, op: Step, x: Value, bound: Value| {
-            let bound = g.splat_value(bound).filter(|bound| !bound.is_nan() && *g.ty(x) == op.result && is_real(g))?;
-            let (bounds, extremum) = match op.op {
-                Op::Maximum(extremum) => ([bound, f64::INFINITY], extremum),
-                Op::Minimum(extremum) => ([f64::NEG_INFINITY, bound], extremum),
-                _ => return None,
-            };
-            let [min_val, max_val] = bounds.map(Number::float);
-            g.unary(Op::Clamp(Clamp { min_val, max_val, nan_mode: extremum.nan_mode }), x)
-        }
-    },
     rule! {
         /// A power of 2 is a product, and one of -1/2 an `rsqrt`.
         Optimization "simple-power": "(pow ?op ?x ?exponent)" => |g, x: Value, exponent: Value| {

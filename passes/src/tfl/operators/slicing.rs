@@ -1,7 +1,7 @@
 //! Parts cut out of a tensor.
 
 use tosaka_ir::op::RightShift;
-use tosaka_ir::{Number, Op, OpBuilder, Shape, Value};
+use tosaka_ir::{Op, OpBuilder, Shape, Value};
 
 use super::layout::quotient;
 use super::{Operator, operator};
@@ -143,27 +143,10 @@ fn pick_range(g: &mut Writer, x: Value, axis: usize, index: usize, stride: i64) 
     let step = stride.unsigned_abs() as usize;
     let count = (end.abs_diff(first) as usize).div_ceil(step);
     if stride > 0 {
-        return every(g, x, axis, first as usize, step, count);
+        return g.slice_strided(x, axis, first as usize, step, count);
     }
-    let rising = every(g, x, axis, first as usize - (count - 1) * step, step, count)?;
+    let rising = g.slice_strided(x, axis, first as usize - (count - 1) * step, step, count)?;
     g.reverse(rising, axis)
-}
-
-/// `count` indices of one axis, `step` apart.
-fn every(g: &mut Writer, x: Value, axis: usize, first: usize, step: usize, count: usize) -> Result<Value> {
-    if step == 1 || count == 1 {
-        return g.slice_axis(x, axis, first, count);
-    }
-    let (mut shape, span) = (g.shape(x), count * step);
-    let padded =
-        g.pad_axis(x, axis, [0, span.saturating_sub(shape[axis])], Number::of(g.ty(x).element, 0))?;
-    let start = first.min(shape[axis].saturating_sub(span));
-    let window = g.slice_axis(padded, axis, start, span)?;
-    let (outer, inner) = (shape[..axis].iter().product(), shape[axis + 1..].iter().product());
-    let steps = g.reshape(window, &[outer, count, step, inner])?;
-    let picked = g.slice_axis(steps, 2, first - start, 1)?;
-    shape[axis] = count;
-    g.reshape(picked, &shape)
 }
 
 fn split(g: &mut Writer) -> Result<Vec<Value>> {

@@ -1,54 +1,20 @@
 //! Decides which values are written to memory. All others are computed inside the kernels that use them.
 
-use tosaka_ir::op::{Category, ResizeMode};
-use tosaka_ir::{Graph, Node, Op, OpKind, Scalar, Value, resize_taps};
+use tosaka_ir::op::Category;
+use tosaka_ir::{Graph, Node, Op, OpKind, Scalar, Value};
 
+use crate::backend::fusion::{Role, is_read_repeatedly, needs_one_lane};
 use crate::backend::kernels::Extents;
 
 /// Ops in one kernel. Longer formulas spill registers and are slow to compile.
 const MOST_OPS: usize = 64;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    /// A step of a formula.
-    Step,
-    /// The same elements in the same order.
-    Alias,
-    /// Has loops of its own, and hands its results to a formula.
-    Anchor,
-    /// Has loops of its own, and takes its input from a formula.
-    Reduction,
-    /// Reads and writes memory, and fuses with nothing.
-    Alone,
-    Layout,
-    Control,
-}
-
 pub fn role(graph: &Graph, node: &Node) -> Role {
-    match (&node.op, node.op.kind().category()) {
-        (Op::Reshape(_) | Op::Identity, _) => Role::Alias,
-        (Op::MaxPool2d(_), _) if !graph.ty(node.result()).element.is_float() => Role::Alone,
-        (Op::Resize(_), _) if repeats(graph, node).is_some() => Role::Layout,
-        (Op::Resize(_), _) | (_, Category::Contraction | Category::Pool) => Role::Anchor,
-        (_, Category::Elementwise) => Role::Step,
-        (_, Category::Reduction) => Role::Reduction,
-        (_, Category::Layout) => Role::Layout,
-        (_, Category::Control) => Role::Control,
-        _ => Role::Alone,
+    if node.op.kind().category() == Category::Control {
+        return Role::Control;
     }
-}
-
-/// How often each row and each column is repeated, if that is all that a resize does.
-pub fn repeats(graph: &Graph, node: &Node) -> Option<[usize; 2]> {
-    let Op::Resize(resize) = &node.op else { return None };
-    let (input, result) = (graph.ty(node.operands[0]), graph.ty(node.result()));
-    let along = |axis: usize| {
-        let (from, to) = (input.shape[axis + 1], result.shape[axis + 1]);
-        let taps = resize_taps(resize, axis, from, to).into_iter().map(|tap| tap.nearest());
-        (to.is_multiple_of(from) && taps.eq((0..to).map(|index| index / (to / from)))).then_some(to / from)
-    };
-    (resize.mode == ResizeMode::Nearest && input.element == result.element)
-        .then(|| Some([along(0)?, along(1)?]))?
+    let result = graph.ty(node.result());
+    Role::of(&node.op, node.operands.first().map_or(result, |&input| graph.ty(input)), result)
 }
 
 pub fn extents(graph: &Graph, reduction: &Node) -> Extents {
@@ -131,10 +97,11 @@ pub fn stored_values(graph: &Graph) -> Vec<bool> {
         if let (Role::Step, Demand::Kernel(group)) = (role, passed_on) {
             groups[group].ops += 1;
             groups[group].reduction = None;
-            groups[group].closed |= needs_one_lane(graph, node);
+            groups[group].closed |= needs_one_lane(&node.op, graph.ty(node.result()));
         }
         for (position, &operand) in node.operands.iter().enumerate() {
-            let from_memory = role == Role::Step && is_read_repeatedly(graph, node, position);
+            let from_memory = role == Role::Step
+                && is_read_repeatedly(&node.op, position, graph.ty(operand), graph.ty(node.result()));
             demands[operand.index()].add(if from_memory { Demand::Memory } else { passed_on });
         }
     }
@@ -149,20 +116,10 @@ fn is_associative(graph: &Graph, node: &Node) -> bool {
     }
 }
 
-/// Whether an operand is a table or is broadcast. Fusing it would compute its elements many times.
-fn is_read_repeatedly(graph: &Graph, node: &Node, position: usize) -> bool {
-    graph.ty(node.operands[position]).count() != graph.ty(node.result()).count()
-        || (node.op == Op::Table && position == 1)
-}
-
 /// Whether a step is better repeated by each user than stored, because its operand is the smaller.
 fn widens(graph: &Graph, node: &Node) -> bool {
     let bytes = |value| graph.ty(value).element.bytes();
     matches!(node.op, Op::Rescale(_) | Op::Cast) && bytes(node.operands[0]) < bytes(node.result())
-}
-
-fn needs_one_lane(graph: &Graph, node: &Node) -> bool {
-    node.op == Op::IntDiv || graph.ty(node.result()).element.bytes() > 4
 }
 
 /// Where to end the kernel of an anchor that cannot join its user's kernel: the last of the narrowest values in
@@ -174,7 +131,7 @@ fn narrowest_after(graph: &Graph, start: Value, only_users: &[Option<&Node>], st
             user.operands.iter().all(|&operand| operand == value || graph.constant(operand).is_some());
         match role(graph, user) {
             Role::Alias => {}
-            Role::Step if alone && !needs_one_lane(graph, user) => {
+            Role::Step if alone && !needs_one_lane(&user.op, graph.ty(user.result())) => {
                 if graph.ty(user.result()).bytes() <= graph.ty(narrowest).bytes() {
                     narrowest = user.result();
                 }
