@@ -18,7 +18,7 @@ use fixtures::{network, network_seeds};
 use libtest_mimic::{Failed, Trial};
 use support::{check_same, cross, input_sets, rust};
 use tosaka::{
-    CompileOptions, ErrorKind, Language, Model, OptimizeOptions, Program, ProgramOptions, Run, Syntax,
+    Chip, CompileOptions, ErrorKind, Language, Model, OptimizeOptions, Program, ProgramOptions, Run, Syntax,
     Target, Tensor,
 };
 use tosaka_ir::OpKind;
@@ -155,6 +155,10 @@ impl Case {
         let (source, mut options) = (str::from_utf8(&self.text)?, OptimizeOptions::default());
         options.without =
             source.lines().filter_map(|line| Some(line.strip_prefix("// without: ")?.into())).collect();
+        let chip = source.lines().find_map(|line| line.strip_prefix("// chip: "));
+        options.chip = chip
+            .map(|name| Chip::open(format!("{}/tests/cases/{name}", env!("CARGO_MANIFEST_DIR"))))
+            .transpose()?;
         let text = self.program()?.optimize(&options)?.to_text(Syntax::Custom);
         let reread = Model::load("optimized.mlir", text.as_str())?.program(&ProgramOptions::default())?;
         self.check_results(|inputs| reread.interpret(inputs))?;

@@ -6,7 +6,7 @@
 //! | To | Call |
 //! | --- | --- |
 //! | Read a program's ops | [`Program::graph`] |
-//! | Rewrite it into the ops of your hardware | [`Program::optimize`], with your [`Costs`] |
+//! | Rewrite it into the ops of your hardware | [`Program::optimize`], with a [`Chip`] or your [`Costs`], and any [`Rewrite`]s |
 //! | Get the specification's answers | [`Program::interpret`] |
 //! | Get C or Rust, in memory | [`Program::compile`] |
 //! | Run that many times in this process | [`Compiled::load`] |
@@ -48,6 +48,7 @@ mod runner;
 mod tensor;
 
 pub use backend::{Arithmetic, Goal, Language, Method, Target, Weights};
+pub use builder::rewrite::{Matched, Rewrite, Site};
 pub use builder::{Builder, Op, Value};
 pub use compare::{CompareOptions, Comparison, Distance, LayerComparison, OutputComparison, Stops, Verdict};
 pub use compile::{CargoOptions, CargoOutput, CompileOptions, Compiled, SourceFile, compile_for_cargo};
@@ -58,9 +59,11 @@ pub use error::{Error, ErrorKind, Result};
 pub use files::scratch::ScratchFolder;
 #[doc(hidden)]
 pub use lit::{Chunk, Unexpected};
+pub use model::optimize::Optimized;
 pub use model::pass::Pass;
 pub use model::{Model, ProgramOptions, Rounding, Syntax};
 pub use optimize::OptimizeOptions;
+pub use optimize::chip::Chip;
 pub use optimize::costs::{Costs, OpInfo, OperandInfo};
 pub use optimize::explanation::{Decision, Explanation, Form, Outcome, SourceOp, Stop};
 pub use program::Program;
@@ -83,7 +86,7 @@ const _: () = {
     shared_between_threads::<(Compiled, Executable, Instance, Run, Profile, Report)>();
     shared_between_threads::<(ProgramOptions, OptimizeOptions, QuantizeOptions, CompileOptions)>();
     shared_between_threads::<(BuildOptions, BenchOptions, ReportOptions, CargoOptions)>();
-    shared_between_threads::<(CompareOptions, Comparison)>();
+    shared_between_threads::<(CompareOptions, Comparison, Chip, Rewrite, Optimized)>();
 };
 
 #[cfg(doctest)]

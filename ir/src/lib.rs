@@ -25,7 +25,7 @@ pub use eval::{
     Fault, Interpreter, ResizeTap, Windows, evaluate, multiplier_and_shift, reciprocal_scale, resize_repeats,
     resize_taps,
 };
-pub use export::export;
+pub use export::{Rebuilt, callee, defined_functions, export};
 pub use graph::{Graph, Interval, Node, Port, Program, Quantization, TensorName, Value, Variable};
 pub use import::{
     Declared, Dialect, ImportOptions, Imported, Objection, Site, entry_arguments, entry_functions,

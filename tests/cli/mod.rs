@@ -1,6 +1,7 @@
 //! The command line, used as a person would use it.
 
 mod cache;
+mod chips;
 mod choices;
 mod compare;
 pub mod desk;
@@ -10,6 +11,7 @@ mod json;
 mod killed;
 mod memory;
 mod models;
+mod modules;
 mod overwriting;
 mod quantize;
 mod running;

@@ -4,6 +4,7 @@ mod building;
 mod comparing;
 mod instances;
 mod odd;
+mod rewrites;
 mod stack;
 mod walking;
 

@@ -5,6 +5,7 @@ mod edges;
 mod generic;
 mod op;
 mod parameters;
+pub mod rewrite;
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -107,6 +107,10 @@ pub fn make_folder(folder: &Path) -> Result<(), Failure> {
 
 /// Refuses to write to `path` what would be lost there, or mistaken for a binary model.
 pub fn check_output(path: &Path) -> Result<(), Failure> {
+    check_output_of(path, &[])
+}
+
+fn check_output_of(path: &Path, contents: &[u8]) -> Result<(), Failure> {
     // Standard output may be a file too, and a link may lead to one that is yet to be made.
     let given = if is_standard_stream(path) { Path::new("/dev/stdout") } else { path };
     let place = given.canonicalize().ok().or_else(|| follow_links(given).ok().flatten());
@@ -119,7 +123,8 @@ pub fn check_output(path: &Path) -> Result<(), Failure> {
     let extensions = [Some(given), place.as_deref()].into_iter().flatten().filter_map(Path::extension);
     let mut known =
         extensions.flat_map(|found| MODEL_EXTENSIONS.iter().filter(move |it| found.eq_ignore_ascii_case(it)));
-    known.next().map_or(Ok(()), |extension| {
+    let is_tosa = contents.get(4..8) == Some(b"TOSA");
+    known.find(|&&extension| !(is_tosa && extension == "tosa")).map_or(Ok(()), |extension| {
         let message = format!("{shown} names a .{extension} model, which this output is not");
         Err(Failure::usage(message).with_help("give it another extension, such as .mlir for a model's text"))
     })
@@ -153,7 +158,7 @@ pub fn write(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<(), Failu
     let (mut staging, mut staged, mut streams) = (Staging::default(), BTreeMap::new(), Vec::new());
     for (path, contents) in files {
         let (path, contents) = (path.as_ref(), contents.as_ref());
-        check_output(path)?;
+        check_output_of(path, contents)?;
         match destination(path).map_err(cannot_write(path))? {
             Destination::Stream(stream) => streams.push((path, stream, contents)),
             Destination::File(place) if staged.contains_key(&place) => {

@@ -33,6 +33,10 @@ enum Verify {
 type Work<'a> = &'a dyn Fn(Model, &mut Vec<Diagnostic>) -> Result<String, Failure>;
 
 impl LitArguments {
+    pub fn is_used(&self) -> bool {
+        self.split_input_file.is_some() || self.verify_diagnostics.is_some()
+    }
+
     /// Does `work` on every chunk of the file, even after one has failed, and writes the texts to `output`.
     pub fn run(&self, file: &ModelArguments, output: Option<&Path>, work: Work) -> Result<(), Failure> {
         let (whole, marker) = (file.chunk()?, self.split_input_file.as_deref());

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueHint;
-use tosaka::{Diagnostic, Model, OptimizeOptions, Pass, Program, Target};
+use tosaka::{Chip, Diagnostic, Model, OptimizeOptions, Pass, Program, Target};
 
 use crate::arguments::{ModelArguments, VERIFYING};
 use crate::code::target_parser;
@@ -17,11 +17,11 @@ const NO_PASS: &str = "none";
 pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
-    /// Where to write the text
+    /// Where to write the text, or a TOSA FlatBuffer if the name ends in .tosa
     #[arg(short, long, value_name = "FILE", default_value = files::STANDARD_STREAM, value_hint = ValueHint::FilePath)]
     output: PathBuf,
     /// Passes to run on the whole file in place of optimising, or none to only parse and print
-    #[arg(long, value_name = "PASS,PASS", value_delimiter = ',', conflicts_with_all = ["without", "target", "no_saturate", "explain"], long_help = passes_help())]
+    #[arg(long, value_name = "PASS,PASS", value_delimiter = ',', conflicts_with_all = ["without", "target", "chip", "partition", "no_saturate", "explain"], long_help = passes_help())]
     passes: Vec<String>,
     /// Ops to express by others, such as transpose_conv2d
     #[arg(long, value_name = "OP,OP", value_delimiter = ',', help_heading = OPTIMISING)]
@@ -29,6 +29,12 @@ pub struct Arguments {
     /// Choose by the ops and costs of this target [default: every op, on no machine in particular]
     #[arg(long, value_parser = target_parser(), help_heading = OPTIMISING)]
     target: Option<Target>,
+    /// Choose by the ops, limits and prices of the chip that this TOML file describes
+    #[arg(long, value_name = "FILE", conflicts_with = "target", value_hint = ValueHint::FilePath, help_heading = OPTIMISING)]
+    chip: Option<PathBuf>,
+    /// Leave ops with no legal form to a host, and put the others into functions that it calls
+    #[arg(long, help_heading = OPTIMISING)]
+    partition: bool,
     /// Only replace the ops that --without names or the target lacks
     #[arg(long, help_heading = OPTIMISING)]
     no_saturate: bool,
@@ -61,55 +67,106 @@ enum Syntax {
     Generic,
 }
 
+/// What the arguments ask for, with the files that they name read.
+struct Job<'a> {
+    arguments: &'a Arguments,
+    passes: Vec<Pass>,
+    options: OptimizeOptions,
+}
+
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let names = arguments.passes.iter().map(|name| name.trim()).filter(|&name| name != NO_PASS);
-    let passes: Vec<Pass> = names.map(str::parse).collect::<Result<_, _>>()?;
-    arguments.lit.run(&arguments.model, Some(&arguments.output), &|model, warnings| {
-        transform(arguments, &passes, model, warnings)
-    })
+    let job = Job::new(arguments)?;
+    if arguments.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("tosa")) {
+        return job.write_flatbuffer();
+    }
+    arguments.lit.run(&arguments.model, Some(&arguments.output), &|model, warnings| job.text(model, warnings))
 }
 
-fn transform(
-    arguments: &Arguments,
-    passes: &[Pass],
-    mut model: Model,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<String, Failure> {
-    let syntax = match arguments.syntax {
-        Syntax::Custom => tosaka::Syntax::Custom,
-        Syntax::Generic => tosaka::Syntax::Generic,
-    };
-    let options = arguments.model.options();
-    if !passes.is_empty() {
-        warnings.extend(progress::during("running the passes", || model.apply_passes(passes, &options))?);
+impl<'a> Job<'a> {
+    fn new(arguments: &'a Arguments) -> Result<Self, Failure> {
+        let names = arguments.passes.iter().map(|name| name.trim()).filter(|&name| name != NO_PASS);
+        let passes = names.map(str::parse).collect::<Result<_, _>>()?;
+        let mut options = OptimizeOptions::default();
+        options.without = arguments.without.clone();
+        options.target = arguments.target;
+        options.lowering_only = arguments.no_saturate;
+        options.partition = arguments.partition;
+        if let Some(path) = &arguments.chip {
+            options.chip = Some(Chip::load(files::name(path), files::read(path, Chip::MAX_BYTES as u64)?)?);
+        }
+        Ok(Self { arguments, passes, options })
     }
-    let optimizes = arguments.passes.is_empty();
-    if let (false, Format::Mlir) = (optimizes, arguments.emit) {
-        return Ok(model.to_text(syntax));
-    }
-    let mut program = progress::during(VERIFYING, || model.program(&options))?;
-    let unsaid = program.warnings().iter().filter(|warning| !warnings.contains(warning));
-    warnings.extend(unsaid.cloned().collect::<Vec<_>>());
-    if optimizes {
-        program = progress::during("optimising", || optimize(arguments, &program))?;
-    }
-    Ok(match arguments.emit {
-        Format::Mlir => program.to_text(syntax),
-        Format::Dot => program.to_dot(),
-    })
-}
 
-fn optimize(arguments: &Arguments, program: &Program) -> tosaka::Result<Program> {
-    let mut options = OptimizeOptions::default();
-    options.without = arguments.without.clone();
-    options.target = arguments.target;
-    options.lowering_only = arguments.no_saturate;
-    if !arguments.explain {
-        return program.optimize(&options);
+    fn text(&self, model: Model, warnings: &mut Vec<Diagnostic>) -> Result<String, Failure> {
+        let syntax = match self.arguments.syntax {
+            Syntax::Custom => tosaka::Syntax::Custom,
+            Syntax::Generic => tosaka::Syntax::Generic,
+        };
+        match self.arguments.emit {
+            Format::Mlir => Ok(self.model(model, warnings)?.to_text(syntax)),
+            Format::Dot => Ok(self.program(model, warnings)?.to_dot()),
+        }
     }
-    let (optimized, explanation) = program.explain(&options)?;
-    console::remark(&explanation.to_string());
-    Ok(optimized)
+
+    fn write_flatbuffer(&self) -> Result<(), Failure> {
+        if self.arguments.partition
+            || matches!(self.arguments.emit, Format::Dot)
+            || self.arguments.lit.is_used()
+        {
+            let message =
+                "a .tosa file holds one program, so it cannot take --partition, --emit dot or the lit flags";
+            return Err(Failure::usage(message.into())
+                .with_help("write text first, and then each part of it with --function"));
+        }
+        let mut warnings = Vec::new();
+        let program = self.program(self.arguments.model.model()?, &mut warnings);
+        console::report(&warnings);
+        files::write(&[(&self.arguments.output, program?.to_dot())])
+    }
+
+    /// The whole model, after the passes or else optimised.
+    fn model(&self, mut model: Model, warnings: &mut Vec<Diagnostic>) -> Result<Model, Failure> {
+        let entry = self.arguments.model.options();
+        if !self.passes.is_empty() {
+            warnings
+                .extend(progress::during("running the passes", || model.apply_passes(&self.passes, &entry))?);
+        }
+        if !self.arguments.passes.is_empty() {
+            return Ok(model);
+        }
+        let optimize = if self.arguments.explain { Model::explain } else { Model::optimize };
+        let optimized = progress::during("optimising", || optimize(&model, &entry, &self.options))?;
+        for (name, explanation) in &optimized.explanations {
+            let heading =
+                if optimized.explanations.len() > 1 { format!("@{name}\n\n") } else { String::new() };
+            console::remark(&format!("{heading}{explanation}"));
+        }
+        warnings.extend(optimized.warnings);
+        Ok(optimized.model)
+    }
+
+    /// The entry function alone, likewise.
+    fn program(&self, mut model: Model, warnings: &mut Vec<Diagnostic>) -> Result<Program, Failure> {
+        let optimizes = self.arguments.passes.is_empty();
+        if !optimizes {
+            model = self.model(model, warnings)?;
+        }
+        let program = progress::during(VERIFYING, || model.program(&self.arguments.model.options()))?;
+        warnings.extend(Vec::from_iter(
+            program.warnings().iter().filter(|warning| !warnings.contains(warning)).cloned(),
+        ));
+        if !optimizes {
+            return Ok(program);
+        }
+        progress::during("optimising", || {
+            if !self.arguments.explain {
+                return Ok(program.optimize(&self.options)?);
+            }
+            let (optimized, explanation) = program.explain(&self.options)?;
+            console::remark(&explanation.to_string());
+            Ok(optimized)
+        })
+    }
 }
 
 fn passes_help() -> String {

@@ -1,13 +1,12 @@
 //! A model as it was written, and the choices that make a program of it.
 
 mod legalize;
+pub mod optimize;
 pub mod pass;
 pub mod source;
 
 use std::borrow::Cow;
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,7 +14,7 @@ use tosaka_ir::{self as ir, module::Module};
 use tosaka_passes::tfl;
 
 use crate::large_stack::on_large_stack;
-use crate::{Diagnostic, Error, ErrorKind, Pass, Port, Program, Result, Tensor};
+use crate::{Diagnostic, Pass, Port, Program, Result, Tensor};
 use source::Source;
 
 /// A parsed file. It may hold several functions, unknown shapes and ops that tosaka cannot run.
@@ -86,11 +85,7 @@ impl Model {
 
     /// [Loads](Self::load) the file at `path`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let (name, mut contents) = (path.as_ref().display().to_string(), Vec::new());
-        // One byte too many is enough to be refused, and the file may have no end.
-        File::open(path)
-            .and_then(|file| file.take(Self::MAX_BYTES as u64 + 1).read_to_end(&mut contents))
-            .map_err(|cause| Error::new(ErrorKind::System, format!("cannot read {name}: {cause}")))?;
+        let (name, contents) = crate::files::read(path.as_ref(), Self::MAX_BYTES)?;
         Self::load(name, contents)
     }
 

@@ -51,8 +51,12 @@ impl Source {
             error.help = Some(advice.into());
             return Err(Error::of(ErrorKind::Model, vec![error]));
         }
-        // A byte-order mark may choose UTF-16. What does not decode, as in a comment, becomes U+FFFD.
-        Ok(Self { name, text: encoding_rs::UTF_8.decode(&bytes).0.into_owned(), ..Self::default() })
+        Ok(Self::of_text(name, &bytes))
+    }
+
+    /// A byte-order mark may choose UTF-16. What does not decode, as in a comment, becomes U+FFFD.
+    pub fn of_text(name: String, bytes: &[u8]) -> Self {
+        Self { name, text: encoding_rs::UTF_8.decode(bytes).0.into_owned(), ..Self::default() }
     }
 
     pub fn built(calls: Vec<&'static panic::Location<'static>>) -> Self {

@@ -95,7 +95,7 @@ impl OpInfo<'_> {
         }
     }
 
-    /// tosaka's own answer for [`OptimizeOptions::target`](crate::OptimizeOptions::target), in estimated cycles.
+    /// tosaka's own answer for the options' [chip](crate::OptimizeOptions::chip) or [target](crate::OptimizeOptions::target), in estimated cycles.
     pub fn default_cost(&self) -> Option<u64> {
         self.default_cost
     }
@@ -114,7 +114,7 @@ impl fmt::Debug for OpInfo<'_> {
 /// A caller's costs as the optimiser asks for them.
 pub(crate) struct UserCosts<'a> {
     pub costs: &'a dyn Costs,
-    pub defaults: &'a dyn CostModel,
+    pub defaults: Box<dyn CostModel>,
     pub without: Vec<OpKind>,
 }
 

@@ -172,7 +172,7 @@ impl<'a> ValueInfo<'a> {
     }
 }
 
-fn stored(tensor: &ir::Tensor) -> Option<Tensor> {
+pub(crate) fn stored(tensor: &ir::Tensor) -> Option<Tensor> {
     Tensor::from_bytes(storage_type(tensor.ty()), tensor.to_bytes()).ok()
 }
 

@@ -1,18 +1,18 @@
-//! A back end for an imaginary chip: it states its ops and their costs, lets tosaka rewrite a model into them,
-//! and walks the result to write its own instructions and pack its own weights.
+//! A back end for an imaginary chip: it states its ops and their costs, adds a rewrite of its own, lets tosaka rewrite
+//! a model into those ops, and walks the result to write its own instructions and pack its own weights.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use tosaka::{
-    ElementType, Graph, Model, Node, OpInfo, OptimizeOptions, ProgramOptions, Result, Tensor, TensorType,
-    ValueInfo,
+    ElementType, Graph, Matched, Model, Node, Op, OpInfo, OptimizeOptions, ProgramOptions, Result, Rewrite,
+    Site, Tensor, TensorType, Value, ValueInfo,
 };
 
 const DIGITS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/examples/digits");
 
 /// The chip has an array of 64 multipliers for dense convolutions, and a vector unit of 8 lanes.
-/// It has no depthwise convolution, nor any other op that is not named here.
+/// It has no depthwise convolution, no pool, nor any other op that is not named here.
 fn cycles(op: &OpInfo) -> Option<u64> {
     let operands = op.operands();
     let count = |ty: &TensorType| ty.shape.iter().product::<usize>() as u64;
@@ -23,10 +23,32 @@ fn cycles(op: &OpInfo) -> Option<u64> {
             let macs = count(&op.result()) * count(&weight.ty) / weight.ty.shape[0] as u64;
             fits.then_some(100 + macs / 64)
         }
-        "rescale" | "clamp" | "add" | "max_pool2d" | "argmax" => Some(10 + count(&operands[0].ty) / 8),
+        "rescale" | "clamp" | "add" | "reduce_max" | "argmax" => Some(10 + count(&operands[0].ty) / 8),
         "reshape" => Some(0),
         _ => None,
     }
+}
+
+/// Windows that tile an image are axes of a reshape, so the vector unit can pool by two reductions.
+fn pool_by_reductions(site: &mut Site, pool: &Matched) -> Result<Option<Value>> {
+    let (mut x, attributes) = (pool.operands[0], &pool.attributes);
+    let (&[n, height, width, channels], Some(&[rows, columns])) =
+        (&site.ty(x)?.shape[..], attributes.ints("kernel"))
+    else {
+        return Ok(None);
+    };
+    let tiles =
+        attributes.ints("stride") == Some(&[rows, columns]) && attributes.ints("pad") == Some(&[0; 4]);
+    if !tiles {
+        return Ok(None);
+    }
+    let (rows, columns) = (rows as usize, columns as usize);
+    let pooled = [n, height / rows, width / columns, channels];
+    for shape in [[n * pooled[1], rows, width * channels], [n * pooled[1] * pooled[2], columns, channels]] {
+        x = site.push(Op::reshape(x, &shape))?;
+        x = site.push(Op::new("reduce_max", &[x]).with("axis", 1))?;
+    }
+    site.push(Op::reshape(x, &pooled)).map(Some)
 }
 
 #[derive(Default)]
@@ -52,10 +74,9 @@ impl Assembler {
         let attributes = node.attributes();
         let settings: &[&str] = match node.name() {
             "conv2d" => &["stride", "pad", "input_zp"],
-            "max_pool2d" => &["kernel", "stride"],
             "clamp" => &["min_val", "max_val"],
             "rescale" => &["input_zp", "output_zp"],
-            "argmax" => &["axis"],
+            "argmax" | "reduce_max" => &["axis"],
             _ => &[],
         };
         let mut words = vec![format!("r{} =", node.results()[0].index()), node.name().to_uppercase()];
@@ -86,8 +107,12 @@ fn main() -> Result<()> {
 
     let mut options = OptimizeOptions::default();
     options.costs = Some(Arc::new(cycles));
+    options.rewrites.push(Rewrite::new("pool-by-reductions", "max_pool2d", pool_by_reductions));
     let (optimized, explanation) = program.explain(&options)?;
     assert!(optimized.graph().nodes().all(|node| node.name() != "depthwise_conv2d"));
+    assert!(
+        explanation.decisions.iter().any(|decision| decision.chosen.rules.contains(&"pool-by-reductions"))
+    );
 
     let mut assembler = Assembler::default();
     assembler.graph(optimized.graph());

@@ -39,7 +39,7 @@ fn signature_keys(function: Function) -> Vec<String> {
 }
 
 /// Looks through modules that only wrap another.
-pub(super) fn innermost_module(module: &Module) -> &Operation {
+pub(crate) fn innermost_module(module: &Module) -> &Operation {
     let mut scope = &module.root;
     while let [only] = children(scope).take(2).collect::<Vec<_>>()[..]
         && only.name == "builtin.module"

@@ -50,7 +50,7 @@ impl Target {
 }
 
 /// The names in the text of a location. A string before a colon is a file's, and one in angles is metadata.
-fn names(origin: &str) -> Vec<String> {
+pub(crate) fn names(origin: &str) -> Vec<String> {
     let (mut names, mut angles) = (Vec::new(), 0usize);
     // A quote inside a string is printed in hexadecimal, so quotes alternate.
     let mut parts = origin.split('"').peekable();

@@ -15,7 +15,9 @@ use indexmap::map::Entry;
 pub use arguments::{entry_arguments, specialize};
 use body::{Binding, Importer, Target};
 pub use dialect::{Declared, Dialect, Imported, Objection, Site};
+pub(crate) use entry::innermost_module;
 pub use entry::{entry_functions, entry_input_ports, entry_input_types};
+pub(crate) use layers::names;
 
 use crate::module::Module;
 use crate::op::read_variable;

@@ -4,11 +4,21 @@ use std::collections::BTreeSet;
 
 use smallvec::SmallVec;
 use tosaka_ir::op::Category;
-use tosaka_ir::{Op, OpKind, TensorType};
+use tosaka_ir::{Graph, Node, Op, OpKind, TensorType};
 
 /// Prices ops in any one unit. `None` means that the target cannot run the op.
 pub trait CostModel {
     fn cost(&self, op: &Op, operands: &[Operand], result: &TensorType) -> Option<u64>;
+
+    /// What rules go by. It differs from the cost for an op that is legal only inside a fused kernel.
+    fn estimate(&self, op: &Op, operands: &[Operand], result: &TensorType) -> Option<u64> {
+        self.cost(op, operands, result)
+    }
+
+    /// Why an op has no cost, if there is more to say than that the target lacks it.
+    fn objection(&self, _op: &Applied) -> Option<String> {
+        None
+    }
 
     /// Whether later ops can run inside the kernel of `op`. By default the target fuses nothing.
     fn starts_kernel(&self, _op: &Applied) -> bool {
@@ -44,6 +54,18 @@ pub struct Applied<'a> {
     pub op: &'a Op,
     pub operands: SmallVec<[Operand<'a>; 4]>,
     pub result: &'a TensorType,
+}
+
+impl<'a> Applied<'a> {
+    /// A node that has one result.
+    pub fn of(graph: &'a Graph, node: &'a Node) -> Self {
+        let operand = |&value| Operand { ty: graph.ty(value), is_constant: graph.constant(value).is_some() };
+        Self {
+            op: &node.op,
+            operands: node.operands.iter().map(operand).collect(),
+            result: graph.ty(node.result()),
+        }
+    }
 }
 
 /// An op and the type of its result.
@@ -91,12 +113,8 @@ impl Default for CostTable {
 
 impl CostModel for CostTable {
     fn cost(&self, op: &Op, operands: &[Operand], result: &TensorType) -> Option<u64> {
-        match op {
-            _ if !self.allows(op) => None,
-            Op::Const(_) | Op::Reshape(_) | Op::Identity => Some(0),
-            Op::Slice(_) => Some(self.kernel(0.0, 2.0 * bytes(result))),
-            _ => Some(self.kernel(self.arithmetic(op, operands, result), read(operands) + bytes(result))),
-        }
+        let applied = Applied { op, operands: operands.into(), result };
+        self.allows(op).then(|| self.in_kernel(&applied, true, read(operands) + bytes(result)))
     }
 
     fn starts_kernel(&self, op: &Applied) -> bool {
@@ -134,6 +152,21 @@ impl CostTable {
     pub fn without(mut self, kinds: impl IntoIterator<Item = OpKind>) -> Self {
         self.illegal.extend(kinds);
         self
+    }
+
+    /// The cost of an op that moves so many bytes, and starts its kernel or joins one.
+    pub(super) fn in_kernel(
+        &self,
+        Applied { op, operands, result }: &Applied,
+        is_first: bool,
+        moved: f64,
+    ) -> u64 {
+        let whole = match op {
+            Op::Const(_) | Op::Reshape(_) | Op::Identity => return 0,
+            Op::Slice(_) => self.kernel(0.0, 2.0 * bytes(result)),
+            _ => self.kernel(self.arithmetic(op, operands, result), moved),
+        };
+        if is_first { whole } else { whole.saturating_sub(self.kernel(0.0, 0.0)) }
     }
 
     fn allows(&self, op: &Op) -> bool {

@@ -2,12 +2,15 @@
 //! [`CostModel`] prices them, and the cheapest legal choice is written out as a block again.
 
 pub(crate) mod block;
+pub mod chip;
 pub(crate) mod cost;
 pub(crate) mod egraph;
 pub(crate) mod explain;
+pub mod external;
 mod extract;
 mod fold;
 mod fusion;
+mod obstacles;
 mod price;
 mod refusals;
 pub(crate) mod report;
@@ -18,16 +21,20 @@ mod write_back;
 
 use tosaka_ir::{Diagnostic, Graph, Program};
 
-use crate::{CostModel, Report, Rule, Stage, rules};
+use crate::{CostModel, ExternalRule, Report, Rule, Stage, rules};
 use block::Block;
 use refusals::refusals;
 use saturate::Rewrites;
 
 /// How far [`optimize_with`] goes.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// Replaces only the ops that are illegal, and by lowering rules alone.
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    /// Replaces only the ops that are illegal, and by lowering rules alone if those are enough.
     pub lowering_only: bool,
+    /// Leaves the ops that have no legal form as they are.
+    pub keeps_illegal: bool,
+    /// Applied after the optimizer's own.
+    pub rules: &'a [ExternalRule<'a>],
     /// Fills in [`Report::decisions`].
     pub explain: bool,
 }
@@ -66,7 +73,7 @@ pub(crate) fn rewrite_whole(
 struct Optimizer<'a> {
     rewrites: Rewrites<'a>,
     costs: &'a dyn CostModel,
-    options: Options,
+    options: Options<'a>,
     /// Whether a long block is rewritten in stretches.
     cuts_blocks: bool,
     report: Report,
@@ -74,18 +81,17 @@ struct Optimizer<'a> {
 }
 
 impl<'a> Optimizer<'a> {
-    fn new(costs: &'a dyn CostModel, options: Options) -> Self {
-        let rules = rules().filter(|rule| !options.lowering_only || rule.stage == Stage::Lowering);
-        Self::with_rules(rules, costs, options)
+    fn new(costs: &'a dyn CostModel, options: Options<'a>) -> Self {
+        Self::with_rules(rules(), costs, options)
     }
 
     fn with_rules(
         rules: impl Iterator<Item = &'static Rule>,
         costs: &'a dyn CostModel,
-        options: Options,
+        options: Options<'a>,
     ) -> Self {
         Self {
-            rewrites: Rewrites::new(rules, costs),
+            rewrites: Rewrites::new(rules, costs).with_external(options.rules, costs),
             costs,
             options,
             cuts_blocks: true,
@@ -119,18 +125,50 @@ impl<'a> Optimizer<'a> {
     }
 
     fn optimize_stretch(&mut self, source: &Graph) -> Graph {
-        let mut block = Block::load(source);
-        block.egraph.analysis.history = self.options.explain.then(Vec::new);
-        self.rewrites.saturate(&mut block.egraph, &mut self.report);
+        let mut solution = self.solve(source, self.options.lowering_only);
+        // Lowering leaves reshapes of a high rank to be merged, and sums to be fused with their rescales.
+        if self.options.lowering_only && !solution.is_legal() {
+            solution = self.solve(source, false);
+        }
+        let Solution { block, problem, kernels, choice } = solution;
         self.errors.extend(refusals(&block));
-        let (problem, kernels) = price::price(&block, self.costs, self.options);
-        let choice = extract::extract(&problem);
         if self.options.explain {
             self.report.decisions.extend(explain::explain(&block, &problem, &kernels, &choice));
         }
         let chosen = choice.into_iter().map(|candidate| {
             candidate.map(|candidate| (&kernels[candidate], &problem.candidates[candidate].children[..]))
         });
-        write_back::emit(self, &block, chosen)
+        let earlier = self.errors.len();
+        let graph = write_back::emit(self, &block, chosen);
+        if self.errors.len() > earlier {
+            obstacles::explain(&mut self.errors[earlier..], &block, &problem, self.costs);
+        }
+        graph
+    }
+
+    fn solve<'g>(&mut self, source: &'g Graph, lowering_only: bool) -> Solution<'g> {
+        let mut block = Block::load(source);
+        block.egraph.analysis.history = self.options.explain.then(Vec::new);
+        let last = if lowering_only { Stage::Lowering } else { Stage::Optimization };
+        self.rewrites.saturate(&mut block.egraph, last, &mut self.report);
+        let (problem, kernels) = price::price(&block, self.costs, lowering_only);
+        Solution { choice: extract::extract(&problem), block, problem, kernels }
+    }
+}
+
+/// A saturated block, and what extraction has chosen of it.
+struct Solution<'g> {
+    block: Block<'g>,
+    problem: extract::Problem,
+    kernels: Vec<price::Kernel>,
+    choice: extract::Choice,
+}
+
+impl Solution<'_> {
+    fn is_legal(&self) -> bool {
+        self.choice
+            .iter()
+            .flatten()
+            .all(|&chosen| price::model_cost(self.problem.candidates[chosen].cost).is_some())
     }
 }

@@ -11,7 +11,7 @@ use super::block::Block;
 use super::egraph::Context;
 use super::extract::{Candidate, Cost, Problem};
 use super::fusion::{Fusible, fused_kernels};
-use crate::{Applied, CostModel, Options};
+use crate::{Applied, CostModel};
 
 /// Each op and each kernel adds a small fraction of the cost model's unit, so that the shorter of two forms of equal
 /// cost wins.
@@ -23,7 +23,7 @@ const ILLEGAL: Cost = 1 << 100;
 pub(crate) type Kernel = SmallVec<[Id; 4]>;
 
 /// The problem, and a kernel for each of its candidates.
-pub(crate) fn price(block: &Block, costs: &dyn CostModel, options: Options) -> (Problem, Vec<Kernel>) {
+pub(crate) fn price(block: &Block, costs: &dyn CostModel, lowering_only: bool) -> (Problem, Vec<Kernel>) {
     let egraph = &block.egraph;
     let (mut priced, mut fusible, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
     for (id, term) in egraph.nodes().iter().enumerate().map(|(index, term)| (Id::from(index), term)) {
@@ -59,7 +59,7 @@ pub(crate) fn price(block: &Block, costs: &dyn CostModel, options: Options) -> (
         }
     }
     let (classes, roots): (_, Vec<_>) = (egraph.nodes().len(), block.roots().map(usize::from).collect());
-    if options.lowering_only {
+    if lowering_only {
         let legal: FxHashSet<_> =
             priced.iter().filter(|(form, _)| form.preferred).map(|(form, _)| form.class).collect();
         priced.retain(|(form, _)| form.preferred || !legal.contains(&form.class));

@@ -9,8 +9,8 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::egraph::Application;
-use super::egraph::{Builder, Changes, Context, EGraph, Origin, Term};
-use crate::{CostModel, Report, Rule, Stage, Stop};
+use super::egraph::{Bind, Builder, Changes, Context, EGraph, Origin, Term, Value};
+use crate::{CostModel, ExternalRule, Report, Rule, Stage, Step, Stop};
 
 /// Most rules saturate in a few iterations. This limit stops those that advance by only one op per iteration.
 const MAX_ITERATIONS: usize = 16;
@@ -18,36 +18,67 @@ const MAX_ITERATIONS: usize = 16;
 const MAX_GROWTH: usize = 8;
 /// The e-nodes that any block may gain, so that small ones saturate.
 const FREE_NODES: usize = 20_000;
+/// A rule from outside is shown an op again when anything changes this far below it.
+const EXTERNAL_DEPTH: usize = 4;
 
 /// Like egg's own, which cannot borrow the costs.
 struct Rewrite<'a> {
     searcher: Pattern<Term>,
     /// All of the pattern's, whether or not the rule reads them.
     variables: Vec<Var>,
-    /// Of its variables below its root.
+    /// Of what the rule reads below its root.
     depth: usize,
     applier: RuleApplier<'a>,
 }
 
-pub(crate) struct Rewrites<'a>(Vec<(&'static Rule, Rewrite<'a>)>);
+#[derive(Clone, Copy)]
+enum AnyRule<'a> {
+    Own(&'static Rule),
+    External(&'a ExternalRule<'a>),
+}
+
+impl AnyRule<'_> {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Own(rule) => rule.name,
+            Self::External(rule) => rule.name,
+        }
+    }
+
+    /// Nothing says that a rule from outside comes to an end, so it runs within the budget.
+    fn stage(self) -> Stage {
+        if let Self::Own(rule) = self { rule.stage } else { Stage::Optimization }
+    }
+}
+
+pub(crate) struct Rewrites<'a>(Vec<Rewrite<'a>>);
 
 impl<'a> Rewrites<'a> {
     pub fn new(rules: impl Iterator<Item = &'static Rule>, costs: &'a dyn CostModel) -> Self {
-        Self(
-            rules
-                .flat_map(|rule| rule.patterns().map(move |pattern| (rule, rewrite(rule, &pattern, costs))))
-                .collect(),
-        )
+        let rewrites = |rule: &'static Rule| {
+            rule.patterns().map(move |pattern| rewrite(AnyRule::Own(rule), &pattern, rule.variables, costs))
+        };
+        Self(rules.flat_map(rewrites).collect())
     }
 
-    pub fn saturate(&self, egraph: &mut EGraph, report: &mut Report) {
+    pub fn with_external(mut self, rules: &'a [ExternalRule<'a>], costs: &'a dyn CostModel) -> Self {
+        let external = |rule: &'a ExternalRule<'a>| Rewrite {
+            depth: EXTERNAL_DEPTH,
+            ..rewrite(AnyRule::External(rule), &rule.pattern(), &["step"], costs)
+        };
+        self.0.extend(rules.iter().map(external));
+        self
+    }
+
+    /// Runs the rules of the stages up to `last`.
+    pub fn saturate(&self, egraph: &mut EGraph, last: Stage, report: &mut Report) {
         let mut changes = Changes::default();
         changes.record(egraph);
         let (tried, searched_at) = (FxHashSet::default(), vec![0; self.0.len()]);
         let mut run = Run { rewrites: self, egraph, report, tried, changes, searched_at };
         while run.iterate(Stage::Lowering, usize::MAX).is_none() {}
         let budget = run.egraph.nodes().len() * MAX_GROWTH + FREE_NODES;
-        let stop = (0..MAX_ITERATIONS).find_map(|_| run.iterate(Stage::Optimization, budget));
+        let stop = (0..MAX_ITERATIONS).find_map(|_| run.iterate(last, budget));
         report.stop = report.stop.max(stop.unwrap_or(Stop::IterationBudget));
         report.nodes += egraph.total_number_of_nodes();
     }
@@ -71,19 +102,21 @@ impl Run<'_> {
     /// `budget` limits the e-nodes, and also each rule's matches, which can grow much faster.
     fn iterate(&mut self, stage: Stage, budget: usize) -> Option<Stop> {
         let (started_at, mut over_budget) = (self.changes.now, false);
-        let rewrites = self.rewrites.0.iter().enumerate().filter(|(_, (rule, _))| rule.stage <= stage);
-        for (index, (rule, rewrite)) in rewrites {
+        let rewrites =
+            self.rewrites.0.iter().enumerate().filter(|(_, rewrite)| rewrite.applier.rule.stage() <= stage);
+        for (index, rewrite) in rewrites {
+            let rule = rewrite.applier.rule;
             let searched_at = std::mem::replace(&mut self.searched_at[index], self.changes.now);
             let mut matches = self.search(rewrite, searched_at, budget);
             over_budget |= matches.iter().map(|found| found.substs.len()).sum::<usize>() >= budget;
-            for found in &mut matches {
+            for found in matches.iter_mut().filter(|_| matches!(rule, AnyRule::Own(_))) {
                 let bound =
                     |subst: &Subst| rewrite.variables.iter().map(|&variable| subst[variable]).collect();
                 found.substs.retain(|subst| self.tried.insert((index, bound(subst))));
             }
-            let equalities = rewrite.applier.apply_matches(self.egraph, &matches, rule.name.into()).len();
+            let equalities = rewrite.applier.apply_matches(self.egraph, &matches, rule.name().into()).len();
             if equalities > 0 {
-                *self.report.applied.entry(rule.name).or_default() += equalities;
+                *self.report.applied.entry(rule.name()).or_default() += equalities;
             }
             if !self.egraph.clean {
                 self.egraph.rebuild();
@@ -113,9 +146,10 @@ impl Run<'_> {
             limit -= found.substs.len();
             Some(found)
         };
+        let filters = if let AnyRule::Own(rule) = rewrite.applier.rule { rule.filters } else { &[] };
         let may_match = |&class: &Id| {
             self.changes.since(time, class, rewrite.depth)
-                && rewrite.applier.rule.filters.iter().all(|passes| passes(self.egraph, class))
+                && filters.iter().all(|passes| passes(self.egraph, class))
         };
         classes.filter(may_match).filter_map(search).collect()
     }
@@ -129,11 +163,15 @@ fn lacks_an_op(egraph: &EGraph, rewrite: &Rewrite) -> bool {
     })
 }
 
-fn rewrite<'a>(rule: &'static Rule, pattern: &str, costs: &'a dyn CostModel) -> Rewrite<'a> {
+fn rewrite<'a>(
+    rule: AnyRule<'a>,
+    pattern: &str,
+    variables: &[&str],
+    costs: &'a dyn CostModel,
+) -> Rewrite<'a> {
     let build = || -> Result<Rewrite, Box<dyn std::error::Error>> {
         let searcher: Pattern<Term> = pattern.parse().map_err(|error| format!("{error:?}"))?;
-        let variables =
-            rule.variables.iter().map(|name| format!("?{name}").parse()).collect::<Result<_, _>>()?;
+        let variables = variables.iter().map(|name| format!("?{name}").parse()).collect::<Result<_, _>>()?;
         let pattern = Arc::new(searcher.ast.clone());
         let mut depths = Vec::new();
         for part in &searcher.ast {
@@ -148,11 +186,11 @@ fn rewrite<'a>(rule: &'static Rule, pattern: &str, costs: &'a dyn CostModel) -> 
             applier: RuleApplier { rule, pattern, variables, costs },
         })
     };
-    build().unwrap_or_else(|error| panic!("the rule `{}` is malformed: {error}", rule.name))
+    build().unwrap_or_else(|error| panic!("the rule `{}` is malformed: {error}", rule.name()))
 }
 
 struct RuleApplier<'a> {
-    rule: &'static Rule,
+    rule: AnyRule<'a>,
     pattern: Arc<PatternAst<Term>>,
     variables: Vec<Var>,
     costs: &'a dyn CostModel,
@@ -168,17 +206,24 @@ impl Applier<Term, Context> for RuleApplier<'_> {
         _: Symbol,
     ) -> Vec<Id> {
         let location = Context::facts(egraph, root).location;
-        egraph.analysis.origin = Origin { location, rule: Some(self.rule.name) };
+        egraph.analysis.origin = Origin { location, rule: Some(self.rule.name()) };
         let bound: SmallVec<[Id; 8]> = self.variables.iter().map(|&variable| subst[variable]).collect();
         let first_new = egraph.nodes().len();
         let mut builder = Builder::new(egraph, self.costs, root);
-        if let Some(equal) = (self.rule.apply)(&mut builder, &bound) {
-            builder.equate(builder.root(), equal);
+        match self.rule {
+            AnyRule::Own(rule) => {
+                (rule.apply)(&mut builder, &bound)
+                    .into_iter()
+                    .for_each(|equal| builder.equate(Value(root), equal));
+            }
+            AnyRule::External(rule) => {
+                Step::bind(&builder, bound[0]).iter().for_each(|step| rule.offer(&mut builder, step));
+            }
         }
         let equated = builder.has_equated;
         let made = first_new..egraph.nodes().len();
         if let Some(history) = egraph.analysis.history.as_mut().filter(|_| equated || !made.is_empty()) {
-            let (rule, pattern, subst) = (self.rule.name, self.pattern.clone(), subst.clone());
+            let (rule, pattern, subst) = (self.rule.name(), self.pattern.clone(), subst.clone());
             history.push(Application { rule, pattern, subst, made });
         }
         if equated { vec![root] } else { Vec::new() }

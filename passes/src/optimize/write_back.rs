@@ -4,14 +4,14 @@
 //! computed it. What rules have added comes just before its first use, and so does a layer that gives more than it reads.
 
 use egg::Id;
-use tosaka_ir::{Diagnostic, Graph, Location, Node, OpKind, Tensor, Value};
+use tosaka_ir::{Diagnostic, Graph, Location, Node, Tensor, Value};
 
 use super::Optimizer;
 use super::block::{Block, is_skeleton};
-use super::egraph::Context;
+use super::egraph::{Context, describe_illegal};
 use super::fold::fold;
 use super::price::{Kernel, kernel_cost};
-use crate::{Applied, Operand};
+use crate::Applied;
 
 /// A kernel, and the classes that it reads.
 type Chosen<'a> = (&'a Kernel, &'a [usize]);
@@ -86,7 +86,7 @@ impl<'a> Emitter<'a, '_> {
     fn skeleton_node(&mut self, node: &Node) {
         let block = self.block;
         if !self.optimizer.costs.allows_control(node.op.kind()) {
-            self.refuse(node.op.kind(), node.location);
+            self.refuse(&format!("`{}` is not allowed", node.op.kind().name()), node.location);
         }
         let operands: Vec<Value> =
             node.operands.iter().map(|&operand| self.value(block.class(operand))).collect();
@@ -173,20 +173,14 @@ impl<'a> Emitter<'a, '_> {
     /// Adds the kernel that starts at node `first` to the report, or to the errors if the target cannot run it.
     fn account(&mut self, first: usize) {
         let (graph, nodes) = (&self.graph, &self.graph.nodes()[first..]);
-        let operand = |&value| Operand { ty: graph.ty(value), is_constant: graph.constant(value).is_some() };
-        let ops: Vec<Applied> = (nodes.iter())
-            .map(|node| Applied {
-                op: &node.op,
-                operands: node.operands.iter().map(operand).collect(),
-                result: graph.ty(node.result()),
-            })
-            .collect();
-        let cost = kernel_cost(self.optimizer.costs, &Vec::from_iter(&ops));
-        let (kind, location) = (nodes[0].op.kind(), nodes[0].location);
+        let ops = Vec::from_iter(nodes.iter().map(|node| Applied::of(graph, node)));
+        let costs = self.optimizer.costs;
+        let cost = kernel_cost(costs, &Vec::from_iter(&ops)).ok_or_else(|| describe_illegal(&ops[0], costs));
+        let location = nodes[0].location;
         drop(ops);
         match cost {
-            Some(cost) => self.optimizer.report.cost = self.optimizer.report.cost.saturating_add(cost),
-            None => self.refuse(kind, location),
+            Ok(cost) => self.optimizer.report.cost = self.optimizer.report.cost.saturating_add(cost),
+            Err(illegal) => self.refuse(&illegal, location),
         }
     }
 
@@ -201,10 +195,11 @@ impl<'a> Emitter<'a, '_> {
         })
     }
 
-    fn refuse(&mut self, kind: OpKind, location: Location) {
-        let message =
-            format!("`{}` is not allowed, and no rule can replace it with ops that are", kind.name());
-        self.optimizer.errors.push(Diagnostic::error(location, message));
+    fn refuse(&mut self, illegal: &str, location: Location) {
+        if !self.optimizer.options.keeps_illegal {
+            let message = format!("{illegal}, and no rule can replace it with ops that are");
+            self.optimizer.errors.push(Diagnostic::error(location, message));
+        }
     }
 
     fn slot(&mut self, class: Id) -> &mut Slot<'a> {

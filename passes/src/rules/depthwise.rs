@@ -8,7 +8,7 @@ use tosaka_ir::{Op, OpBuilder, Scalar, Shape, Tensor, TensorType};
 use super::grouped::block_diagonal;
 use super::window::{MAX_PIECES, add_bias, estimate_pass, plain_conv, sum_type, taps};
 use crate::Rule;
-use crate::optimize::egraph::{Builder, LACKING, Value};
+use crate::optimize::egraph::{Builder, LACKING, Value, may_beat};
 
 pub(super) const RULES: &[Rule] = &[
     rule! {
@@ -61,7 +61,7 @@ fn as_dense(g: &mut Builder, conv: Conv, x: Value, weight: Value, bias: Value) -
     if element.is_float() && c > 1 {
         return if whole == LACKING { by_channels(g, &conv, x, weight, bias) } else { None };
     }
-    if whole != LACKING && g.estimate(&Op::Conv2d(conv.clone()), &dense, element) >= whole {
+    if !may_beat(g.estimate(&Op::Conv2d(conv.clone()), &dense, element), whole) {
         return None;
     }
     let weight = if g.is_constant(weight) { weight } else { widen_nibbles(g, weight)? };

@@ -26,3 +26,7 @@ pub(super) fn has_lookup(egraph: &EGraph, class: Id) -> bool {
 pub(super) fn is_f32(egraph: &EGraph, class: Id) -> bool {
     Context::facts(egraph, class).ty.element == Scalar::F32
 }
+
+pub(super) fn has_four_axes(egraph: &EGraph, class: Id) -> bool {
+    Context::facts(egraph, class).ty.rank() >= 4
+}

@@ -3,13 +3,12 @@
 //! Each rule fires only if the target has the new op and asks less for it, so they cannot feed each
 //! other forever. Neither takes 16-bit integers: TOSA cannot add a bias to `i48`, nor convolve with `i16`.
 
-use smallvec::smallvec;
-use tosaka_ir::op::{Conv, Matmul, Tile};
+use tosaka_ir::op::{Conv, Matmul};
 use tosaka_ir::{Op, OpBuilder, Scalar};
 
 use super::window::{MAX_PIECES, add_bias, estimate_pass, plain_conv, sum_type, taps};
 use crate::Rule;
-use crate::optimize::egraph::{Builder, LACKING, Outline, Value};
+use crate::optimize::egraph::{Builder, Outline, Value};
 
 pub(super) const RULES: &[Rule] = &[
     rule! {
@@ -50,9 +49,7 @@ fn as_matmul(g: &mut Builder, conv: &Conv, x: Value, weight: Value, bias: Value)
 
 /// What a copy of all the `windows` costs, with a margin on the `matmul` for the memory that they take.
 fn unrolling(g: &Builder, windows: &Outline, matmul: u64) -> u64 {
-    let (copy, element) = (Op::Tile(Tile { multiples: smallvec![1; 3] }), windows.ty.element);
-    let copying = g.estimate(&copy, std::slice::from_ref(windows), element);
-    (matmul / 4).saturating_add(if copying == LACKING { 0 } else { copying })
+    (matmul / 4).saturating_add(g.estimate_copy(windows))
 }
 
 fn as_convolutions(g: &mut Builder, matmul: &Matmul, a: Value, b: Value) -> Option<Value> {

@@ -45,6 +45,7 @@ pub(crate) mod insert_rescales;
 mod into_weights;
 mod layer;
 mod layout;
+pub(crate) mod limits;
 mod matmul;
 mod narrow;
 mod no_ops;
@@ -73,6 +74,11 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
         phases::RULES,
         depthwise::RULES,
         matmul::RULES,
+        limits::convolution::RULES,
+        limits::pool::RULES,
+        limits::reduction::RULES,
+        limits::movement::RULES,
+        limits::rank::RULES,
         grouped::RULES,
         space_to_depth::RULES,
         narrow::RULES,

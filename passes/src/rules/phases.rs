@@ -1,14 +1,14 @@
 //! Transposed convolution by phases: the outputs at one offset within the stride are an ordinary convolution.
 
 use smallvec::smallvec;
-use tosaka_ir::op::{Slice, TransposeConv};
+use tosaka_ir::op::{Slice, Transpose, TransposeConv};
 use tosaka_ir::{Op, OpBuilder};
 
-use super::shuffle::{Shuffle, weave};
+use super::shuffle::{INTERLEAVE, Shuffle, weave};
 use super::transpose_conv::{Axis, unit_stride};
 use super::window::MAX_PIECES;
 use crate::Rule;
-use crate::optimize::egraph::{Builder, Outline, Value};
+use crate::optimize::egraph::{Builder, LACKING, Outline, Value, may_beat};
 
 pub(super) const RULES: &[Rule] = &[
     rule! {
@@ -26,7 +26,7 @@ pub(super) const RULES: &[Rule] = &[
             let layer = Layer::new(g, conv, x, weight, bias)?;
             let aligned = layer.axes.map(Phases::aligned);
             let may_win = aligned != layer.axes.map(Phases::least_work)
-                && layer.estimate_merged(g, aligned) < layer.estimate_cropped(g);
+                && may_beat(layer.estimate_merged(g, aligned), layer.estimate_cropped(g));
             if may_win { layer.merged(g, aligned) } else { None }
         }
     },
@@ -90,7 +90,7 @@ impl Layer {
         let positions = [rows.positions, columns.positions];
         let estimates = pairs().flatten().map(|(y, x)| self.estimate(g, positions, [y.taps, x.taps], oc));
         let has_rival = !spreads_nan(g, self.axes.map(Phases::least_work));
-        if has_rival && estimates.fold(0, u64::saturating_add) >= self.estimate_cropped(g) {
+        if has_rival && !may_beat(estimates.fold(0, u64::saturating_add), self.estimate_cropped(g)) {
             return None;
         }
 
@@ -122,12 +122,20 @@ impl Layer {
         g.reshape(weight, &[oc, rows.taps, rows.count, columns.taps, columns.count, ic])
     }
 
-    /// The price to beat: the convolution with the least work, and the crop of its border.
+    /// The price to beat: the convolution with the least work, and the crop of its border. It is [`LACKING`] if
+    /// that form is not legal as it stands.
     fn estimate_cropped(&self, g: &Builder) -> u64 {
         let phases @ [rows, columns] = self.axes.map(Phases::least_work);
         let [n, _, _, oc] = g.result().dims();
         let ty =
             g.result().with_shape(&[n, rows.positions * rows.count, columns.positions * columns.count, oc]);
+        let shuffle = [n, rows.positions, columns.positions, rows.count, columns.count, oc];
+        let blocks = [Outline { ty: ty.with_shape(&shuffle), is_constant: false }];
+        if g.estimate(&Op::Transpose(Transpose { perms: INTERLEAVE[..].into() }), &blocks, ty.element)
+            == LACKING
+        {
+            return LACKING;
+        }
         let cropping = if ty == *g.result() {
             0
         } else {

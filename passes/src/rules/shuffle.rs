@@ -60,7 +60,7 @@ pub(super) const RULES: &[Rule] = &[
 ];
 
 /// From `[N, H, W, BY, BX, C]` to `[N, H, BY, W, BX, C]`.
-const INTERLEAVE: [usize; 6] = [0, 1, 3, 2, 4, 5];
+pub(super) const INTERLEAVE: [usize; 6] = [0, 1, 3, 2, 4, 5];
 
 /// Turns `[N, H, W, BY*BX*C]` into `[N, H*BY, W*BX, C]`, and crops that.
 pub(super) struct Shuffle {

@@ -19,6 +19,8 @@ fn every_rule_applies_to_its_example() {
         let without = without.map(|name| OpKind::from_name(&format!("tosa.{name}")).unwrap());
         let report = if lacks_rescales(&program) {
             insert_rescales(&program).unwrap().0.report
+        } else if text.contains("// chip: tiny_npu.toml") {
+            optimize(&program, &super::chips::tiny().without(&Vec::from_iter(without))).unwrap().report
         } else {
             optimize(&program, &CostTable::default().without(without)).unwrap().report
         };

@@ -1,5 +1,6 @@
 mod algebra;
 mod chains;
+mod chips;
 mod choices;
 mod decompose;
 mod examples;

@@ -8,15 +8,15 @@ use tosaka_ir::op::{Category, Matmul};
 use tosaka_ir::{Op, OpKind, Scalar, Tensor, Value, evaluate};
 
 use super::sketch::{INT8, INT16, Sketch, Types, any_clamp, epilogue, sample};
-use super::{algebra, chains, decompose, kinds, layers, layouts, narrowing, optimize_checked, same};
+use super::{algebra, chains, chips, decompose, kinds, layers, layouts, narrowing, optimize_checked, same};
 use crate::optimize::block::Block;
 use crate::optimize::egraph::Context;
 use crate::optimize::saturate::Rewrites;
-use crate::{CostTable, Report, Stop, rules};
+use crate::{CostTable, Report, Stage, Stop, rules};
 
 const SEEDS: u64 = 400;
 /// A rule that fires less often than this has hardly been tested.
-const MIN_APPLICATIONS: usize = 10;
+pub(super) const MIN_APPLICATIONS: usize = 10;
 
 /// Between them these must give every rule something to match.
 const GENERATORS: &[fn(&mut Sketch) -> Value] = &[
@@ -62,7 +62,7 @@ fn every_rule_fires_and_keeps_the_answer() {
         program.verify().unwrap();
         let mut block = Block::load(&program.graph);
         let mut report = Report::default();
-        rewrites[seed as usize % targets.len()].saturate(&mut block.egraph, &mut report);
+        rewrites[seed as usize % targets.len()].saturate(&mut block.egraph, Stage::Optimization, &mut report);
         assert_eq!(report.stop, Stop::Saturated, "seed {seed}: {report:?} for {:?}", kinds(&program));
         report.applied.into_iter().for_each(|(rule, count)| *applied.entry(rule).or_default() += count);
         check_every_form(&block, &inputs, seed);
@@ -70,7 +70,8 @@ fn every_rule_fires_and_keeps_the_answer() {
             check_every_form(&block, &spoiled, seed);
         }
     }
-    for rule in rules() {
+    // Those that need a chip have generators of their own.
+    for rule in rules().filter(|rule| !chips::needs_limits(rule)) {
         assert!(applied.get(rule.name) >= Some(&MIN_APPLICATIONS), "`{}` needs a generator", rule.name);
     }
 }
@@ -89,7 +90,7 @@ fn random_programs_keep_their_answers_in_standard_ops_without_transposed_convolu
 }
 
 /// With a NaN or an infinity in the first input, if that holds floats. No form may carry it to more outputs.
-fn with_one_not_finite(mut inputs: Vec<Tensor>, seed: u64) -> Option<Vec<Tensor>> {
+pub(super) fn with_one_not_finite(mut inputs: Vec<Tensor>, seed: u64) -> Option<Vec<Tensor>> {
     let first = inputs.first_mut().filter(|first| first.element().is_float())?;
     let (mut values, mut random) = (Vec::from_iter(first.floats()), fastrand::Rng::with_seed(seed));
     values[random.usize(..first.ty().count())] = if random.bool() { f64::NAN } else { f64::INFINITY };
@@ -97,7 +98,7 @@ fn with_one_not_finite(mut inputs: Vec<Tensor>, seed: u64) -> Option<Vec<Tensor>
     Some(inputs)
 }
 
-fn check_every_form(block: &Block, inputs: &[Tensor], seed: u64) {
+pub(super) fn check_every_form(block: &Block, inputs: &[Tensor], seed: u64) {
     let egraph = &block.egraph;
     let classes = block.source.inputs().iter().map(|&input| block.class(input));
     let mut values: HashMap<Id, Tensor> = classes.zip(inputs.iter().cloned()).collect();

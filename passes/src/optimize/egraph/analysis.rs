@@ -1,5 +1,6 @@
 //! What is known of each class, and the side tables that keep e-nodes small.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -13,7 +14,7 @@ use super::{Application, EGraph, Head, Term};
 use crate::optimize::fold;
 use crate::optimize::fold::Constant;
 use crate::optimize::survey::{Arrangement, Lookup, Region};
-use crate::{Applied, Operand, Step};
+use crate::{Applied, CostModel, Operand, Step};
 
 /// The tables of one e-graph.
 #[derive(Default)]
@@ -31,6 +32,8 @@ pub(crate) struct Context {
     pub history: Option<Vec<Application>>,
     /// The first error that a rule has found at each place.
     pub refusals: BTreeMap<Location, String>,
+    /// The last illegal op that each rule has asked about for each class.
+    pub obstacles: RefCell<BTreeMap<(Id, &'static str), String>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -75,6 +78,12 @@ impl Context {
     pub fn new_opaque(&mut self, ty: TensorType, epoch: u32) -> Head {
         self.opaque.push((ty, epoch));
         Head::Opaque(self.opaque.len() as u32 - 1)
+    }
+
+    pub fn note_obstacle(&self, class: Id, op: &Applied, costs: &dyn CostModel) {
+        if let Some(rule) = self.origin.rule {
+            self.obstacles.borrow_mut().insert((class, rule), describe_illegal(op, costs));
+        }
     }
 
     pub fn maker(&self, term: Id) -> Option<&'static str> {
@@ -177,4 +186,10 @@ impl Analysis<Term> for Context {
         kept.lookup = kept.lookup.take().or(other.lookup);
         egg::merge_max(&mut kept.constant, other.constant) | egg::merge_min(&mut kept.epoch, other.epoch)
     }
+}
+
+/// An illegal op's name, with the reason if the target gives one.
+pub(crate) fn describe_illegal(op: &Applied, costs: &dyn CostModel) -> String {
+    let reason = costs.objection(op).map_or(String::new(), |why| format!(" ({why})"));
+    format!("`{}` is not allowed{reason}", op.op.kind().name())
 }

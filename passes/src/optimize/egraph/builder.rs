@@ -19,7 +19,7 @@ pub(crate) struct Value(pub Id);
 pub(crate) struct Builder<'a> {
     pub(super) egraph: &'a mut EGraph,
     pub(super) costs: &'a dyn CostModel,
-    root: Id,
+    pub(super) root: Id,
     /// Whether two classes have been found equal.
     pub has_equated: bool,
 }

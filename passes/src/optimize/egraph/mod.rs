@@ -8,11 +8,11 @@ mod estimate;
 mod language;
 mod pieces;
 
-pub(crate) use analysis::{Context, Facts, Origin};
+pub(crate) use analysis::{Context, Facts, Origin, describe_illegal};
 pub(crate) use application::Application;
 pub(crate) use builder::{Bind, Builder, Value};
 pub(crate) use changes::Changes;
-pub(crate) use estimate::{LACKING, Outline};
+pub(crate) use estimate::{LACKING, Outline, may_beat};
 pub(crate) use language::{Head, Term};
 pub(crate) use pieces::Definition;
 

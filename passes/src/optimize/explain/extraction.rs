@@ -14,7 +14,9 @@ use crate::optimize::price::{Kernel, model_cost};
 use crate::rules;
 
 pub(super) fn in_order(names: &Rules) -> Vec<&'static str> {
-    rules().map(|rule| rule.name).filter(|name| names.contains(name)).collect()
+    let mut names = Vec::from_iter(names.iter().copied());
+    names.sort_by_cached_key(|&name| rules().position(|rule| rule.name == name).unwrap_or(usize::MAX));
+    names
 }
 
 /// Source ops with one fate.

@@ -1,5 +1,8 @@
 //! From a program to a module: standard TOSA 1.0, and the quant dialect for any casts and ranges.
 
+mod outline;
+mod rebuild;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -13,6 +16,8 @@ use crate::{
     Graph, Interval, Location, Node, Number, Op, Port, Program, Quantization, Scalar, Tensor, TensorType,
     Value, Variable,
 };
+
+pub use rebuild::{Rebuilt, callee, defined_functions};
 
 /// Equal constants that store no more bytes than this are written once. Hashing weights is not worth its time.
 const SHARED_BYTES: usize = 4096;
