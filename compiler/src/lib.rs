@@ -58,6 +58,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use files::scratch::ScratchFolder;
 #[doc(hidden)]
 pub use lit::{Chunk, Unexpected};
+pub use model::conformance::ConformanceOptions;
 pub use model::pass::Pass;
 pub use model::{Model, ProgramOptions, Rounding, Syntax};
 pub use optimize::OptimizeOptions;

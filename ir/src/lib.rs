@@ -5,6 +5,7 @@
 //! interpreted and compiled.
 
 mod build;
+pub mod conformance;
 mod diagnostic;
 mod eval;
 mod export;

@@ -33,7 +33,7 @@ pub(crate) fn with_ranges(mut module: Module, options: &ir::ImportOptions, runti
 /// The errors and warnings of every entry function of a module that has `tfl` ops, which only legalizing verifies.
 pub(crate) fn check_tfl(module: &Module, runtime: tfl::Runtime) -> Vec<ir::Diagnostic> {
     let mut found = Vec::new();
-    if !module.root.descendants().any(|op| op.name.starts_with("tfl.")) {
+    if !has_tfl(module) {
         return found;
     }
     for (index, (name, function)) in ir::entry_functions(module).into_iter().enumerate() {
@@ -57,6 +57,10 @@ pub(crate) fn check_tfl(module: &Module, runtime: tfl::Runtime) -> Vec<ir::Diagn
         found.append(&mut own);
     }
     found
+}
+
+pub(crate) fn has_tfl(module: &Module) -> bool {
+    module.root.descendants().any(|op| op.name.starts_with("tfl."))
 }
 
 /// An open batch does not count, as it has a default.

@@ -6,7 +6,7 @@ use super::Operands;
 use super::partial::{check_limits, unify};
 use crate::module::{Block, Dim, Operation, Type, ValueId, Values};
 use crate::op::storage::{element_type, scalar_of};
-use crate::op::{Category, Constant, read_constant, read_op};
+use crate::op::{Category, Constant, read_constant, read_op_with_stand_ins};
 use crate::verify::symbols::blocks;
 use crate::{Op, OpKind};
 
@@ -64,7 +64,7 @@ impl ShapeInference {
         let plain =
             Operation { operands, results, attributes: operation.attributes.clone(), ..Default::default() };
         let constant = |id: ValueId| self.constants.get(&operation.operands[id.index()]).cloned();
-        let read = read_op(kind, &plain, &stored, constant).ok()?;
+        let read = read_op_with_stand_ins(kind, &plain, &stored, constant).ok()?;
         let dims = read.op.infer(&Operands::new(kind, &read.operands).ok()?).ok()??;
         if let Op::Const(constant) = read.op {
             self.constants.insert(operation.results[0], Constant::Tensor(constant.values));

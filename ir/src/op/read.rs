@@ -5,8 +5,9 @@ use super::quantized::lacks_rescales;
 use super::storage::{indices_of, partial_of, scalar_of, tensor_of};
 use super::{Op, OpKind};
 use crate::infer::{PartialType, check_operand_count};
+use crate::limits::MIN_SHIFT;
 use crate::module::{Attribute, Operation, Type, ValueId, Values};
-use crate::{Scalar, Variable};
+use crate::{Number, Scalar, Tensor, TensorType, Variable};
 
 /// An op with the types that the text gives to its results and to those operands that stay values.
 pub(crate) struct ReadOp {
@@ -23,12 +24,54 @@ pub(crate) fn read_op(
     values: &Values,
     constant: impl Fn(ValueId) -> Option<Constant>,
 ) -> Result<ReadOp, Refusal> {
+    read_op_by_position(kind, operation, values, |position| constant(operation.operands[position]))
+}
+
+/// As [`read_op`], for checks and inference only: a tensor operand that should be a constant but is not gets a
+/// harmless value of its type. No shape depends on such a value.
+pub(crate) fn read_op_with_stand_ins(
+    kind: OpKind,
+    operation: &Operation,
+    values: &Values,
+    constant: impl Fn(ValueId) -> Option<Constant>,
+) -> Result<ReadOp, Refusal> {
+    let operands = &operation.operands;
+    read_op_by_position(kind, operation, values, |position| {
+        constant(operands[position]).or_else(|| stand_in(kind, operation, values, position))
+    })
+}
+
+fn stand_in(kind: OpKind, operation: &Operation, values: &Values, position: usize) -> Option<Constant> {
+    let name = kind.constant_operand_names().nth(position - kind.operand_names().len())?;
+    let ty = partial_of(values.ty(operation.operands[position])).ok()?;
+    let site = Site { attributes: &operation.attributes, operands: &[], result: None };
+    let mut open_extent = 1;
+    if site.is_set("per_channel") && matches!(name, "multiplier" | "shift") {
+        // The input, the multiplier and the shift must agree, so any of them may say how many channels there are.
+        let channels = operation.operands[..3].iter().find_map(|&id| *values.dims(id)?.last()?);
+        open_extent = channels.unwrap_or(1);
+    }
+    let dims = ty.shape.as_deref().unwrap_or(&[None]);
+    let shape = dims.iter().map(|dim| dim.unwrap_or(open_extent)).collect();
+    let value = if (kind, name) == (OpKind::Rescale, "shift") { MIN_SHIFT } else { 0 };
+    let ty = TensorType { shape, element: ty.element };
+    PartialType::from(&ty).check_limits().ok()?;
+    let value = Number::of(ty.element, value);
+    Some(Constant::Tensor(Tensor::splat(ty, value)))
+}
+
+fn read_op_by_position(
+    kind: OpKind,
+    operation: &Operation,
+    values: &Values,
+    constant: impl Fn(usize) -> Option<Constant>,
+) -> Result<ReadOp, Refusal> {
     let constant_count = kind.constant_operand_names().count();
     check_operand_count(kind, operation.operands.len(), kind.constant_operand_names())?;
     expect_count("results", kind.result_count().unwrap_or(operation.results.len()), operation.results.len())?;
     expect_count("regions", if kind.has_regions() { 2 } else { 0 }, operation.regions.len())?;
 
-    let (operands, constants) = operation.operands.split_at(operation.operands.len() - constant_count);
+    let operands = &operation.operands[..operation.operands.len() - constant_count];
     let types = |ids: &[ValueId]| ids.iter().map(|&id| values.ty(id)).collect::<Vec<_>>();
     let partials = |types: &[&Type]| types.iter().map(|ty| partial_of(ty)).collect::<Result<Vec<_>, _>>();
     let (operand_types, result_types) = (types(operands), types(&operation.results));
@@ -37,7 +80,8 @@ pub(crate) fn read_op(
     let elements: Vec<Scalar> = operands.iter().map(|operand| operand.element).collect();
     let result = results.first().map(|result| result.element);
     let site = Site { attributes: &operation.attributes, operands: &elements, result };
-    let op = Op::read(kind, &mut Reader { site, constants: &mut constants.iter().map(|&id| constant(id)) })?;
+    let constants = &mut (operands.len()..operation.operands.len()).map(constant);
+    let op = Op::read(kind, &mut Reader { site, constants })?;
     Ok(ReadOp { is_real: lacks_rescales(&op, &operand_types, &result_types), op, operands, results })
 }
 

@@ -21,7 +21,7 @@ use crate::infer::check_op;
 use crate::infer::control::{self, Boundary};
 use crate::module::{Block, Module, Operation, Region, ValueId, Values};
 use crate::op::storage::partial_of;
-use crate::op::{Category, Constant, Refusal, read_constant, read_op, read_variable};
+use crate::op::{Category, Constant, Refusal, read_constant, read_op_with_stand_ins, read_variable};
 use crate::{Diagnostic, Op, OpKind, Severity, TensorType};
 
 #[derive(Clone, Debug, Default)]
@@ -166,7 +166,8 @@ impl Verifier<'_> {
     }
 
     fn tosa_op(&mut self, scope: &Scope, kind: OpKind, operation: &Operation) -> Result<(), Refusal> {
-        let read = read_op(kind, operation, self.values, |id| self.constants.get(&id).cloned())?;
+        let read =
+            read_op_with_stand_ins(kind, operation, self.values, |id| self.constants.get(&id).cloned())?;
         if kind.category() == Category::Control {
             let outer = Boundary { inputs: read.operands, outputs: read.results };
             return self.control_op(scope, &read.op, operation, &outer);
