@@ -53,6 +53,7 @@ impl Model {
             if options.function.is_some() || options.gives_shapes() || legalize::has_tfl(&self.module) {
                 let checked = self.imported(options, |module, import| {
                     let (program, warnings) = legalize::program(&module, import, options.rounding.runtime())?;
+                    let program = tosaka_passes::tfl::with_standard_state(&program).unwrap_or(program);
                     let errors = validate(&ir::export(&program), &environment);
                     if errors.is_empty() { Ok((program, warnings)) } else { Err(once_each(errors)) }
                 });

@@ -6,7 +6,7 @@ pub mod explanation;
 use std::sync::Arc;
 
 use tosaka_ir::{self as ir, OpKind};
-use tosaka_passes::{CostModel, CostTable, Options, Report};
+use tosaka_passes::{CostModel, CostTable, Options, Report, tfl};
 
 use crate::backend::TargetCosts;
 use crate::large_stack::on_large_stack;
@@ -52,12 +52,15 @@ impl Program {
                 None => Box::new(CostTable::default().without(without)),
             }
         };
+        // The targets have variables of every type, and are faster with them.
+        let standard = options.target.is_none().then(|| tfl::with_standard_state(&self.ir)).flatten();
+        let source = standard.as_ref().unwrap_or(&self.ir);
         let optimized = match options.costs.as_deref() {
             Some(costs) => {
                 let costs = UserCosts { costs, defaults: &*defaults(Vec::new()), without };
-                tosaka_passes::optimize_with(&self.ir, &costs, how)
+                tosaka_passes::optimize_with(source, &costs, how)
             }
-            None => tosaka_passes::optimize_with(&self.ir, &*defaults(without), how),
+            None => tosaka_passes::optimize_with(source, &*defaults(without), how),
         };
         let optimized = optimized.map_err(|errors| self.source.error(errors))?;
         Ok((Self::new(self.source.clone(), optimized.program, self.warnings().to_vec()), optimized.report))

@@ -8,11 +8,13 @@ use super::dialect::Dialect;
 use crate::infer::{PartialType, check_op};
 use crate::limits::{MAX_NESTING, MAX_OPS, VALUES_PER_OP};
 use crate::module::{Block, Operation, ValueId, Values};
-use crate::op::storage::partial_of;
+use crate::op::storage::{is_unsigned_nibble, stored_partial_of};
 use crate::op::{Category, Constant, Refusal, read_constant, read_op};
 use crate::verify::symbols::{Function, Symbols, blocks, children};
 use crate::verify::{Variables, canonical};
-use crate::{Diagnostic, Graph, Location, Op, OpKind, Port, Quantization, TensorType, Value};
+use crate::{
+    Diagnostic, Graph, Location, Number, Op, OpKind, Port, Quantization, Scalar, Tensor, TensorType, Value,
+};
 
 /// What a module's value has become.
 #[derive(Clone, Copy)]
@@ -260,9 +262,12 @@ impl<'a> Importer<'a> {
         let ([value], [result]) = (&target.values(self, operands)?[..], &operation.results[..]) else {
             return Err("expected one operand and one result".to_owned().into());
         };
-        let (input, declared) = (target.graph.ty(*value).clone(), partial_of(self.values.ty(*result))?);
+        let (input, declared) =
+            (target.graph.ty(*value).clone(), stored_partial_of(self.values.ty(*result))?);
+        let bits =
+            |id, element: Scalar| if is_unsigned_nibble(self.element(id)) { 4 } else { element.bits() };
         let changes_sign = input.element.is_unsigned() != declared.element.is_unsigned()
-            && input.element.bits() == declared.element.bits()
+            && bits(operation.operands[0], input.element) == bits(*result, declared.element)
             && !input.element.is_float()
             && !declared.element.is_float();
         let output = if changes_sign { input.with_element(declared.element) } else { input };
@@ -270,7 +275,14 @@ impl<'a> Importer<'a> {
         if !changes_sign {
             return Ok(operands.to_vec());
         }
-        Ok(vec![Binding::Value(target.graph.add(Op::Cast, &[*value], output, operation.location))])
+        let (graph, location, mut value) = (&mut target.graph, operation.location, *value);
+        if is_unsigned_nibble(self.element(*result)) {
+            let bytes = output.with_element(Scalar::I8);
+            let wide = graph.add(Op::Cast, &[value], bytes.clone(), location);
+            let mask = graph.add_constant(Tensor::splat(bytes.clone(), Number::Int(0xf)), location);
+            value = graph.add(Op::BitwiseAnd, &[wide, mask], bytes, location);
+        }
+        Ok(vec![Binding::Value(graph.add(Op::Cast, &[value], output, location))])
     }
 
     pub fn stop(&mut self, operation: &Operation, stop: Stop) {

@@ -3,7 +3,7 @@
 use super::ImportOptions;
 use crate::infer::PartialType;
 use crate::module::{Attribute, Module, Operation, Type};
-use crate::op::storage::partial_of;
+use crate::op::storage::stored_partial_of;
 use crate::op::{Refusal, text_of};
 use crate::verify::symbols::{Function, Symbols, children};
 use crate::{Diagnostic, Location, Port, Severity, TensorType};
@@ -119,7 +119,7 @@ fn static_input(
     options: &ImportOptions,
     assumed_batch: &mut bool,
 ) -> Result<TensorType, Refusal> {
-    let declared = partial_of(ty)?;
+    let declared = stored_partial_of(ty)?;
     let mut known = declared.clone();
     if let Some(Some(shape)) = options.input_shapes.get(index) {
         let given = PartialType::from(&TensorType::new(shape, declared.element));

@@ -1,6 +1,7 @@
 //! From a verified module to the program of its entry function.
 
 mod arguments;
+mod blocks;
 mod body;
 mod dialect;
 mod entry;

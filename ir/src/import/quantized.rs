@@ -4,7 +4,7 @@ use super::body::{Binding, Importer, Stop, Target};
 use crate::infer::PartialType;
 use crate::limits::MAX_CHANNELS;
 use crate::module::{Attribute, Operation, Type, ValueId};
-use crate::op::storage::{encoding_of, partial_of, scalar_of, tensor_of};
+use crate::op::storage::{encoding_of, partial_of, scalar_of, stored_partial_of, tensor_of};
 use crate::op::{Category, Encoding, Quantize, Refusal, Rounding, Tile};
 use crate::verify::symbols::blocks;
 use crate::{Graph, Interval, Location, Number, Op, OpKind, Scalar, TensorType, Value, check_node};
@@ -56,6 +56,12 @@ impl<'a> Importer<'a> {
                 check_scale_count(encoding.as_ref(), &types[index])?;
             }
             reals.push(match encoding {
+                // Convolutions take their weights in 4 bits.
+                Some(encoding)
+                    if (kind.category(), index) == (Category::Contraction, 1) && kind != OpKind::Matmul =>
+                {
+                    target.convert(Op::Dequantize(encoding.clone()), operand, REAL, location)?
+                }
                 Some(encoding) => target.dequantize(operand, encoding.clone(), REAL, location)?,
                 None if element.is_float() || is_selector => operand,
                 None => return Err(unscaled(&format!("operand {index}"), element)),
@@ -83,14 +89,18 @@ impl<'a> Importer<'a> {
         operands: &[Binding],
     ) -> Result<Vec<Binding>, Stop> {
         let (mut value, location) = (target.values(self, operands)?[0], operation.location);
-        let declared = partial_of(self.values.ty(operation.results[0]))?;
-        if let Some(encoding) = encoding_of(self.element(operation.operands[0])) {
-            let element = if declared.element.is_float() { declared.element } else { REAL };
-            value = target.dequantize(value, encoding, element, location)?;
-        }
-        if let Some(encoding) = encoding_of(self.element(operation.results[0])) {
-            value = target.quantize(value, encoding, declared.element, location)?;
-        }
+        let declared = stored_partial_of(self.values.ty(operation.results[0]))?;
+        let real = if declared.element.is_float() { declared.element } else { REAL };
+        value = target.with_encoding(
+            value,
+            self.element(operation.operands[0]),
+            location,
+            |target, x, from| target.dequantize(x, from, real, location),
+        )?;
+        value =
+            target.with_encoding(value, self.element(operation.results[0]), location, |target, x, to| {
+                target.quantize(x, to, declared.element, location)
+            })?;
         declared.expect_compatible("the result", "the operand", &target.graph.ty(value).into())?;
         Ok(vec![Binding::Value(value)])
     }
@@ -159,7 +169,7 @@ impl<'a> Importer<'a> {
         Ok(rounded)
     }
 
-    fn element(&self, value: ValueId) -> &'a Type {
+    pub(super) fn element(&self, value: ValueId) -> &'a Type {
         let ty = self.values.ty(value);
         ty.as_tensor().map_or(ty, |tensor| &tensor.element)
     }
@@ -173,16 +183,27 @@ impl Target {
         storage: Scalar,
         at: Location,
     ) -> Result<Value, Stop> {
-        self.convert(Op::Quantize(Quantize { encoding, rounding: Rounding::default() }), x, storage, at)
+        let quantize = Op::Quantize(Quantize { encoding, rounding: Rounding::default() });
+        if storage != Scalar::I4 || self.graph.constant(x).is_some() {
+            return self.convert(quantize, x, storage, at);
+        }
+        // No op computes on 4 bits, so they are bytes in a narrow range until they are stored.
+        let bytes = self.convert(quantize, x, Scalar::I8, at)?;
+        self.convert(Op::Cast, bytes, storage, at)
     }
 
     fn dequantize(
         &mut self,
-        x: Value,
+        mut x: Value,
         encoding: Encoding,
         real: Scalar,
         at: Location,
     ) -> Result<Value, Stop> {
+        let is_known =
+            self.graph.producer(x).is_some_and(|node| matches!(node.op, Op::Const(_) | Op::Quantize(_)));
+        if self.graph.ty(x).element == Scalar::I4 && !is_known {
+            x = self.convert(Op::Cast, x, Scalar::I8, at)?;
+        }
         self.convert(Op::Dequantize(encoding), x, real, at)
     }
 

@@ -18,28 +18,24 @@ use Slot::{Is, T};
 
 const ALL: &[Scalar] = &[Bool, I4, I8, I16, I32, I48, I64, U8, U16, F16, F32, F64];
 const FLOATS: &[Scalar] = &[F16, F32, F64];
-const INTEGERS: &[Scalar] = &[I8, I16, I32];
-const NUMBERS: &[Scalar] = &[I8, I16, I32, F16, F32, F64];
-const ORDERED: &[Scalar] = &[I8, I16, I32, I64, F16, F32, F64];
+const INTEGERS: &[Scalar] = &[I8, I16, I32, I64];
+const NUMBERS: &[Scalar] = &[I8, I16, I32, I64, F16, F32, F64];
 const POOLED: &[Scalar] = &[I8, I16, F16, F32, F64];
-const CASTABLE: &[Scalar] = &[Bool, I8, I16, I32, I48, I64, U8, U16, F16, F32, F64];
 const STORAGE: &[Scalar] = &[I4, I8, I16, I32, I48, I64, U8, U16];
 
 pub(crate) const ANY: &[Signature] = &[Signature(&[Is(ALL)], Is(ALL))];
 pub(crate) const SAME: &[Signature] = &[Signature(&[T(ALL)], T(ALL))];
 pub(crate) const ARITHMETIC: &[Signature] = &[Signature(&[T(NUMBERS)], T(NUMBERS))];
 pub(crate) const INTEGER: &[Signature] = &[Signature(&[T(INTEGERS)], T(INTEGERS))];
-pub(crate) const INT32: &[Signature] = &[Signature(&[Is(&[I32])], Is(&[I32]))];
+pub(crate) const WIDE_INTEGER: &[Signature] = &[Signature(&[T(&[I32, I64])], T(&[I32, I64]))];
 pub(crate) const FLOAT: &[Signature] = &[Signature(&[T(FLOATS)], T(FLOATS))];
 pub(crate) const LOGICAL: &[Signature] = &[Signature(&[Is(&[Bool])], Is(&[Bool]))];
 pub(crate) const POOL: &[Signature] = &[Signature(&[T(POOLED)], T(POOLED))];
-pub(crate) const EXTREMUM: &[Signature] = &[Signature(&[T(ORDERED)], T(ORDERED))];
-pub(crate) const COMPARISON: &[Signature] = &[Signature(&[T(ORDERED)], Is(&[Bool]))];
+pub(crate) const COMPARISON: &[Signature] = &[Signature(&[T(NUMBERS)], Is(&[Bool]))];
 pub(crate) const ARGMAX: &[Signature] = &[Signature(&[T(NUMBERS)], Is(&[I32]))];
 pub(crate) const SELECT: &[Signature] = &[Signature(&[Is(&[Bool]), T(ALL)], T(ALL))];
 pub(crate) const GATHER: &[Signature] = &[Signature(&[T(ALL), Is(&[I32])], T(ALL))];
 pub(crate) const SCATTER: &[Signature] = &[Signature(&[T(ALL), Is(&[I32]), T(ALL)], T(ALL))];
-pub(crate) const CAST: &[Signature] = &[Signature(&[Is(CASTABLE)], Is(CASTABLE))];
 pub(crate) const QUANTIZE: &[Signature] = &[Signature(&[Is(FLOATS)], Is(STORAGE))];
 pub(crate) const DEQUANTIZE: &[Signature] = &[Signature(&[Is(STORAGE)], Is(FLOATS))];
 pub(crate) const RESCALE: &[Signature] =

@@ -48,7 +48,8 @@ pub(crate) fn clamp(&Clamp { min_val, max_val, .. }: &Clamp, _: &Operands, eleme
             _ => return Err(format!("{name} must be a number of type {element}, found {bound}")),
         }
     }
-    if max_val.to_f64() < min_val.to_f64() {
+    // A float cannot tell all 64-bit integers apart.
+    if max_val.to_f64() < min_val.to_f64() || (!element.is_float() && max_val.to_i64() < min_val.to_i64()) {
         return Err(format!("max_val must be at least min_val {min_val}, found {max_val}"));
     }
     Ok(())

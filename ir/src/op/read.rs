@@ -2,7 +2,7 @@
 
 use super::codec::{Constant, Reader, Refusal, Site};
 use super::quantized::lacks_rescales;
-use super::storage::{indices_of, partial_of, scalar_of, tensor_of};
+use super::storage::{indices_of, partial_of, scalar_of, stored_partial_of, tensor_of};
 use super::{Op, OpKind};
 use crate::infer::{PartialType, check_operand_count};
 use crate::limits::MIN_SHIFT;
@@ -73,7 +73,8 @@ fn read_op_by_position(
 
     let operands = &operation.operands[..operation.operands.len() - constant_count];
     let types = |ids: &[ValueId]| ids.iter().map(|&id| values.ty(id)).collect::<Vec<_>>();
-    let partials = |types: &[&Type]| types.iter().map(|ty| partial_of(ty)).collect::<Result<Vec<_>, _>>();
+    let partial = if kind == OpKind::Const { stored_partial_of } else { partial_of };
+    let partials = |types: &[&Type]| types.iter().map(|ty| partial(ty)).collect::<Result<Vec<_>, _>>();
     let (operand_types, result_types) = (types(operands), types(&operation.results));
     let (operands, results) = (partials(&operand_types)?, partials(&result_types)?);
 
@@ -106,7 +107,7 @@ pub(crate) fn read_constant(operation: &Operation, values: &Values) -> Result<Co
     if ty.as_tensor().and_then(|tensor| tensor.shape.as_ref()).is_some_and(|shape| shape.contains(&Some(0))) {
         return Err(Refusal::Unsupported(format!("empty tensors are not supported, found {ty}")));
     }
-    let declared = partial_of(ty)?;
+    let declared = stored_partial_of(ty)?;
     let tensor = attribute(operation, "value", |value| tensor_of(value, Some(declared.element)))?;
     declared.expect_compatible("the result", "its value", &tensor.ty().into())?;
     Ok(Constant::Tensor(tensor))

@@ -18,7 +18,14 @@ pub(crate) fn scalar_of(element: &Type) -> Result<Scalar, Refusal> {
         Type::Float(FloatType::F64) => Some(Scalar::F64),
         _ => None,
     };
-    scalar.ok_or_else(|| Refusal::Unsupported(format!("the element type {element} is not supported")))
+    scalar.ok_or_else(|| {
+        let how = if cast_only_storage(element).is_some() {
+            "only supported in constants and the quant dialect's casts"
+        } else {
+            "not supported"
+        };
+        Refusal::Unsupported(format!("the element type {element} is {how}"))
+    })
 }
 
 fn integer(bits: u32, signed: bool) -> Option<Scalar> {
@@ -58,9 +65,35 @@ pub(crate) fn encoding_of(element: &Type) -> Option<Encoding> {
 
 /// What is known of a tensor type, which is within the limits.
 pub(crate) fn partial_of(ty: &Type) -> Result<PartialType, Refusal> {
+    partial_with(ty, scalar_of)
+}
+
+/// As [`partial_of`], with the types that can be cast, passed and constant, but that no op computes on.
+pub(crate) fn stored_partial_of(ty: &Type) -> Result<PartialType, Refusal> {
+    partial_with(ty, |element| cast_only_storage(element).map_or_else(|| scalar_of(element), Ok))
+}
+
+fn cast_only_storage(element: &Type) -> Option<Scalar> {
+    match element {
+        _ if is_unsigned_nibble(element) => Some(Scalar::U8),
+        Type::Quant(quant) if matches!(quant.kind, QuantKind::SubChannel(_)) => {
+            integer(quant.bits, quant.signed)
+        }
+        _ => None,
+    }
+}
+
+/// Whether this is a quantized type with `u4` storage, which a program holds as `ui8`.
+pub(crate) fn is_unsigned_nibble(element: &Type) -> bool {
+    let Type::Quant(quant) = element else { return false };
+    (quant.bits, quant.signed) == (4, false)
+        && matches!(quant.kind, QuantKind::Uniform(_) | QuantKind::SubChannel(_))
+}
+
+fn partial_with(ty: &Type, scalar: fn(&Type) -> Result<Scalar, Refusal>) -> Result<PartialType, Refusal> {
     let tensor = ty.as_tensor().ok_or_else(|| format!("expected a tensor, found {ty}"))?;
     let partial =
-        PartialType { shape: tensor.shape.as_deref().map(Into::into), element: scalar_of(&tensor.element)? };
+        PartialType { shape: tensor.shape.as_deref().map(Into::into), element: scalar(&tensor.element)? };
     partial.check_limits()?;
     Ok(partial)
 }
@@ -82,13 +115,17 @@ pub fn tensor_type(ty: &TensorType) -> Type {
 /// A dense attribute's elements. They take the signedness of `wanted`, since quantized constants are signless.
 pub(crate) fn tensor_of(attribute: &Attribute, wanted: Option<Scalar>) -> Result<Tensor, Refusal> {
     let dense = as_dense(attribute)?;
-    let partial = partial_of(&dense.ty)?;
+    let partial = stored_partial_of(&dense.ty)?;
     let mut ty = partial.to_static().ok_or_else(|| format!("must have a static shape, found {partial}"))?;
     if let Some(wanted) = wanted.filter(|&wanted| signless(wanted) == signless(ty.element)) {
         ty.element = wanted;
     }
     if ![ty.element.bytes(), ty.bytes()].contains(&dense.bytes.len()) {
         return Err(format!("has {} bytes, but {ty} takes {}", dense.bytes.len(), ty.bytes()).into());
+    }
+    if (ty.element, wanted) == (Scalar::I4, Some(Scalar::U8)) {
+        let nibbles: Vec<u8> = dense.bytes.iter().map(|byte| byte & 0xf).collect();
+        return Ok(Tensor::from_bytes(ty.with_element(Scalar::U8), nibbles));
     }
     Ok(Tensor::from_bytes(ty, dense.bytes.clone()))
 }

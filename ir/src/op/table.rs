@@ -63,13 +63,13 @@ ops! {
     /// The bits set in exactly one.
     BitwiseXor "tosa.bitwise_xor" (input1, input2) [Elementwise] => INTEGER, shape::broadcast;
     /// Converts to the result's type: integers wrap, floats round to even and saturate.
-    Cast "tosa.cast" (input) [Elementwise] => CAST, shape::broadcast;
+    Cast "tosa.cast" (input) [Elementwise] => ANY, shape::broadcast;
     /// Rounds up.
     Ceil "tosa.ceil" (input1) [Elementwise] => FLOAT, shape::broadcast;
     /// Limits to `min_val..=max_val`.
     Clamp(Clamp) "tosa.clamp" (input) [Elementwise] => ARITHMETIC, shape::broadcast, values::clamp;
     /// Counts leading zero bits.
-    Clz "tosa.clz" (input1) [Elementwise] => INT32, shape::broadcast;
+    Clz "tosa.clz" (input1) [Elementwise] => WIDE_INTEGER, shape::broadcast;
     /// The cosine.
     Cos "tosa.cos" (input1) [Elementwise] => FLOAT, shape::broadcast;
     /// Whether the two are equal.
@@ -85,7 +85,7 @@ ops! {
     /// Whether the first is greater or equal.
     GreaterEqual "tosa.greater_equal" (input1, input2) [Elementwise] => COMPARISON, shape::broadcast;
     /// The quotient, rounded towards zero.
-    IntDiv "tosa.intdiv" (input1, input2) [Elementwise] => INT32, shape::broadcast;
+    IntDiv "tosa.intdiv" (input1, input2) [Elementwise] => WIDE_INTEGER, shape::broadcast;
     /// The natural logarithm.
     Log "tosa.log" (input1) [Elementwise] => FLOAT, shape::broadcast;
     /// Whether both are true.
@@ -101,9 +101,9 @@ ops! {
     /// Whether exactly one is true.
     LogicalXor "tosa.logical_xor" (input1, input2) [Elementwise] => LOGICAL, shape::broadcast;
     /// The greater.
-    Maximum(Extremum) "tosa.maximum" (input1, input2) [Elementwise] => EXTREMUM, shape::broadcast;
+    Maximum(Extremum) "tosa.maximum" (input1, input2) [Elementwise] => ARITHMETIC, shape::broadcast;
     /// The lesser.
-    Minimum(Extremum) "tosa.minimum" (input1, input2) [Elementwise] => EXTREMUM, shape::broadcast;
+    Minimum(Extremum) "tosa.minimum" (input1, input2) [Elementwise] => ARITHMETIC, shape::broadcast;
     /// The product, for `i32` shifted right with rounding.
     Mul(Mul) "tosa.mul" (input1, input2) [Elementwise] => MUL, shape::broadcast, values::mul;
     /// The negation, between zero points.

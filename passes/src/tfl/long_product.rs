@@ -22,7 +22,7 @@ const DECIDING: usize = 4;
 const NEGLIGIBLE: f64 = 1.0 / (1u64 << 49) as f64;
 
 impl Writer<'_, '_, '_> {
-    /// `sums` of `[rows, channels]` times a factor, or one for each channel, with halves away from zero.
+    /// `sums` times a factor, or one for each index of the last axis, with halves away from zero.
     pub fn round_long_product(&mut self, sums: Value, factors: &[f64]) -> Result<Value> {
         let sum = self.digits(sums)?;
         let sign = self.floor_shift(sum[sum.len() - 1], 31)?;
@@ -74,7 +74,7 @@ impl Writer<'_, '_, '_> {
 
     /// From the lowest. Only the highest has a sign.
     fn digits(&mut self, sums: Value) -> Result<Vec<Value>> {
-        let low = self.cast(sums, Scalar::I32)?;
+        let low = self.narrow_sums(sums)?;
         let second = self.floor_shift(low, DIGIT_BITS)?;
         let mut digits = vec![low, second];
         if self.ty(sums).element == Scalar::I48 {

@@ -17,6 +17,7 @@ mod operators;
 mod quantized;
 mod read;
 mod sigmoid;
+mod standard_state;
 mod state;
 mod sums;
 mod tables;
@@ -25,6 +26,7 @@ mod unsupported;
 use std::cell::RefCell;
 
 pub use operators::{Operator, operators};
+pub use standard_state::with_standard_state;
 use state::Declarations;
 use tosaka_ir::module::Operation;
 use tosaka_ir::op::Encoding;

@@ -23,7 +23,7 @@ struct Fit {
 }
 
 impl Writer<'_, '_, '_> {
-    /// `sums` of `[rows, channels]` times a factor, or one for each channel, as `to` within the real `bounds`.
+    /// [`Self::dense_sums`] times a factor, or one for each channel, as `to` within the real `bounds`.
     pub fn store_nearest(
         &mut self,
         sums: Value,

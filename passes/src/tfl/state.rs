@@ -9,6 +9,9 @@ use tosaka_ir::{Imported, Op, OpBuilder, Tensor, TensorType, Value, Variable};
 
 use super::{Result, Writer};
 
+/// How the name of each of these variables starts.
+pub(super) const PREFIX: &str = "tfl_";
+
 /// What the ops of a module have declared so far.
 #[derive(Default)]
 pub(super) struct Declarations {
@@ -78,7 +81,7 @@ impl Writer<'_, '_, '_> {
     }
 
     fn declare_state(&mut self, initial: Tensor) -> String {
-        let name = format!("tfl_state_{}", self.site.variables().len());
+        let name = format!("{PREFIX}state_{}", self.site.variables().len());
         self.declare(&name, initial.ty().clone(), Some(initial));
         name
     }

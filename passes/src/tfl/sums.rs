@@ -55,6 +55,7 @@ impl Writer<'_, '_, '_> {
 
     /// `x` of `[rows, depth]` by `weights` of `[units, depth]`, plus `bias`, as `[rows, units]`.
     /// The sums of 8-bit inputs are `i32`, and those of 16-bit ones `i48`: see [`Self::narrow_sums`].
+    /// TOSA cannot reshape those, so they stay `[rows, 1, 1, units]`.
     pub fn dense_sums(&mut self, x: Term, weights: Term, bias: Option<Value>) -> Result<Value> {
         let (&[rows, depth], &[units, width]) =
             (&self.ty(x.value).shape[..], &self.ty(weights.value).shape[..])
@@ -78,7 +79,7 @@ impl Writer<'_, '_, '_> {
             acc_type,
         };
         let sums = self.op(Op::Conv2d(conv), &[pixels, kernel, bias], acc_type)?;
-        self.reshape(sums, &[rows, units])
+        if acc_type == Scalar::I48 { Ok(sums) } else { self.reshape(sums, &[rows, units]) }
     }
 
     /// `[n, h, c]` by `[n, c, w]`.
@@ -107,7 +108,7 @@ impl Writer<'_, '_, '_> {
         })
     }
 
-    /// The sums of a kernel that keeps them in 32 bits.
+    /// The low 32 bits of sums, which is all that some kernels keep. TOSA has no cast from `i48`.
     pub fn narrow_sums(&mut self, sums: Value) -> Result<Value> {
         if self.ty(sums).element != Scalar::I48 {
             return Ok(sums);

@@ -234,8 +234,9 @@ impl Formula {
     /// A binary search, since few instruction sets count in vectors.
     fn count_leading_zeros(&mut self, a: Id) -> Id {
         let zero = self.like(a, 0);
-        let (mut rest, mut count) = (a, self.like(a, 32));
-        for width in [16, 8, 4, 2, 1] {
+        let bits = i64::from(self.lane(a).bits());
+        let (mut rest, mut count) = (a, self.like(a, bits));
+        for width in [32, 16, 8, 4, 2, 1].into_iter().filter(|&width| width < bits) {
             let (high, fewer) = (self.with(UnsignedShr, rest, width), self.with(Sub, count, width));
             rest = self.choose(Equal, [high, zero], rest, high);
             count = self.choose(Equal, [high, zero], count, fewer);

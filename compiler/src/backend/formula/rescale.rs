@@ -103,6 +103,12 @@ impl Formula {
     }
 
     fn scale(&mut self, mut scaling: Scaling) -> Id {
+        let is_unit = |scale: &Scale| scale.shift <= 14 && scale.multiplier == 1 << scale.shift;
+        if self.lane(scaling.value) == Scalar::I64 && scaling.scales.iter().all(is_unit) {
+            // This is how TOSA spells a cast from `i48`.
+            let narrowed = self.convert(scaling.value, Scalar::I32);
+            return self.with(Add, narrowed, scaling.offset);
+        }
         let range = self.range(scaling.value);
         if range.fits(Scalar::I32) && scaling.scales.iter().all(|scale| (2..=62).contains(&scale.shift)) {
             scaling.value = self.convert(scaling.value, Scalar::I32);

@@ -8,6 +8,7 @@ use tosaka_ir::{
 };
 
 use super::{Operator, operator};
+use crate::tfl::state::PREFIX;
 use crate::tfl::{Result, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[
@@ -36,7 +37,7 @@ fn variable(g: &mut Writer) -> Result<String> {
     let handle = g.site.operand(0)?.and_then(|handle| g.site.graph().constant(handle));
     let handle = handle.filter(|handle| *handle.ty() == TensorType::new(&[], Scalar::I32));
     let index = handle.and_then(|handle| handle.ints().next());
-    Ok(format!("tfl_resource_{}", index.ok_or("the handle must come straight from a tfl.var_handle")?))
+    Ok(format!("{PREFIX}resource_{}", index.ok_or("the handle must come straight from a tfl.var_handle")?))
 }
 
 fn assign(g: &mut Writer) -> Result<Vec<Value>> {

@@ -96,11 +96,9 @@ impl<'l> Integer<'l> {
         }
         let unit = Rescale::by(0, 0, if is_wide { RoundingMode::Single } else { RoundingMode::Double });
         let (multiplier, shift) = (multiplier.into(), shift.into());
-        g.op(
-            Op::Rescale(Rescale { multiplier, shift, per_channel: true, scale32: !is_wide, ..unit }),
-            &[sums],
-            to,
-        )
+        let rescale = Rescale { multiplier, shift, per_channel: true, scale32: !is_wide, ..unit };
+        let scaled = g.op(Op::Rescale(rescale), &[sums], to)?;
+        g.reshape(scaled, &[g.ty(sums).shape[0], self.lstm.gates.len() * self.lstm.cells])
     }
 
     /// `x` has `bits` fraction bits.
