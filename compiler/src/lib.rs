@@ -59,6 +59,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use files::scratch::ScratchFolder;
 #[doc(hidden)]
 pub use lit::{Chunk, Unexpected};
+pub use model::conformance::ConformanceOptions;
 pub use model::optimize::Optimized;
 pub use model::pass::Pass;
 pub use model::{Model, ProgramOptions, Rounding, Syntax};

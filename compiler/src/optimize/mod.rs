@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use tosaka_ir::{self as ir, OpKind};
-use tosaka_passes::{CostModel, CostTable, ExternalRule, Options, Report, external};
+use tosaka_passes::{CostModel, CostTable, ExternalRule, Options, Report, external, tfl};
 
 use crate::backend::TargetCosts;
 use crate::large_stack::on_large_stack;
@@ -66,7 +66,9 @@ impl Program {
             rules,
             explain,
         };
-        let optimized = tosaka_passes::optimize_with(&self.ir, &*costs, how);
+        // The targets have variables of every type, and are faster with them.
+        let standard = options.target.is_none().then(|| tfl::with_standard_state(&self.ir)).flatten();
+        let optimized = tosaka_passes::optimize_with(standard.as_ref().unwrap_or(&self.ir), &*costs, how);
         failure.take().map_or(Ok(()), Err)?;
         let optimized = optimized.map_err(|errors| self.source.error(errors))?;
         Ok((Self::new(self.source.clone(), optimized.program, self.warnings().to_vec()), optimized.report))
