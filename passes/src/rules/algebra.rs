@@ -90,7 +90,7 @@ pub(super) const EXTREMUM_TO_CLAMP: Rule = rule! {
 };
 
 /// The right operand with which an op gives its left one, and whether it does so from the left too.
-fn neutral_element(Step { op, result }: &Step) -> Option<(Number, bool)> {
+pub(crate) fn neutral_element(Step { op, result }: &Step) -> Option<(Number, bool)> {
     let number = |value| Number::of(result.element, value);
     Some(match op {
         Op::Add | Op::BitwiseOr | Op::BitwiseXor | Op::LogicalOr | Op::LogicalXor => (number(0), true),
@@ -136,7 +136,7 @@ fn negated_twice(g: &mut Builder, inner: Negate, outer: Negate, x: Value) -> Opt
     g.clamp(x, (reached.get(0).to_i64(), reached.get(1).to_i64()))
 }
 
-fn is_one_cast(from: Scalar, middle: Scalar, to: Scalar) -> bool {
+pub(crate) fn is_one_cast(from: Scalar, middle: Scalar, to: Scalar) -> bool {
     use Scalar::{Bool, F16, F32, F64, I8, I16, I32, I48, I64};
     let holds = |wide: Scalar, narrow: Scalar| match narrow {
         Bool => true,

@@ -33,7 +33,7 @@ macro_rules! rule {
     };
 }
 
-mod algebra;
+pub(crate) mod algebra;
 mod chains;
 mod depthwise;
 mod dilation;
@@ -47,7 +47,7 @@ mod layer;
 mod layout;
 mod matmul;
 mod narrow;
-mod no_ops;
+pub(crate) mod no_ops;
 mod pad;
 mod phases;
 mod rearrange;

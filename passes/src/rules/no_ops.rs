@@ -59,7 +59,7 @@ pub(super) const RULES: &[Rule] = &[
     },
 ];
 
-fn keeps_every_value(clamp: &Clamp, element: Scalar) -> bool {
+pub(crate) fn keeps_every_value(clamp: &Clamp, element: Scalar) -> bool {
     if element.is_float() {
         let bounds = (clamp.min_val.to_f64(), clamp.max_val.to_f64());
         bounds == (f64::NEG_INFINITY, f64::INFINITY) && clamp.nan_mode == NanMode::Propagate
