@@ -9,6 +9,7 @@ mod rules;
 mod tests;
 pub mod tfl;
 
+pub use module::options::Settings;
 pub use module::upgrade::upgrade;
 pub use module::{MODULE_PASSES, ModulePass, quant};
 pub use optimize::cost::{Applied, CostModel, CostTable, Operand, Step};

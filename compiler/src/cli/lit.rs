@@ -88,7 +88,12 @@ impl From<Verify> for Unexpected {
 
 /// `RUN:` lines often write these flags with one dash, as LLVM's tools allow.
 pub fn with_two_dashes(argument: OsString) -> OsString {
-    const FLAGS: [&str; 3] = ["-split-input-file", "-verify-diagnostics", "-allow-unregistered-dialect"];
+    const FLAGS: [&str; 4] = [
+        "-split-input-file",
+        "-verify-diagnostics",
+        "-allow-unregistered-dialect",
+        "-mlir-elide-elementsattrs-if-larger",
+    ];
     match argument.to_str() {
         Some(text) if text.split('=').next().is_some_and(|flag| FLAGS.contains(&flag)) => {
             format!("-{text}").into()

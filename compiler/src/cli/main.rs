@@ -17,6 +17,7 @@ mod inputs;
 mod json;
 mod lit;
 mod opt;
+mod pass_flags;
 mod progress;
 mod quantize;
 mod report;
@@ -56,6 +57,7 @@ enum Command {
         ("Turn a TFLite model into TOSA text", "opt model.tflite -o model.mlir"),
         ("Do without an op, and say what took its place", "opt model.mlir --without transpose_conv2d --explain"),
         ("Only infer shapes", "opt model.mlir --passes tosa-infer-shapes --batch 4"),
+        ("Name passes as mlir-opt does", "opt model.mlir --inline --canonicalize --cse"),
         ("Draw the graph", "opt model.mlir --emit dot | dot -Tsvg > model.svg"),
     ]))]
     Opt(opt::Arguments),
@@ -112,7 +114,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let words: Vec<OsString> = env::args_os().map(lit::with_two_dashes).collect();
+    let words: Vec<OsString> = pass_flags::as_passes(env::args_os().map(lit::with_two_dashes).collect());
     allocator::ANSWERS_IN_JSON.store(json::is_asked_for(&words), Ordering::Relaxed);
     let outcome = match Command::try_parse_from(&words) {
         Ok(command) => with_progress_and_stack(command),

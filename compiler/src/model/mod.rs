@@ -1,5 +1,6 @@
 //! A model as it was written, and the choices that make a program of it.
 
+mod elide;
 mod legalize;
 pub mod pass;
 pub mod source;

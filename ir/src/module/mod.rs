@@ -2,7 +2,9 @@
 
 mod attribute;
 mod element;
+mod elide;
 mod tflite;
+mod typed;
 mod types;
 
 use std::collections::HashMap;
@@ -12,6 +14,7 @@ pub use attribute::{Attribute, Attributes, Blob, Dense, Resource};
 pub use element::ElementFormat;
 use smallvec::SmallVec;
 pub use tflite::TFLITE_OPERATORS;
+pub use typed::{OpReader, TypedOp};
 pub use types::{
     Dim, FloatType, FunctionType, QuantKind, QuantType, Signedness, SubChannel, TensorType, Type,
 };
@@ -85,6 +88,11 @@ impl Values {
         self.types.len()
     }
 
+    /// Every value so far, whether an op still defines it or not.
+    pub fn ids(&self) -> impl Iterator<Item = ValueId> + use<> {
+        (0..self.types.len() as u32).map(ValueId)
+    }
+
     /// The `loc(...)` of a block argument.
     pub fn origin(&self, value: ValueId) -> Option<&Origin> {
         self.origins.get(&value)
@@ -124,6 +132,17 @@ impl Operation {
             Some(next)
         });
         all.skip(1)
+    }
+
+    /// Visits this op and then its descendants, in the order of the text.
+    pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Operation)) {
+        visit(self);
+        self.blocks_mut().flat_map(|block| &mut block.operations).for_each(|op| op.walk_mut(visit));
+    }
+
+    /// The blocks of all this op's regions.
+    pub fn blocks_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut Block> {
+        self.regions.iter_mut().flat_map(|region| &mut region.blocks)
     }
 
     /// An attribute, whether it was written as a property or not.

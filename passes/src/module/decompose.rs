@@ -9,10 +9,11 @@ use std::sync::Arc;
 use tosaka_ir::module::{
     Attribute, Attributes, Block, FunctionType, Module, Operation, Region, Type, ValueId, Values,
 };
-use tosaka_ir::{Diagnostic, ImportOptions, OpKind, Program, Severity, export, import};
+use tosaka_ir::{Diagnostic, ImportOptions, OpKind, Severity, export, import};
 
 use super::edit::{Editor, edit, with_element};
-use crate::{CostTable, insert_rescales, lacks_rescales, optimize};
+use super::open_batch::{SAMPLE_BATCH, open_batch};
+use crate::{CostTable, Options, insert_rescales, lacks_rescales, optimize_with};
 
 const REMOVED: [OpKind; 2] = [OpKind::TransposeConv2d, OpKind::DepthwiseConv2d];
 
@@ -24,7 +25,7 @@ pub(crate) fn decompose(module: &mut Module) -> Vec<Diagnostic> {
             return editor.push(op);
         }
         match cheapest_form(editor, &op, &mut warnings) {
-            Ok(form) => splice(editor, &op, export(&form)),
+            Ok(form) => splice(editor, &op, form),
             Err(why) => {
                 let warning =
                     Diagnostic::new(Severity::Warning, op.location, format!("{} is left as it is", op.name));
@@ -50,25 +51,40 @@ fn is_wanted(editor: &Editor, op: &Operation) -> bool {
     }
 }
 
-/// A program from the operands that are not constant to the op's result.
-fn cheapest_form(editor: &Editor, op: &Operation, warnings: &mut Vec<Diagnostic>) -> Result<Program, String> {
-    let is_static =
-        |&operand: &ValueId| editor.values.dims(operand).is_some_and(|dims| !dims.contains(&None));
-    if !op.operands.iter().all(is_static) {
+/// A function from the operands that are not constant to the op's result.
+fn cheapest_form(editor: &Editor, op: &Operation, warnings: &mut Vec<Diagnostic>) -> Result<Module, String> {
+    // The first extent of the first operand is the batch.
+    let is_known = |(index, &operand): (usize, &ValueId)| {
+        let dims = editor.values.dims(operand);
+        dims.is_some_and(|dims| dims.iter().skip(usize::from(index == 0)).all(Option::is_some))
+    };
+    if !op.operands.iter().enumerate().all(is_known) {
         return Err(
-            "its operands need known shapes: run tosa-infer-shapes first, with --batch or --input-shape"
+            "its operands need known shapes, apart from the batch: run tosa-infer-shapes first, with \
+            --input-shape"
                 .into(),
         );
     }
+    let has_open_batch = matches!(editor.values.dims(op.operands[0]), Some([None, ..]));
     let first =
         |errors: Vec<Diagnostic>| errors.into_iter().next().map(|error| error.message).unwrap_or_default();
-    let (mut program, _) = import(&outline(editor, op), &ImportOptions::default()).map_err(first)?;
+    let options = ImportOptions { batch: has_open_batch.then_some(SAMPLE_BATCH), ..Default::default() };
+    let (mut program, _) = import(&outline(editor, op), &options).map_err(first)?;
     if lacks_rescales(&program) {
         let (lowered, more) = insert_rescales(&program).map_err(first)?;
         program = lowered.program;
         warnings.extend(more);
     }
-    Ok(optimize(&program, &CostTable::default().without(REMOVED)).map_err(first)?.program)
+    // The cheapest form may mix the samples of a batch where a plain lowering does not.
+    for lowering_only in [false, true] {
+        let (costs, options) =
+            (CostTable::default().without(REMOVED), Options { lowering_only, explain: false });
+        let mut form = export(&optimize_with(&program, &costs, options).map_err(first)?.program);
+        if !has_open_batch || open_batch(&mut form) {
+            return Ok(form);
+        }
+    }
+    Err("no form of it holds for every batch: give one with --batch, and run tosa-infer-shapes first".into())
 }
 
 /// A module with one function, which holds `op` and its constants.
@@ -88,8 +104,13 @@ fn outline(editor: &Editor, op: &Operation) -> Module {
             }
         }
     }
-    signature.results = op.results.iter().map(|&result| editor.values.ty(result).clone()).collect();
-    alone.results = signature.results.iter().map(|ty| values.add(ty.clone())).collect();
+    let result = values.add(editor.values.ty(op.results[0]).clone());
+    // The result may state a batch that the input leaves open.
+    if let (Some([batch, ..]), Some([_, rest @ ..])) = (values.dims(alone.operands[0]), values.dims(result)) {
+        values.set_shape(result, Some([&[*batch], rest].concat()));
+    }
+    signature.results = vec![values.ty(result).clone()];
+    alone.results = [result].into();
     let terminator =
         Operation { name: "func.return".into(), operands: alone.results[..].into(), ..Default::default() };
     body.operations.extend([alone, terminator]);

@@ -3,6 +3,7 @@
 mod constants;
 mod fake_quant;
 mod formulas;
+mod normalize;
 mod signatures;
 mod unsigned;
 
@@ -10,6 +11,7 @@ use tosaka_ir::module::Operation;
 
 pub(crate) use constants::convert_constants;
 pub use fake_quant::convert_fake_quants;
+pub(crate) use normalize::normalize_types;
 pub(crate) use signatures::strip_signatures;
 pub(crate) use unsigned::convert_unsigned;
 
