@@ -13,6 +13,7 @@ pub mod quant;
 mod retype;
 mod signless;
 mod substitution;
+mod target;
 pub(crate) mod upgrade;
 
 use tosaka_ir::module::Module;
@@ -146,6 +147,18 @@ pub const MODULE_PASSES: &[ModulePass] = &[
         description: "Replaces calls by their functions' ops, removes unused private functions, and canonicalizes",
         options: inline::OPTIONS,
         run: |module, settings| if_sound(module, |module| inline::inline(module, settings)),
+    },
+    ModulePass {
+        name: "tosa-attach-target",
+        description: "States a target's profiles, extensions and level in the module's tosa.target_env",
+        options: target::ATTACH_OPTIONS,
+        run: target::attach,
+    },
+    ModulePass {
+        name: "tosa-validate",
+        description: "Checks every op against the module's target, and changes nothing",
+        options: target::VALIDATE_OPTIONS,
+        run: |module, settings| if_sound(module, |module| target::validate(module, settings)),
     },
 ];
 

@@ -1,4 +1,9 @@
-//! The named passes on quantized types and convolutions: against values worked out by hand, or run before and after.
+//! The named passes: against values worked out by hand, or run before and after.
+
+mod canonicalize;
+mod structure;
+mod target;
+mod types;
 
 use support::{check_same, input_sets};
 use tosaka::{Diagnostic, Model, Program, ProgramOptions, Syntax};
@@ -21,6 +26,8 @@ fn after(passes: &str, text: &str) -> String {
 fn program(text: &str, function: &str) -> Program {
     let mut options = ProgramOptions::default();
     options.function = Some(function.into());
+    // An open batch is run at a size that no op can broadcast, and that the decompositions do not try.
+    options.batch = text.contains("tensor<?x").then_some(3);
     let program = Model::load("model.mlir", text).and_then(|model| model.program(&options));
     program.unwrap_or_else(|error| panic!("{error}"))
 }
@@ -265,18 +272,49 @@ mod decompositions {
     }
 
     #[test]
-    fn unknown_shapes_are_a_warning_until_they_are_inferred() {
-        let before = upsampling("main", "?x3x3x1xi8", "?x6x7x1xi32");
+    fn an_open_batch_stays_open() {
+        let depthwise = r#"func.func @main(%x: tensor<?x3x3x2xi8>, %w: tensor<1x1x2x3xi8>) -> tensor<?x4x3x6xi32> {
+              %b = "tosa.const"() {value = dense<[1, 2, 3, 4, 5, 6]> : tensor<6xi32>} : () -> tensor<6xi32>
+              %0 = "tosa.depthwise_conv2d"(%x, %w, %b) {dilation = [1, 1], pad = [1, 0, 0, 0], stride = [1, 1],
+                quantization_info = #tosa.conv_quant<input_zp = 7, weight_zp = -128>}
+                : (tensor<?x3x3x2xi8>, tensor<1x1x2x3xi8>, tensor<6xi32>) -> tensor<?x4x3x6xi32>
+              return %0 : tensor<?x4x3x6xi32>
+            }"#;
+        for before in [&upsampling("main", "?x3x3x1xi8", "?x6x7x1xi32"), depthwise] {
+            let text = after(PASS, before);
+            assert!(!text.contains("_conv2d") && !text.contains("tensor.cast"), "{text}");
+            assert_same_results(before, &text, "main");
+        }
+    }
+
+    #[test]
+    fn other_unknown_extents_are_a_warning_until_they_are_inferred() {
+        let before = upsampling("main", "1x?x3x1xi8", "1x?x7x1xi32");
         let (text, warnings) = apply(PASS, &before).unwrap();
         assert_holds(&text, &["transpose_conv2d"]);
-        assert_holds(&warnings[0].to_string(), &["model.mlir:4:", "left as it is", "--batch"]);
+        assert_holds(&warnings[0].to_string(), &["model.mlir:4:", "left as it is", "--input-shape"]);
 
         let (mut model, mut options) =
             (Model::load("model.mlir", before).unwrap(), ProgramOptions::default());
-        options.batch = Some(2);
+        options.input_shapes = vec![Some(vec![1, 3, 3, 1])];
         model.apply_passes(&["tosa-infer-shapes", PASS].map(|pass| pass.parse().unwrap()), &options).unwrap();
         assert!(!model.to_text(Syntax::Custom).contains("transpose_conv2d"));
     }
+}
+
+#[test]
+fn only_large_constants_of_unlike_elements_are_elided() {
+    let text = r#"func.func @main() -> (tensor<2xi8>, tensor<3xi8>, tensor<3xi8>) {
+          %0 = "tosa.const"() {values = dense<[1, 2]> : tensor<2xi8>} : () -> tensor<2xi8>
+          %1 = "tosa.const"() {values = dense<[1, 2, 3]> : tensor<3xi8>} : () -> tensor<3xi8>
+          %2 = "tosa.const"() {values = dense<[7, 7, 7]> : tensor<3xi8>} : () -> tensor<3xi8>
+          return %0, %1, %2 : tensor<2xi8>, tensor<3xi8>, tensor<3xi8>
+        }"#;
+    let mut model = Model::load("model.mlir", text).unwrap();
+    model.elide_constants(2);
+    let text = model.to_text(Syntax::Custom);
+    assert_holds(&text, &["dense<[1, 2]>", "dense_resource<__elided__> : tensor<3xi8>", "dense<7>"]);
+    assert_eq!(Model::load("model.mlir", text).unwrap().check(&ProgramOptions::default()).unwrap(), []);
 }
 
 /// In steps of its sums, the second channel's bias needs 36 bits.
