@@ -72,7 +72,7 @@ fn narrow_negations_leave_a_clamp() {
     let negate = |to: &str, from: &str| {
         format!("%{to} = tosa.negate %{from}, %z, %z : (!T, tensor<1xi8>, tensor<1xi8>) -> !T")
     };
-    let body = [&constant("z", "0", "1xi8"), &negate("0", "x"), &negate("y", "0")].map(String::as_str);
+    let body: [&str; 3] = [&constant("z", "0", "1xi8"), &negate("0", "x"), &negate("y", "0")];
     assert_holds(&check("?x9xi8", "?x9xi8", &body, &["clamp"]), &["min_val = -127"]);
 }
 
@@ -162,7 +162,7 @@ fn quantizing_undoes_dequantizing_but_not_the_reverse() {
 
 #[test]
 fn ops_that_use_each_other_come_to_an_end() {
-    let text = "%0 = tosa.identity %1 : (tensor<2xi8>) -> tensor<2xi8>
-        %1 = tosa.identity %0 : (tensor<2xi8>) -> tensor<2xi8>";
-    assert_holds(&after("canonicalize", text), &["tosa.identity %0"]);
+    let text = "%0 = tosa.cast %1 : (tensor<2xi8>) -> tensor<2xi8>
+        %1 = tosa.cast %0 : (tensor<2xi8>) -> tensor<2xi8>";
+    assert_holds(&after("canonicalize", text), &["tosa.cast %0"]);
 }

@@ -280,7 +280,15 @@ mod decompositions {
                 : (tensor<?x3x3x2xi8>, tensor<1x1x2x3xi8>, tensor<6xi32>) -> tensor<?x4x3x6xi32>
               return %0 : tensor<?x4x3x6xi32>
             }"#;
-        for before in [&upsampling("main", "?x3x3x1xi8", "?x6x7x1xi32"), depthwise] {
+        // Two of the three phases get only the bias.
+        let sparse = r#"func.func @main(%x: tensor<?x2x1x1xf32>) -> tensor<?x4x1x2xf32> {
+              %w = "tosa.const"() {value = dense<2.0> : tensor<2x1x1x1xf32>} : () -> tensor<2x1x1x1xf32>
+              %b = "tosa.const"() {value = dense<[1.0, 4.0]> : tensor<2xf32>} : () -> tensor<2xf32>
+              %0 = "tosa.transpose_conv2d"(%x, %w, %b) {out_pad = [0, 0, 0, 0], out_shape = [-1, -1, -1, -1], stride = [3, 1]}
+                : (tensor<?x2x1x1xf32>, tensor<2x1x1x1xf32>, tensor<2xf32>) -> tensor<?x4x1x2xf32>
+              return %0 : tensor<?x4x1x2xf32>
+            }"#;
+        for before in [&upsampling("main", "?x3x3x1xi8", "?x6x7x1xi32"), depthwise, sparse] {
             let text = after(PASS, before);
             assert!(!text.contains("_conv2d") && !text.contains("tensor.cast"), "{text}");
             assert_same_results(before, &text, "main");

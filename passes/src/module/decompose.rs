@@ -151,7 +151,11 @@ fn splice(editor: &mut Editor, op: &Operation, form: Module) {
             last if last == answer && has_declared_type => result,
             other => editor.values.add(form.values.ty(other).clone()),
         };
-        editor.define(value, &new.name, &operands, new.attributes.clone());
+        let mut attributes = new.attributes.clone();
+        if new.results[0] == answer {
+            attributes.extend(op.foreign_attributes().into_iter().filter(|(key, _)| key != "local_bound"));
+        }
+        editor.define(value, &new.name, &operands, attributes);
         spliced.insert(new.results[0], value);
     }
     if spliced[&answer] != result {

@@ -6,9 +6,9 @@
 use std::collections::HashSet;
 use std::mem::take;
 
-use tosaka_ir::Op;
 use tosaka_ir::module::{Module, OpReader, Operation, TypedOp, ValueId, Values};
-use tosaka_ir::op::Category;
+use tosaka_ir::op::{Category, Slice, tensor_type};
+use tosaka_ir::{Number, Op, Scalar, Shape, Tensor, TensorType};
 
 use super::effects::remove_dead_ops;
 
@@ -21,15 +21,26 @@ pub(crate) fn open_batch(form: &mut Module) -> bool {
     let Some(body) = function.and_then(|function| function.blocks_mut().next()) else { return false };
     let mut batched: HashSet<ValueId> = body.arguments.first().copied().into_iter().collect();
     let mut reader = OpReader::default();
-    for op in take(&mut body.operations) {
+    for mut op in take(&mut body.operations) {
         let typed = reader.read(&op, &form.values);
         if op.results.is_empty() || !op.operands.iter().any(|operand| batched.contains(operand)) {
             body.operations.push(op);
             continue;
         }
-        let Some(opened) = typed.and_then(|typed| opened(typed, &op, &batched, &mut form.values)) else {
-            return false;
-        };
+        let Some(mut typed) = typed else { return false };
+        if let (Op::Concat(_), Some(&like)) = (&typed.op, op.operands.iter().find(|x| batched.contains(x))) {
+            for operand in &mut typed.operands {
+                if !batched.contains(operand) {
+                    let Some(steps) = repeated(*operand, like, &mut form.values) else { return false };
+                    body.operations.extend(steps.iter().flat_map(|step| step.write(&op, &mut form.values)));
+                    let [.., part, whole] = steps.map(|step| step.result);
+                    batched.extend([part, whole]);
+                    *operand = whole;
+                }
+            }
+            op.operands = typed.operands[..].into();
+        }
+        let Some(opened) = opened(typed, &op, &batched, &mut form.values) else { return false };
         batched.extend(op.results);
         body.operations.extend(opened);
     }
@@ -77,4 +88,26 @@ fn opened(
         Op::Reshape(_) | Op::Slice(_) => typed.write(original, values),
         _ => vec![original.clone()],
     })
+}
+
+/// Repeats the first sample of `fixed`, such as a tiled bias, for the batch of `like`. The last two steps have that
+/// batch. Only broadcasting can follow an open extent, and a select broadcasts without touching a value.
+fn repeated(fixed: ValueId, like: ValueId, values: &mut Values) -> Option<[TypedOp; 4]> {
+    let shape: Shape = values.dims(fixed)?.iter().copied().collect::<Option<_>>()?;
+    let ([SAMPLE_BATCH, rest @ ..], element) = (&shape[..], values.scalar(fixed)?) else { return None };
+    let (sample, unit) = ([&[1], rest].concat(), vec![1; shape.len()]);
+    let mut step = |op, operands: &[ValueId], shape: &[usize], element| {
+        let result = values.add(tensor_type(&TensorType::new(shape, element)));
+        TypedOp { op, operands: operands.into(), result }
+    };
+    let corner = |rows: i64, rest: &[usize]| {
+        let size = [rows].into_iter().chain(rest.iter().map(|&extent| extent as i64)).collect();
+        Op::Slice(Slice { start: Shape::from_elem(0, shape.len()), size })
+    };
+    let truth = Tensor::splat(TensorType::new(&unit, Scalar::Bool), Number::Int(1));
+    let always = step(Op::constant(truth), &[], &unit, Scalar::Bool);
+    let first = step(corner(1, rest), &[fixed], &sample, element);
+    let column = step(corner(-1, &unit[1..]), &[like], &[&[SAMPLE_BATCH], &unit[1..]].concat(), element);
+    let whole = step(Op::Select, &[always.result, first.result, column.result], &shape, element);
+    Some([always, first, column, whole])
 }

@@ -7,8 +7,14 @@ use crate::module::edit::element;
 
 const CASTS: [&str; 4] = ["tensor.cast", "quant.scast", "quant.qcast", "quant.dcast"];
 
-/// The earlier value that a cast gives again. Otherwise it may shorten a chain of casts.
+/// The earlier value that a cast gives again. Otherwise it may shorten a chain of casts. A concat of one
+/// tensor is a cast too.
 pub(super) fn fold(facts: &mut Facts, values: &Values, op: &mut Operation) -> Option<ValueId> {
+    if let ("tosa.concat", &[only], &[result]) = (op.name.as_str(), &op.operands[..], &op.results[..])
+        && element(values.ty(only)) == element(values.ty(result))
+    {
+        (op.attributes, op.name) = (op.foreign_attributes(), "tensor.cast".into());
+    }
     let name = CASTS.into_iter().find(|&name| name == op.name)?;
     let ([operand], &[result]) = (&mut op.operands[..], &op.results[..]) else { return None };
     let ty = values.ty(result);

@@ -11,6 +11,7 @@ pub(super) fn fold(m: &Match) -> Option<Form> {
     let (operands, ty) = (operands.collect::<Option<Vec<_>>>()?, m.static_type(m.op.result)?);
     let are_splats = operands.iter().all(|operand| operand.as_splat().is_some());
     let tensor = match &m.op.op {
+        Op::Reshape(_) if !are_splats && !m.has_one_use(m.operand(0)) => return None,
         Op::Reshape(_) if operands[0].ty().count() == ty.count() => operands[0].reshaped(&ty.shape),
         Op::Reverse(_) | Op::Slice(_) | Op::Tile(_) | Op::Transpose(_) if are_splats => {
             operands[0].reshaped(&ty.shape)

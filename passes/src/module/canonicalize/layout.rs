@@ -1,17 +1,17 @@
 //! Layout ops that change nothing, or that merge with the one before.
 
-use tosaka_ir::module::{Dim, ValueId};
+use tosaka_ir::module::{Dim, Type, ValueId};
 use tosaka_ir::op::{Axis, Offsets, Pad, Reshape, Slice, Transpose};
 use tosaka_ir::{MAX_CONCAT_OPERANDS, Op, Shape};
 
 use super::{Form, Match};
+use crate::module::edit::element;
 use crate::optimize::survey::axes::{moves_elements, permuted};
 
 pub(super) fn fold(m: &Match) -> Option<Form> {
     let x = m.operand(0);
     let open_extents = m.dims(x).map(|dims| dims.iter().filter(|dim| dim.is_none()).count());
     match (&m.op.op, m.producer(x)) {
-        (Op::Identity, _) => m.same(x),
         (Op::Reshape(_), _) if open_extents.is_some_and(|open| open <= 1) && m.same(x).is_some() => m.same(x),
         (op @ Op::Reshape(_), Some((Op::Reshape(_), source))) => Some(Form::Op(op.clone(), vec![source])),
         (Op::Transpose(outer), Some((Op::Transpose(inner), source))) => Some(Form::Op(
@@ -31,7 +31,6 @@ pub(super) fn fold(m: &Match) -> Option<Form> {
         (Op::Reverse(outer), Some((Op::Reverse(inner), source))) if outer == inner => m.same(source),
         (Op::Tile(tile), _) if tile.multiples.iter().all(|&multiple| multiple == 1) => m.same(x),
         (Op::Pad(pad), _) if pad.padding.iter().all(|&side| side == 0) => m.same(x),
-        (Op::Concat(_), _) if m.op.operands.len() == 1 => m.same(x),
         (Op::Concat(along), _) => flattened(m, along),
         (Op::Slice(slice), _) => sliced(m, slice),
         _ => None,
@@ -98,21 +97,28 @@ fn slice_of_concat(m: &Match, slice: &Slice, axis: usize, pieces: &[ValueId]) ->
     None
 }
 
-/// A slice of the pad's operand if it takes no padding, or a smaller pad if it takes all of the operand.
+/// The same slice of a pad that has only the padding which the slice takes.
 fn slice_of_pad(m: &Match, slice: &Slice, pad: &Pad, x: ValueId) -> Option<Form> {
-    let (mut inner, mut smaller) = (Some(slice.clone()), Some(pad.clone()));
-    for (axis, &dim) in m.dims(x)?.iter().enumerate() {
-        let (start, before, after) = (slice.start[axis], pad.padding[2 * axis], pad.padding[2 * axis + 1]);
-        if (start, slice.size[axis], before, after) == (0, -1, 0, 0) {
-            continue;
+    let (mut outer, mut inner, mut dims) = (slice.clone(), pad.clone(), m.dims(x)?.to_vec());
+    for (axis, dim) in dims.iter_mut().enumerate() {
+        let (start, sides) = (slice.start[axis], &mut inner.padding[2 * axis..][..2]);
+        if let (Some(extent), Ok(length)) = (*dim, usize::try_from(slice.size[axis])) {
+            let (before, after) = (sides[0], sides[1]);
+            sides[0] = before.saturating_sub(start);
+            sides[1] = (start + length).saturating_sub(before + extent).min(after);
+            outer.start[axis] = start.saturating_sub(before);
+            *dim = Some(sides[0] + extent + sides[1]);
         }
-        let (end, last) = (start + usize::try_from(slice.size[axis]).ok()?, before + dim?);
-        inner = inner.filter(|_| before <= start && end <= last);
-        inner.iter_mut().for_each(|inner| inner.start[axis] -= before);
-        smaller = smaller.filter(|_| start <= before && last <= end);
-        smaller
-            .iter_mut()
-            .for_each(|pad| pad.padding[2 * axis..][..2].copy_from_slice(&[before - start, end - last]));
     }
-    Some(Form::Op(inner.map(Op::Slice).or(smaller.map(Op::Pad))?, vec![x]))
+    if inner.padding.iter().all(|&side| side == 0) {
+        return Some(Form::Op(Op::Slice(outer), vec![x]));
+    }
+    let stored = element(m.values.ty(x));
+    let is_worthwhile = inner != *pad && m.has_one_use(m.operand(0)) && stored == element(m.result_type());
+    let between = Type::tensor(Some(dims), stored.clone());
+    is_worthwhile.then(|| Form::Chain {
+        source: x,
+        ops: Box::new([Op::Pad(inner), Op::Slice(outer)]),
+        between,
+    })
 }

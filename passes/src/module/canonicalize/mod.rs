@@ -16,7 +16,7 @@ use tosaka_ir::{Diagnostic, Number, Op, Tensor, TensorType};
 
 use super::cse::{commutes, merge_equal_ops};
 use super::edit::{Edit, Editor, edit};
-use super::effects::is_constant;
+use super::effects::{count_uses, is_constant};
 use super::options::{Kind, PassOption};
 use super::substitution::Substitution;
 use super::upgrade::upgrade_in_place;
@@ -41,8 +41,10 @@ pub(crate) fn canonicalize(module: &mut Module) -> Vec<Diagnostic> {
     for _ in 0..WALKS {
         let transposes = module.root.descendants().filter(|op| op.name == "tosa.transpose");
         let transposed = transposes.flat_map(|op| op.operands.iter().copied()).collect();
-        let mut folder =
-            Folder { facts: Facts { transposed, ..Default::default() }, replaced: Default::default() };
+        let mut folder = Folder {
+            facts: Facts { transposed, uses: count_uses(module), ..Default::default() },
+            replaced: Default::default(),
+        };
         edit(module, &mut folder);
         folder.replaced.apply_within(&mut module.root);
         merge_equal_ops(module, is_constant);
@@ -59,6 +61,12 @@ pub(crate) fn canonicalize(module: &mut Module) -> Vec<Diagnostic> {
 enum Form {
     Value(ValueId),
     Op(Op, Vec<ValueId>),
+    /// Two ops of one operand each, and the type of the first one's result.
+    Chain {
+        source: ValueId,
+        ops: Box<[Op; 2]>,
+        between: Type,
+    },
 }
 
 struct Folder {
@@ -75,6 +83,8 @@ struct Facts {
     casts: HashMap<ValueId, (&'static str, ValueId)>,
     /// The operands of transposes.
     transposed: HashSet<ValueId>,
+    /// As they were before this walk. They only decide what is worthwhile.
+    uses: Vec<usize>,
 }
 
 impl Edit for Folder {
@@ -93,15 +103,22 @@ impl Edit for Folder {
         }
         for _ in 0..MAX_REWRITES {
             let Some(old) = &typed else { break };
-            match (Match { facts: &self.facts, values: &editor.values, op: old }).fold() {
+            let (new, operands) = match (Match { facts: &self.facts, values: &editor.values, op: old }).fold()
+            {
                 Some(Form::Value(same)) if self.replaced.insert(old.result, same) => return,
-                Some(Form::Op(new, operands)) => {
-                    let new = TypedOp { op: new, operands, result: old.result };
-                    let Some(rewritten) = self.rewrite(editor, &op, &new) else { break };
-                    (op, typed) = (rewritten, Some(new));
+                Some(Form::Op(new, operands)) => (new, operands),
+                Some(Form::Chain { source, ops, between }) => {
+                    let ([first, second], result) = (*ops, editor.values.add(between));
+                    let first = TypedOp { op: first, operands: vec![source], result };
+                    let Some(written) = self.rewrite(editor, &op, &first) else { break };
+                    self.op(editor, written);
+                    (second, vec![result])
                 }
                 _ => break,
-            }
+            };
+            let new = TypedOp { op: new, operands, result: old.result };
+            let Some(rewritten) = self.rewrite(editor, &op, &new) else { break };
+            (op, typed) = (rewritten, Some(new));
         }
         self.facts.producers.extend(typed.map(|typed| (typed.result, typed)));
         editor.push(op);
@@ -142,6 +159,10 @@ impl Match<'_> {
     fn producer(&self, value: ValueId) -> Option<(&Op, ValueId)> {
         let producer = self.facts.producers.get(&value)?;
         Some((&producer.op, *producer.operands.first()?))
+    }
+
+    fn has_one_use(&self, value: ValueId) -> bool {
+        self.facts.uses.get(value.index()) == Some(&1)
     }
 
     fn dims(&self, value: ValueId) -> Option<&[Dim]> {

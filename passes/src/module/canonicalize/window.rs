@@ -13,7 +13,6 @@ pub(super) fn fold(m: &Match) -> Option<Form> {
     let is_pixel = |value| matches!(m.dims(value), Some([_, Some(1), Some(1), _]));
     match &m.op.op {
         Op::MaxPool2d(_) if is_pixel(x) && is_pixel(m.op.result) => m.same(x),
-        Op::MaxPool2d(pool) if pool.kernel.iter().chain(&pool.stride).all(|&step| step == 1) => m.same(x),
         // Bilinear weights of 0 would make a NaN of a neighbouring infinity.
         Op::Resize(resize) if resize.mode == ResizeMode::Nearest => {
             let is_unscaled = resize.scale.chunks(2).all(|ratio| ratio[0] == ratio[1]);
