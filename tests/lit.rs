@@ -129,3 +129,34 @@ fn a_malformed_expectation_is_an_error() {
     assert_fails(VERIFY, "// expected-error-re {{{{(}}}}", &["invalid regular expression"]);
     assert_fails(VERIFY, "// expected-error-re {{a {{b}}", &["never closed"]);
 }
+
+#[test]
+fn passes_are_flags_that_run_in_their_order() {
+    let text = "func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
+      %0 = tosa.exp %x : (tensor<2xf32>) -> tensor<2xf32>
+      return %x : tensor<2xf32>
+    }";
+    let (target, validate) =
+        ("tosa-attach-target=profiles=pro_int", "tosa-validate=strict-op-spec-alignment");
+    assert_fails(&format!("opt --{target} -{validate} --cse"), text, &["t.mlir:2:", "pro_fp"]);
+    assert_passes(&format!("opt -{target} --passes cse --{validate}"), text);
+    assert_passes(&format!("opt --{target},pro_fp --{validate}"), text);
+
+    let pipeline = "builtin.module(func.func(canonicalize,cse),tosa-attach-target{extensions=int4,fft})";
+    let printed = run(&format!("opt --pass-pipeline={pipeline}"), text).stdout;
+    assert!(printed.contains("extensions = [int4, fft]") && !printed.contains("tosa.exp"), "{printed}");
+}
+
+#[test]
+fn a_misspelled_pass_or_option_gets_the_nearest() {
+    for (flag, near) in [
+        ("--tosa-infer-shape", "'tosa-infer-shapes'"),
+        ("--tosa-narrow-i64-to-i32=agressive-rewrite", "'aggressive-rewrite'"),
+        ("--tosa-attach-target=profiles=pro_in", "'pro_int'"),
+        ("--tosa-validate=strict-op-spec-alignment=2", "true or false"),
+        ("--cse=fast", "no options"),
+    ] {
+        let Outcome { status, stderr, .. } = run(&format!("opt {flag}"), SOUND);
+        assert!(status == 2 && stderr.contains(near), "{flag}: {stderr}");
+    }
+}

@@ -10,6 +10,7 @@ mod rules;
 mod tests;
 pub mod tfl;
 
+pub use module::options::Settings;
 pub use module::upgrade::upgrade;
 pub use module::{MODULE_PASSES, ModulePass, quant};
 pub use optimize::chip::{self, Chip};

@@ -1,6 +1,7 @@
 //! A model as it was written, and the choices that make a program of it.
 
 pub mod conformance;
+mod elide;
 mod legalize;
 pub mod optimize;
 pub mod pass;

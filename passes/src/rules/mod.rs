@@ -33,7 +33,7 @@ macro_rules! rule {
     };
 }
 
-mod algebra;
+pub(crate) mod algebra;
 mod chains;
 mod depthwise;
 mod dilation;
@@ -48,7 +48,7 @@ mod layout;
 pub(crate) mod limits;
 mod matmul;
 mod narrow;
-mod no_ops;
+pub(crate) mod no_ops;
 mod pad;
 mod phases;
 mod rearrange;
