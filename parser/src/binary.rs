@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tosaka_ir::module::{Attribute, Block, FunctionType, Module, Operation, Origin, Region, Type, Values};
 
-use crate::{flatbuffer, tflite, tosa};
+use crate::{bytecode, flatbuffer, tflite, tosa};
 
 /// A model that was read from a binary file.
 #[derive(Clone, Debug)]
@@ -22,25 +22,29 @@ pub struct OperatorLabel {
     pub index: usize,
     /// As the file's schema spells it.
     pub name: String,
-    /// The name of its first output, which may be empty.
+    /// The name of its first output, or in bytecode its location. It may be empty.
     pub output: String,
 }
 
 /// `None` unless the contents are marked as those of a binary format. The error is a predicate for the file's name.
 pub fn read_binary(bytes: &[u8]) -> Option<Result<Binary, String>> {
-    let (format, read): (_, fn(&[u8]) -> _) = match flatbuffer::identifier(bytes)? {
-        b"TFL3" => ("a TFLite model", tflite::read),
+    let (format, read): (_, fn(&[u8]) -> _) = match flatbuffer::identifier(bytes) {
+        _ if bytes.starts_with(bytecode::MAGIC) => ("MLIR bytecode", bytecode::read),
+        Some(b"TFL3") => ("a TFLite model", tflite::read),
         // Text may have these letters here too, but never a zero before them.
-        b"TOSA" if bytes[3] == 0 => ("a TOSA FlatBuffer", tosa::read),
+        Some(b"TOSA") if bytes[3] == 0 => ("a TOSA FlatBuffer", tosa::read),
         _ => return None,
     };
     Some(read(bytes).map_err(|why| format!("cannot be read as {format}: {why}")))
 }
 
 pub(crate) fn module(functions: Vec<Operation>, values: Values) -> Module {
-    let body = region(Block { arguments: Vec::new(), operations: functions });
-    let root = Operation { name: "builtin.module".into(), regions: vec![body], ..Default::default() };
-    Module { root, values, foreign_resources: Vec::new() }
+    Module { root: root(functions), values, foreign_resources: Vec::new() }
+}
+
+pub(crate) fn root(operations: Vec<Operation>) -> Operation {
+    let body = region(Block { arguments: Vec::new(), operations });
+    Operation { name: "builtin.module".into(), regions: vec![body], ..Default::default() }
 }
 
 /// `body` ends in its `func.return`.

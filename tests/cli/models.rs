@@ -63,7 +63,11 @@ fn a_long_line_is_shortened_and_keeps_its_column() {
 fn other_files_are_named_for_what_they_are() {
     let desk = Desk::new();
     desk.write("model.mlir", b"ML\xefR\x0d");
-    says(&mut desk.tosaka("check model.mlir"), 1, &["model.mlir is not a model", "MLIR bytecode", "--text"]);
+    says(
+        &mut desk.tosaka("check model.mlir"),
+        1,
+        &["model.mlir cannot be read as MLIR bytecode", "truncated"],
+    );
     desk.write("empty", "");
     for command in ["check", "check --split-input-file", "opt --passes none", "compile -o out"] {
         says(&mut desk.tosaka(&format!("{command} empty")), 1, &["it is empty"]);

@@ -84,6 +84,22 @@ fn truncated_and_mutated_flatbuffers() {
     }
 }
 
+/// Most of bytecode is numbers of one byte, which are odd, so a small odd byte is another index or count.
+#[test]
+fn mutated_bytecode() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    for model in ["tests", "parser/tests"].iter().flat_map(|folder| files(&root.join(folder), "mlirbc")) {
+        let mut random = Rng::with_seed(model.len() as u64);
+        properties::of_model(&model);
+        for _ in 0..1000 {
+            let at = random.usize(4..model.len());
+            for byte in [random.u8(..), random.u8(..48) | 1] {
+                properties::of_model(&[&model[..at], &[byte], &model[at + 1..]].concat());
+            }
+        }
+    }
+}
+
 #[test]
 fn truncated_and_mutated_arrays() {
     let mut random = Rng::with_seed(3);

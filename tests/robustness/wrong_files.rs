@@ -48,7 +48,6 @@ fn a_wrong_model_gets_one_error_that_says_what_it_is_and_what_to_do() {
         (b"GGUF\x03\0\0\0", "a GGUF file", "torch-mlir"),
         (b"\x1C\0\0\0ET12\0\0", "an ExecuTorch program", ".tosa"),
         (b"\x08\x08\x12\x07pytorch", "an ONNX model", "torch-mlir"),
-        (b"ML\xEFR\x0DMLIR22\0", "MLIR bytecode", "--text"),
         (include_bytes!("../../docs/examples/digits/seven.png"), "an image (image/png)", "--input"),
         (b"\xFF\xD8\xFF\xE0\0\x10JFIF\0", "an image (image/jpeg)", "--input"),
         (b"\x93NUMPY\x01\0", "a NumPy array", "--input"),

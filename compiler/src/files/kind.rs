@@ -74,9 +74,7 @@ impl FileKind {
     fn of_model_format(bytes: &[u8]) -> Option<Self> {
         let (description, advice) = match bytes {
             [_, _, _, _, b'T', b'F', b'L', b'3', ..] => ("a TFLite model", ANY_MODEL),
-            [b'M', b'L', 0xEF, b'R', ..] => {
-                ("MLIR bytecode", "pass --text to tosa-converter-for-tflite, or print it with mlir-opt")
-            }
+            [b'M', b'L', 0xEF, b'R', ..] => ("MLIR bytecode", ANY_MODEL),
             [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => ("a NumPy array", AS_INPUT),
             [0x89, b'H', b'D', b'F', ..] => ("an HDF5 file, as Keras saves", FROM_KERAS),
             [0x80, 2..=5, ..] => ("a Python pickle, as PyTorch saves", FROM_PYTORCH),

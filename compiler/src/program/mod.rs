@@ -89,6 +89,15 @@ impl Program {
         syntax.print(&ir::export(&self.ir))
     }
 
+    /// The contents of a `.tosa` file: the program as a TOSA 1.0 FlatBuffer.
+    ///
+    /// The format has no scales, and no unsigned types: an unsigned input or output becomes the signed one with
+    /// the same bits. A program with `i64` is marked as of the draft of TOSA 1.1, which adds that type.
+    /// Fails on what TOSA lacks, such as `f64` and the casts of the quant dialect.
+    pub fn to_tosa(&self) -> Result<Vec<u8>> {
+        tosaka_parser::write_tosa(&self.ir).map_err(|error| self.source.error(vec![error]))
+    }
+
     /// A model with this program as its only function, as for [`Model::quantize`].
     pub fn to_model(&self) -> Model {
         Model { source: self.source.clone(), module: ir::export(&self.ir) }

@@ -16,7 +16,7 @@ pub struct Aliases<'a> {
     expanded: usize,
     budget: usize,
     /// Since the current definition began: the deepest nesting, and how many things were nested.
-    deepest: usize,
+    pub deepest: usize,
     nodes: usize,
 }
 

@@ -13,5 +13,9 @@ pub const RANK: usize = 64;
 pub const ALIAS_BYTES: usize = 256 << 20;
 pub const ALIAS_BYTES_PER_FILE_BYTE: usize = 16;
 
+/// What the uses of bytecode's attributes and types may add up to, beyond [`BYTECODE_BYTES_PER_FILE_BYTE`].
+pub const BYTECODE_BYTES: usize = 64 << 20;
+pub const BYTECODE_BYTES_PER_FILE_BYTE: usize = 64;
+
 /// Reading stops after this many errors.
 pub const ERRORS: usize = 100;

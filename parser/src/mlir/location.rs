@@ -16,6 +16,12 @@ pub struct LaterOrigins {
     arguments: Vec<ValueId>,
 }
 
+/// What stands within `loc(...)` for an attribute, if it can be a location.
+pub fn location_text(attribute: &Attribute) -> Option<&str> {
+    let Attribute::Other(text) = attribute else { return None };
+    if text.starts_with('#') { Some(text) } else { text.strip_prefix("loc(")?.strip_suffix(')') }
+}
+
 impl Parser<'_> {
     /// `('loc' '(' location ')')?`
     pub fn trailing_origin(&mut self) -> Parsed<Option<Origin>> {
@@ -79,12 +85,8 @@ impl Parser<'_> {
     }
 
     fn aliased_location(&mut self, span: Span) -> Parsed<String> {
-        if let Attribute::Other(text) = self.expand_alias(span)? {
-            match text.strip_prefix("loc(").and_then(|rest| rest.strip_suffix(')')) {
-                Some(location) => return Ok(location.into()),
-                None if text.starts_with('#') => return Ok(text.to_string()),
-                None => {}
-            }
+        if let Some(text) = location_text(&self.expand_alias(span)?) {
+            return Ok(text.into());
         }
         self.fail(span, format!("the alias `{}` is not a location", excerpt(self.slice(span))))
     }

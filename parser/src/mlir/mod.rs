@@ -17,16 +17,21 @@ mod resources;
 mod scope;
 mod types;
 
+pub(crate) use attribute::DenseLayout;
+pub(crate) use cursor::excerpt;
 pub(crate) use custom::variable_shape;
+pub(crate) use location::location_text;
+pub(crate) use resources::Resources;
+pub(crate) use scope::is_isolated;
+pub(crate) use types::{is_other_float, tensor_of};
 
-use tosaka_ir::module::{Block, Module, Operation, Region, Values};
+use tosaka_ir::module::{Attribute, Block, Module, Operation, Region, Values};
 use tosaka_ir::{Diagnostic, Location, Span};
 
 use alias::Aliases;
 use cursor::Parsed;
 use lexer::{Kind, Lexer, Token};
 use location::LaterOrigins;
-use resources::Resources;
 use scope::{RegionKind, Scopes};
 
 /// Reads a file into one `builtin.module`, which is implicit if the file has none around everything.
@@ -49,6 +54,19 @@ pub fn parse(text: &str) -> Result<Module, Vec<Diagnostic>> {
     parser.errors.sort_by_key(|error| error.location);
     parser.errors.dedup();
     Err(parser.errors)
+}
+
+/// Reads a text that is one attribute or type. Gives how deeply it nests too, from 1.
+pub(crate) fn parse_attribute(text: &str) -> Result<(Attribute, usize), String> {
+    if text.len() > limits::FILE_BYTES {
+        return Err("the text is larger than the limit of 4 GiB".into());
+    }
+    let mut parser = Parser::new(text);
+    let parsed = parser.attribute().and_then(|attribute| parser.expect(Kind::End).map(|_| attribute));
+    match parsed {
+        Ok(attribute) => Ok((attribute, parser.aliases.deepest)),
+        Err(_) => Err(parser.errors.swap_remove(0).message),
+    }
 }
 
 struct Parser<'a> {

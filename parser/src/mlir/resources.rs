@@ -52,10 +52,8 @@ impl Parser<'_> {
             return self.fail(span, "a resource must start with four bytes of alignment, a power of two");
         };
         bytes.drain(..size_of::<u32>());
-        match self.resources.blobs.insert(key, Blob { alignment, bytes: Arc::new(bytes) }) {
-            Some(_) => self.fail(key_span, "this resource is defined twice"),
-            None => Ok(()),
-        }
+        let blob = Blob { alignment, bytes: Arc::new(bytes) };
+        self.resources.define(key, blob).or_else(|fault| self.fail(key_span, fault))
     }
 
     /// `word ':' '{' balanced-text '}'`
@@ -88,7 +86,12 @@ impl Parser<'_> {
 }
 
 impl Resources {
-    fn fill(&mut self, resource: &mut Resource) -> Result<(), String> {
+    pub fn define(&mut self, key: String, blob: Blob) -> Result<(), &'static str> {
+        self.blobs.insert(key, blob).map_or(Ok(()), |_| Err("this resource is defined twice"))
+    }
+
+    /// Gives a resource its data, if the file has any. The error is a predicate for the resource.
+    pub fn fill(&mut self, resource: &mut Resource) -> Result<(), String> {
         resource.blob = self.blobs.get(&resource.key).cloned();
         let (Some(blob), Ok(Some(layout))) = (&resource.blob, DenseLayout::of(&resource.ty)) else {
             return Ok(());

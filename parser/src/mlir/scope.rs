@@ -24,10 +24,15 @@ pub struct RegionKind {
 impl RegionKind {
     pub fn of(op: &str) -> Self {
         Self {
-            isolated: matches!(op, "builtin.module" | "func.func" | "quant.region" | "quantfork.region"),
+            isolated: is_isolated(op),
             ordered: matches!(op.split_once('.'), Some(("func" | "tosa" | "quant" | "quantfork", _))),
         }
     }
+}
+
+/// Whether the op's regions see no value from outside.
+pub fn is_isolated(op: &str) -> bool {
+    matches!(op, "builtin.module" | "func.func" | "quant.region" | "quantfork.region")
 }
 
 /// `%name` or `%name#index`, not yet looked up.

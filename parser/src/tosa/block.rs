@@ -8,17 +8,12 @@ use tosaka_ir::module::{Block, Operation, ValueId};
 
 use super::attributes::{self, Kind};
 use super::operators::Operator;
-use super::tensors::{self, Declaration};
+use super::schema::NAME;
+use super::schema::block::{INPUTS, OPERATORS, OUTPUTS, SHAPES, TENSORS};
+use super::tensors::Declaration;
 use super::{Reader, order};
 use crate::binary::{self, OperatorLabel};
-use crate::flatbuffer::{Field, Result, Table};
-
-pub(super) const NAME: Field = (0, "name");
-const OPERATORS: Field = (1, "operators");
-const TENSORS: Field = (2, "tensors");
-pub(super) const INPUTS: Field = (3, "inputs");
-pub(super) const OUTPUTS: Field = (4, "outputs");
-const SHAPES: Field = (5, "shapes");
+use crate::flatbuffer::{Result, Table};
 
 type Declarations<'a> = HashMap<String, Declaration<'a>>;
 
@@ -73,7 +68,7 @@ impl<'a> Reader<'a> {
         let mut declarations = Declarations::new();
         for (field, read) in [(TENSORS, Declaration::tensor as fn(_) -> _), (SHAPES, Declaration::shape)] {
             for table in block.tables(field)? {
-                let name = table.string(tensors::NAME)?;
+                let name = table.string(NAME)?;
                 let about = |why| format!("tensor {name:?}: {why}");
                 let declaration = read(table).map_err(about)?;
                 if let Some(variable) = &declaration.variable

@@ -4,7 +4,9 @@ mod attributes;
 mod block;
 mod operators;
 mod order;
+mod schema;
 mod tensors;
+mod write;
 
 use std::collections::HashMap;
 
@@ -14,6 +16,8 @@ use tosaka_ir::module::{Attribute, FunctionType, Operation, ValueId, Values};
 
 use crate::binary::{self, Binary, OperatorLabel};
 use crate::flatbuffer::{File, Result, Table};
+
+pub use write::write_tosa;
 
 const MAIN: &str = "main";
 
@@ -41,7 +45,7 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Binary> {
     let results = body.operations.last().map_or(&[][..], |last| &last.operands);
     let ty = FunctionType { inputs: types(&body.arguments), results: types(results) };
     let mut function = binary::function(MAIN, ty, body);
-    for (key, field) in [("arg_attrs", block::INPUTS), ("res_attrs", block::OUTPUTS)] {
+    for (key, field) in [("arg_attrs", schema::block::INPUTS), ("res_attrs", schema::block::OUTPUTS)] {
         let port =
             |name: &String| Attribute::Dictionary([(Port::NAME_KEY.into(), binary::string(name))].into());
         let ports: Vec<_> = table.strings(field)?.iter().map(port).collect();
@@ -54,8 +58,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Binary> {
 /// Minor versions only add to the schema, and tools write their own version into any model. A newer feature is
 /// refused where it is used.
 fn check_version(root: Table) -> Result<()> {
-    let version = root.table((0, "version"))?.ok_or("it has no version")?;
-    match (version.number((0, "major"), -1i32)?, version.number((1, "minor"), -1i32)?) {
+    let version = root.table(schema::graph::VERSION)?.ok_or("it has no version")?;
+    match (version.number(schema::version::MAJOR, -1i32)?, version.number(schema::version::MINOR, -1i32)?) {
         (1, _) => Ok(()),
         (major, minor) => Err(format!(
             "it is of TOSA {major}.{minor}, and only 1.0 is supported; export the model again for TOSA 1.0"
@@ -66,15 +70,15 @@ fn check_version(root: Table) -> Result<()> {
 impl<'a> Reader<'a> {
     fn new(root: Table<'a>) -> Result<Self> {
         let (mut blocks, mut graphs) = (Vec::new(), HashMap::new());
-        for region in root.tables((1, "regions"))? {
-            let own = region.tables((1, "blocks"))?;
+        for region in root.tables(schema::graph::REGIONS)? {
+            let own = region.tables(schema::region::BLOCKS)?;
             if !own.is_empty() {
-                graphs.entry(region.string((0, "name"))?).or_insert(blocks.len());
+                graphs.entry(region.string(schema::NAME)?).or_insert(blocks.len());
             }
             blocks.extend(own);
         }
         for (index, block) in blocks.iter().enumerate() {
-            graphs.entry(block.string(block::NAME)?).or_insert(index);
+            graphs.entry(block.string(schema::NAME)?).or_insert(index);
         }
         let (values, labels, variables) = Default::default();
         Ok(Self { blocks, graphs, values, labels, variables })

@@ -1,6 +1,7 @@
 //! The operators of TOSA 1.0, with the fields of their attribute tables.
 
 use super::attributes::Kind::{self, *};
+use super::schema;
 use crate::flatbuffer::{Result, Table};
 
 /// In the order of the table's fields, under MLIR's names.
@@ -35,7 +36,11 @@ fn name_of(code: u32) -> Option<&'static str> {
     NAMES.split(' ').nth((code as usize).checked_sub(1)?)
 }
 
-fn fields_of(name: &str) -> Fields {
+pub(super) fn code_of(name: &str) -> Option<u8> {
+    NAMES.split(' ').position(|known| known == name).map(|index| index as u8 + 1)
+}
+
+pub(super) fn fields_of(name: &str) -> Fields {
     match name {
         "ARGMAX" | "REDUCE_MAX" | "REDUCE_MIN" => &[AXIS, NAN_MODE],
         "REDUCE_ALL" | "REDUCE_ANY" | "REDUCE_PRODUCT" | "REDUCE_SUM" | "CONCAT" | "REVERSE" => &[AXIS],
@@ -70,17 +75,20 @@ pub(super) struct Operator<'a> {
 
 impl<'a> Operator<'a> {
     pub fn read(table: Table<'a>) -> Result<Self> {
-        let code = table.number((0, "op"), 0u32)?;
+        let code = table.number(schema::operator::OP, 0u32)?;
         let name =
             name_of(code).ok_or_else(|| format!("its code {code} is not that of a TOSA 1.0 operator"))?;
         let fields = fields_of(name);
         // The union's tags run as the codes do.
-        let attributes = match table.number((1, "attribute_type"), 0u8)? {
+        let attributes = match table.number(schema::operator::ATTRIBUTE_TYPE, 0u8)? {
             tag if tag == 0 || fields.is_empty() => None,
-            tag if name_of(tag.into()).map(fields_of) == Some(fields) => table.table((2, "attribute"))?,
+            tag if name_of(tag.into()).map(fields_of) == Some(fields) => {
+                table.table(schema::operator::ATTRIBUTE)?
+            }
             _ => return Err(format!("it is {name}, but has the attributes of another operator")),
         };
-        let (inputs, outputs) = (table.strings((3, "inputs"))?, table.strings((4, "outputs"))?);
+        let (inputs, outputs) =
+            (table.strings(schema::operator::INPUTS)?, table.strings(schema::operator::OUTPUTS)?);
         Ok(Self { name, fields, attributes, inputs, outputs })
     }
 

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use tosaka_ir::module::{Attribute, Dense, ElementFormat, FloatType, Operation, Type};
 
+use super::schema;
 use crate::binary::string;
-use crate::flatbuffer::{Field, Result, Table};
+use crate::flatbuffer::{Result, Table};
 use crate::limits::RANK;
 
-pub(super) const NAME: Field = (0, "name");
+pub(super) const INT64: u32 = 17;
 
 pub(super) struct Declaration<'a> {
     pub ty: Type,
@@ -20,35 +21,35 @@ pub(super) struct Declaration<'a> {
 
 impl<'a> Declaration<'a> {
     pub fn tensor(table: Table<'a>) -> Result<Self> {
-        let extents = table.numbers::<i32>((1, "shape"))?;
+        let extents = table.numbers::<i32>(schema::tensor::SHAPE)?;
         if extents.len() > RANK || extents.iter().any(|&extent| extent < -1) {
             return Err(format!("its shape must have at most {RANK} extents, and none below -1"));
         }
-        if table.number((9, "scale_type"), 0u32)? != 0 {
+        if table.number(schema::tensor::SCALE_TYPE, 0u32)? != 0 {
             return Err("block scales are not in TOSA 1.0".into());
         }
         let shape: Vec<_> = extents.into_iter().map(|extent| usize::try_from(extent).ok()).collect();
-        let ty = match (element_type(table.number((2, "type"), 0)?)?, &shape[..]) {
+        let ty = match (element_type(table.number(schema::tensor::TYPE, 0)?)?, &shape[..]) {
             (Type::Index, &[Some(rank)]) => Type::Shape(rank),
             (element, _) => {
-                Type::tensor((!table.number((5, "is_unranked"), false)?).then_some(shape), element)
+                Type::tensor((!table.number(schema::tensor::IS_UNRANKED, false)?).then_some(shape), element)
             }
         };
-        let data = match table.number((7, "offset"), 0u64)? {
-            0 | 1 => table.bytes((3, "data"))?,
-            offset => table.file().range(offset, table.number((8, "size"), 0)?)?,
+        let data = match table.number(schema::tensor::OFFSET, 0u64)? {
+            0 | 1 => table.bytes(schema::tensor::DATA)?,
+            offset => table.file().range(offset, table.number(schema::tensor::SIZE, 0)?)?,
         };
-        let variable = match table.string((6, "variable_name"))? {
-            _ if !table.number((4, "variable"), false)? => None,
-            name if name.is_empty() => Some(table.string(NAME)?),
+        let variable = match table.string(schema::tensor::VARIABLE_NAME)? {
+            _ if !table.number(schema::tensor::VARIABLE, false)? => None,
+            name if name.is_empty() => Some(table.string(schema::NAME)?),
             name => Some(name),
         };
         Ok(Self { ty, data, variable })
     }
 
     pub fn shape(table: Table<'a>) -> Result<Self> {
-        let ty = Type::Shape(table.number((1, "rank"), 0u32)? as usize);
-        Ok(Self { ty, data: table.bytes((2, "data"))?, variable: None })
+        let ty = Type::Shape(table.number(schema::shape::RANK, 0u32)? as usize);
+        Ok(Self { ty, data: table.bytes(schema::shape::DATA)?, variable: None })
     }
 
     /// The `tosa.const` or `tosa.const_shape` of its data, still without a result.
@@ -87,7 +88,7 @@ pub(super) fn element_type(code: u32) -> Result<Type> {
         10 => Type::Index,
         11 => Type::Other("f8E4M3FN".into()),
         12 => Type::Other("f8E5M2".into()),
-        17 => Type::signless(64),
+        INT64 => Type::signless(64),
         _ => return Err(format!("the element type with code {code} is not in TOSA 1.0")),
     })
 }
@@ -97,6 +98,10 @@ fn indices(count: usize) -> Type {
 }
 
 /// The file holds a `bool` in a byte, two `i4` in one with the first in its low half, and an `i48` in six.
+pub(super) fn packed_size(format: ElementFormat, count: usize) -> usize {
+    if format.bits() == 4 { count.div_ceil(2) } else { count.saturating_mul(format.hex_bytes()) }
+}
+
 fn dense(ty: Type, data: &[u8]) -> Result<Attribute> {
     let open = || format!("a constant of type {ty} is not supported");
     let tensor = ty.as_tensor().ok_or_else(open)?;
@@ -104,7 +109,7 @@ fn dense(ty: Type, data: &[u8]) -> Result<Attribute> {
     let mut extents = tensor.shape.as_ref().ok_or_else(open)?.iter();
     let count =
         extents.try_fold(1usize, |count, &extent| Some(count.saturating_mul(extent?))).ok_or_else(open)?;
-    let size = if format.bits() == 4 { count.div_ceil(2) } else { count.saturating_mul(format.hex_bytes()) };
+    let size = packed_size(format, count);
     // Writers pad with zeros, and ExecuTorch stores a zero for each channel in a zero point of one element.
     let Some((data, _)) = data.split_at_checked(size).filter(|(_, rest)| rest.iter().all(|&byte| byte == 0))
     else {

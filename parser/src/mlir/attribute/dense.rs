@@ -32,6 +32,26 @@ impl DenseLayout {
         let count = count.ok_or("this type has too many elements to count")?;
         Ok(ElementFormat::of(&tensor.element).map(|format| Self { shape, count, format }))
     }
+
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// The elements in MLIR's raw form, which hexadecimal strings and bytecode have, as a [`Dense`] holds them.
+    pub fn elements(&self, bytes: Vec<u8>) -> Result<Arc<Vec<u8>>, String> {
+        let &Self { count, format, .. } = self;
+        // Up to MLIR 22 booleans are packed eight to a byte; later they take a byte each.
+        if format.bits() == 1 && bytes.len() == count.div_ceil(8) {
+            return Ok(Arc::new((0..count).map(|index| bytes[index / 8] >> (index % 8) & 1).collect()));
+        }
+        let (width, needed) = (format.hex_bytes(), count as u128 * format.hex_bytes() as u128);
+        let is_splat = bytes.len() == width && (format.bits() > 1 || matches!(bytes[0], 0 | 1 | u8::MAX));
+        if !is_splat && bytes.len() as u128 != needed {
+            let (found, elements) = (counted(bytes.len(), "byte"), counted(count, "element"));
+            return Err(format!("expected {needed} bytes for {elements}, found {found}"));
+        }
+        Ok(widen(Arc::new(bytes), width, format))
+    }
 }
 
 /// What stands between the angle brackets. Its meaning depends on the type, which comes later.
@@ -146,18 +166,7 @@ impl Parser<'_> {
 
     fn hexadecimal_bytes(&mut self, string: Span, layout: &DenseLayout) -> Parsed<Arc<Vec<u8>>> {
         let bytes = self.hex_bytes(string)?;
-        let &DenseLayout { count, format, .. } = layout;
-        // Up to MLIR 22 booleans are packed eight to a byte; later they take a byte each.
-        if format.bits() == 1 && bytes.len() == count.div_ceil(8) {
-            return Ok(Arc::new((0..count).map(|index| bytes[index / 8] >> (index % 8) & 1).collect()));
-        }
-        let (width, needed) = (format.hex_bytes(), count as u128 * format.hex_bytes() as u128);
-        let is_splat = bytes.len() == width && (format.bits() > 1 || matches!(bytes[0], 0 | 1 | u8::MAX));
-        if !is_splat && bytes.len() as u128 != needed {
-            let (found, elements) = (counted(bytes.len(), "byte"), counted(count, "element"));
-            return self.fail(string, format!("expected {needed} bytes for {elements}, found {found}"));
-        }
-        Ok(widen(Arc::new(bytes), width, format))
+        layout.elements(bytes).or_else(|fault| self.fail(string, fault))
     }
 }
 

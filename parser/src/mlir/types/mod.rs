@@ -82,18 +82,7 @@ impl Parser<'_> {
             });
         }
         let (first, element) = (self.token.span, self.ty()?);
-        let is_container =
-            |text: &str| ["tensor<", "memref<", "tuple<"].iter().any(|start| text.starts_with(start));
-        match &element {
-            Type::Other(text) if !is_container(text) && &**text != "none" => {}
-            Type::Other(_) | Type::Tensor(_) | Type::Function(_) => {
-                let message =
-                    format!("a tensor cannot have elements of type `{}`", excerpt(&element.to_string()));
-                return self.fail(self.since(first), message);
-            }
-            _ => {}
-        }
-        let tensor = Type::tensor(shape, element);
+        let tensor = tensor_of(shape, element).or_else(|fault| self.fail(self.since(first), fault))?;
         let Some(encoding) = self.after(Kind::Comma, Self::attribute)? else { return Ok(tensor) };
         let plain = tensor.to_string();
         Ok(Type::Other(format!("{}, {encoding}>", &plain[..plain.len() - 1]).into()))
@@ -147,6 +136,20 @@ impl Parser<'_> {
             _ => Ok(Type::Other(self.opaque(span)?.into())),
         }
     }
+}
+
+/// Fails unless a tensor can have such elements.
+pub fn tensor_of(shape: Option<Vec<Dim>>, element: Type) -> Result<Type, String> {
+    let is_container =
+        |text: &str| ["tensor<", "memref<", "tuple<"].iter().any(|start| text.starts_with(start));
+    match &element {
+        Type::Other(text) if !is_container(text) && &**text != "none" => {}
+        Type::Other(_) | Type::Tensor(_) | Type::Function(_) => {
+            return Err(format!("a tensor cannot have elements of type `{}`", excerpt(&element.to_string())));
+        }
+        _ => {}
+    }
+    Ok(Type::tensor(shape, element))
 }
 
 fn has_parameters(word: &str) -> bool {
