@@ -83,5 +83,9 @@ fn a_tosa_file_holds_the_optimised_entry() {
     assert_eq!(&fs::read(desk.path("dense.tosa")).unwrap()[4..8], b"TOSA");
     assert!(!succeeds(&mut desk.tosaka("opt dense.tosa --passes none")).contains("depthwise_conv2d"));
     assert!(desk.tosaka("compare digits.mlir dense.tosa --interpret").output().unwrap().status.success());
-    says(&mut desk.tosaka("opt digits.mlir --chip small.toml --partition -o x.tosa"), 2, &["one program"]);
+    says(
+        &mut desk.tosaka("opt digits.mlir --chip small.toml --partition -o x.tosa"),
+        2,
+        &["one whole program"],
+    );
 }

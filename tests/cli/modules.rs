@@ -53,3 +53,19 @@ fn a_function_that_cannot_be_optimised_stays_unless_it_must_be_legal() {
     assert!(desk.read("out.mlir").contains("tosa.abs"));
     says(&mut desk.tosaka("opt model.mlir --without abs"), 1, &["model.mlir:5:"]);
 }
+
+#[test]
+fn large_constants_can_be_elided() {
+    let desk = Desk::new();
+    let constant = "func.func @main() -> tensor<3xi8> {
+      %0 = \"tosa.const\"() <{values = dense<[1, 2, 3]> : tensor<3xi8>}> : () -> tensor<3xi8>
+      return %0 : tensor<3xi8>
+    }";
+    desk.write("model.mlir", constant);
+    for (limit, expected) in [(2, "dense_resource<__elided__>"), (3, "dense<[1, 2, 3]>")] {
+        let text = succeeds(
+            &mut desk.tosaka(&format!("opt model.mlir --mlir-elide-elementsattrs-if-larger={limit}")),
+        );
+        assert!(text.contains(expected), "{text}");
+    }
+}

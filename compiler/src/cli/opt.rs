@@ -47,6 +47,9 @@ pub struct Arguments {
     /// How to write ops
     #[arg(long, default_value = "custom")]
     syntax: Syntax,
+    /// Leave out the elements of constants that have more than this many. Such text cannot be run
+    #[arg(long = "mlir-elide-elementsattrs-if-larger", value_name = "N")]
+    elide: Option<usize>,
     #[command(flatten)]
     lit: LitArguments,
 }
@@ -103,7 +106,11 @@ impl<'a> Job<'a> {
             Syntax::Generic => tosaka::Syntax::Generic,
         };
         match self.arguments.emit {
-            Format::Mlir => Ok(self.model(model, warnings)?.to_text(syntax)),
+            Format::Mlir => {
+                let mut model = self.model(model, warnings)?;
+                self.arguments.elide.into_iter().for_each(|limit| model.elide_constants(limit));
+                Ok(model.to_text(syntax))
+            }
             Format::Dot => Ok(self.program(model, warnings)?.to_dot()),
         }
     }
@@ -111,17 +118,17 @@ impl<'a> Job<'a> {
     fn write_flatbuffer(&self) -> Result<(), Failure> {
         if self.arguments.partition
             || matches!(self.arguments.emit, Format::Dot)
+            || self.arguments.elide.is_some()
             || self.arguments.lit.is_used()
         {
-            let message =
-                "a .tosa file holds one program, so it cannot take --partition, --emit dot or the lit flags";
+            let message = "a .tosa file holds one whole program, so it cannot take --partition, --emit dot, elision or the lit flags";
             return Err(Failure::usage(message.into())
                 .with_help("write text first, and then each part of it with --function"));
         }
         let mut warnings = Vec::new();
         let program = self.program(self.arguments.model.model()?, &mut warnings);
         console::report(&warnings);
-        files::write(&[(&self.arguments.output, program?.to_dot())])
+        files::write(&[(&self.arguments.output, program?.to_tosa()?)])
     }
 
     /// The whole model, after the passes or else optimised.

@@ -78,7 +78,7 @@ fn cheapest_form(editor: &Editor, op: &Operation, warnings: &mut Vec<Diagnostic>
     // The cheapest form may mix the samples of a batch where a plain lowering does not.
     for lowering_only in [false, true] {
         let (costs, options) =
-            (CostTable::default().without(REMOVED), Options { lowering_only, explain: false });
+            (CostTable::default().without(REMOVED), Options { lowering_only, ..Options::default() });
         let mut form = export(&optimize_with(&program, &costs, options).map_err(first)?.program);
         if !has_open_batch || open_batch(&mut form) {
             return Ok(form);
