@@ -1,12 +1,18 @@
 //! Ops on constants, computed by the interpreter. None of these folds stores more elements than it was given.
 
+use tosaka_ir::module::Type;
 use tosaka_ir::op::Category;
 use tosaka_ir::{Op, Shape, Tensor, TensorType, check_node, evaluate};
 
 use super::{Form, Match};
+use crate::module::edit::element;
 use crate::optimize::survey::evaluate_predictably;
 
 pub(super) fn fold(m: &Match) -> Option<Form> {
+    // MLIR keeps these, and its tools expect quantized weights as they were written.
+    if matches!(element(m.result_type()), Type::Quant(_)) {
+        return None;
+    }
     let operands = m.op.operands.iter().map(|&operand| m.facts.reader.tensor(operand));
     let (operands, ty) = (operands.collect::<Option<Vec<_>>>()?, m.static_type(m.op.result)?);
     let are_splats = operands.iter().all(|operand| operand.as_splat().is_some());
