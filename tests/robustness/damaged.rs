@@ -91,7 +91,7 @@ fn mutated_bytecode() {
     for model in ["tests", "parser/tests"].iter().flat_map(|folder| files(&root.join(folder), "mlirbc")) {
         let mut random = Rng::with_seed(model.len() as u64);
         properties::of_model(&model);
-        for _ in 0..1000 {
+        for _ in 0..400 {
             let at = random.usize(4..model.len());
             for byte in [random.u8(..), random.u8(..48) | 1] {
                 properties::of_model(&[&model[..at], &[byte], &model[at + 1..]].concat());

@@ -38,7 +38,7 @@ struct Defined {
 impl Reader<'_> {
     /// `block`, with one op. It is put in a module unless it is one.
     pub fn root(&mut self, cursor: &mut Cursor) -> Result<Operation> {
-        // The cause alone would not say where it lies. The last op to have begun is the one at fault, or just before it.
+        // The op at fault is the last to have a label, or the one after it.
         let mut body = self.block(cursor).map_err(|why| match self.labels.last() {
             Some(label) => format!("at or after {:?}: {why}", label.name),
             None => why,

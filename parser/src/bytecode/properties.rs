@@ -51,6 +51,12 @@ impl Reader<'_> {
     /// `(attribute | attribute|is-present)*`, at `index` in the table of properties.
     pub fn registered_properties(&mut self, op: &mut Operation, index: usize) -> Result<()> {
         let Some(layout) = layout(&op.name) else {
+            // Arm's converter leaves the operators that it has no TOSA for, and `mlir-opt` cannot read those either.
+            if op.name.starts_with("tfl.") {
+                return Err(
+                    "the converter left this operator of TFLite; give tosaka the .tflite file itself".into(),
+                );
+            }
             return unsupported("the layout of its properties is not known".into());
         };
         let mut stored = *look_up(&self.properties, index, "list of properties")?;

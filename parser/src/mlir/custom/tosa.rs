@@ -21,12 +21,17 @@ impl Parser<'_> {
         }
         if self.at(Kind::OpenBrace) {
             self.entries(&mut op.attributes, |parser, key| match Attribute::enum_name(key) {
-                Some(name) if parser.at(Kind::Word) => parser.enum_case(name),
+                Some(name) if parser.at_bare_word() => parser.enum_case(name),
                 _ => parser.attribute(),
             })?;
         }
         self.expect(Kind::Colon)?;
         self.signature(op, &operands)
+    }
+
+    /// Whether the next token is a word that does not start something longer, as `dense` does.
+    fn at_bare_word(&self) -> bool {
+        self.at(Kind::Word) && !self.text[self.token.span.end as usize..].starts_with(['<', '(', '['])
     }
 
     /// `word ('<' case '>' | '(' clause-value ')')`, which is how MLIR 24 writes an attribute.
