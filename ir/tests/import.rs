@@ -210,3 +210,79 @@ fn a_plain_bias_has_the_scale_of_its_output_channel() {
     }
     assert!(errors(&depthwise("2, {1.0, 2.0, 3.0}", 4))[0].contains("3 scales do not fit axis 2"));
 }
+
+/// The outputs of a function without arguments.
+fn outputs(text: &str) -> Vec<Tensor> {
+    let (program, _) = try_import(text, &ImportOptions::default()).unwrap();
+    assert_eq!(program.verify(), Ok(()));
+    Interpreter::new(&program).run(&[]).unwrap()
+}
+
+#[test]
+fn each_block_of_a_sub_channel_type_has_its_own_scale() {
+    let found = outputs(
+        r#"!q = tensor<4x4x!quant.uniform<i8:f32:{0:2, 1:2}, {{1.0:1, 0.5}, {0.25, 4.0:-9}}>>
+        func.func @main() -> (!q, tensor<4x4xf32>) {
+          %x = arith.constant dense<[[1., 2., 3., 4.], [5., 6., 7., 8.], [9., 10., 11., 12.], [13., 99., 15., 16.]]> : tensor<4x4xf32>
+          %q = quant.qcast %x : tensor<4x4xf32> to !q
+          %y = quant.dcast %q : !q to tensor<4x4xf32>
+          return %q, %y : !q, tensor<4x4xf32>
+        }"#,
+    );
+    assert!(found[0].ints().eq([2, 3, 6, 8, 6, 7, 14, 16, 36, 40, -6, -6, 52, 127, -5, -5]));
+    let reals = [1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 12., 12., 13., 31.75, 16., 16.];
+    assert!(found[1].floats().eq(reals));
+}
+
+#[test]
+fn four_bits_saturate_and_keep_their_pattern_across_signs() {
+    let found = outputs(
+        r#"!s = tensor<4x!quant.uniform<i4:f32, 0.5:-2>>
+        !u = tensor<4x!quant.uniform<u4:f32, 0.5:7>>
+        func.func @main() -> (!s, !u, tensor<4xi4>, tensor<4xf32>) {
+          %x = arith.constant dense<[-9., -1., 1., 9.]> : tensor<4xf32>
+          %s = quant.qcast %x : tensor<4xf32> to !s
+          %u = quant.qcast %x : tensor<4xf32> to !u
+          %bits = quant.scast %u : !u to tensor<4xi4>
+          %again = quant.scast %bits : tensor<4xi4> to !u
+          %y = quant.dcast %again : !u to tensor<4xf32>
+          return %s, %u, %bits, %y : !s, !u, tensor<4xi4>, tensor<4xf32>
+        }"#,
+    );
+    assert!(found[0].ints().eq([-8, -4, 0, 7]));
+    assert!(found[1].ints().eq([0, 5, 9, 15]));
+    assert!(found[2].ints().eq([0, 5, -7, -1]));
+    assert!(found[3].floats().eq([-3.5, -1.0, 1.0, 4.0]));
+}
+
+#[test]
+fn no_op_computes_on_a_sub_channel_type() {
+    let found = errors(
+        "!q = tensor<4x!quant.uniform<i8:f32:{0:2}, {1.0, 0.5}>>
+        func.func @main(%x: !q) -> !q {
+          %y = tosa.abs %x : (!q) -> !q
+          return %y : !q
+        }",
+    );
+    assert!(found[0].ends_with("only supported in constants and the quant dialect's casts"), "{found:?}");
+}
+
+#[test]
+fn arithmetic_keeps_all_64_bits() {
+    let found = outputs(
+        "!t = tensor<2xi64>
+        func.func @main() -> (!t, !t, !t, tensor<1xi64>) {
+          %a = arith.constant dense<[9007199254740993, 9223372036854775807]> : !t
+          %b = arith.constant dense<[-3, 1]> : !t
+          %sum = tosa.add %a, %b : (!t, !t) -> !t
+          %quotient = tosa.intdiv %a, %b : (!t, !t) -> !t
+          %zeros = tosa.clz %a : (!t) -> !t
+          %least = tosa.reduce_min %a {axis = 0 : i32} : (!t) -> tensor<1xi64>
+          return %sum, %quotient, %zeros, %least : !t, !t, !t, tensor<1xi64>
+        }",
+    );
+    assert!(found[0].ints().eq([9_007_199_254_740_990, i64::MIN]));
+    assert!(found[1].ints().eq([-3_002_399_751_580_331, i64::MAX]));
+    assert!(found[2].ints().eq([10, 1]));
+    assert!(found[3].ints().eq([9_007_199_254_740_993]));
+}

@@ -181,3 +181,47 @@ fn regions_must_fit_their_op() {
         ]
     );
 }
+
+#[test]
+fn ops_are_checked_when_their_parameters_are_not_constants() {
+    let conv = |bias, zero_point, result, expected| {
+        let attributes = "acc_type = i32, pad = array<i64: 0, 0, 0, 0>, dilation = array<i64: 1, 1>, stride = array<i64: 1, 1>";
+        check(
+            "conv2d",
+            &["1x8x8x4xi8", "2x3x3x4xi8", bias, zero_point, "?xi8"],
+            attributes,
+            result,
+            expected,
+        );
+    };
+    conv("2xi32", "1xi8", "1x6x6x2xi32", "");
+    conv("7xi32", "1xi8", "1x6x6x2xi32", "bias must have length 1 or 2");
+    conv("2xi32", "1xi8", "1x6x5x2xi32", "expected tensor<1x6x6x2xi32>");
+    conv("2xi32", "2xi8", "1x6x6x2xi32", "input_zp must have one element");
+    conv("2xi32", "1xi16", "1x6x6x2xi32", "input_zp must have element type i8");
+
+    let rescale = |multiplier, shift, expected| {
+        let attributes = "scale32 = true, rounding_mode = SINGLE_ROUND, per_channel = true, \
+                          input_unsigned = false, output_unsigned = false";
+        check("rescale", &["2x3xi32", multiplier, shift, "1xi32", "1xi8"], attributes, "2x3xi8", expected);
+    };
+    rescale("3xi32", "?xi8", "");
+    rescale("4xi32", "3xi8", "multiplier must have length 3");
+    rescale("3xi32", "1 : 3xi8", "shift must be from 2 to 62");
+    check("mul", &["2xi32", "3xi32", "1xi8"], "", "3xi32", "does not broadcast");
+}
+
+#[test]
+fn shapes_are_inferred_when_zero_points_are_not_constants() {
+    let text = one_op("matmul", &["1x2x3xi8", "1x3x5xi8", "1xi8", "1xi8"], "", "*xi32");
+    let mut module = tosaka_parser::parse(&text).unwrap();
+    tosaka_ir::infer_shapes(&mut module);
+    let printed = tosaka_ir::print(&module, tosaka_ir::Syntax::Custom);
+    assert!(printed.contains("-> tensor<1x2x5xi32>") && !printed.contains('*'), "{printed}");
+}
+
+#[test]
+fn bounds_of_64_bits_are_compared_exactly() {
+    let bounds = "min_val = 9007199254740993 : i64, max_val = 9007199254740992 : i64";
+    check("clamp", &["2xi64"], bounds, "2xi64", "max_val must be at least min_val");
+}

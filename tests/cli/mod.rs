@@ -3,6 +3,7 @@
 mod cache;
 mod choices;
 mod compare;
+mod conformance;
 pub mod desk;
 mod edges;
 mod help;

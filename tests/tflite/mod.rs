@@ -6,6 +6,7 @@
 mod long_rows;
 mod reset;
 mod rounding;
+mod standard;
 
 use std::fs;
 use std::path::Path;
@@ -28,6 +29,7 @@ pub fn trials() -> Vec<Trial> {
         .flat_map(|path| saved_trials(path))
         .chain(reset::trials())
         .chain(rounding::trials())
+        .chain(standard::trials())
         .chain(long_rows::trials());
     trials.collect()
 }

@@ -7,7 +7,7 @@ use tosaka_ir::conformance::{Environment, Extension, Level, Profile, validate};
 
 use super::{Model, ProgramOptions, legalize};
 use crate::large_stack::on_large_stack;
-use crate::{Diagnostic, Error, ErrorKind, Result};
+use crate::{Diagnostic, Error, ErrorKind, OptimizeOptions, Result};
 
 /// What an implementation of TOSA 1.0 supports, in MLIR's words.
 ///
@@ -49,16 +49,18 @@ impl Model {
         options: &ProgramOptions,
     ) -> Result<Vec<Diagnostic>> {
         let environment = self.environment(conformance)?;
-        on_large_stack(|| {
-            if options.function.is_some() || options.gives_shapes() || legalize::has_tfl(&self.module) {
-                let checked = self.imported(options, |module, import| {
-                    let (program, warnings) = legalize::program(&module, import, options.rounding.runtime())?;
-                    let program = tosaka_passes::tfl::with_standard_state(&program).unwrap_or(program);
-                    let errors = validate(&ir::export(&program), &environment);
-                    if errors.is_empty() { Ok((program, warnings)) } else { Err(once_each(errors)) }
-                });
-                return Ok(checked?.1);
+        let has_tfl = legalize::has_tfl(&self.module);
+        if has_tfl || options.function.is_some() || options.gives_shapes() {
+            let mut program = self.program(options)?;
+            if has_tfl {
+                // The legalization leaves constants that are yet to be folded or dropped.
+                program = program.optimize(&OptimizeOptions { lowering_only: true, ..Default::default() })?;
             }
+            let errors = on_large_stack(|| validate(&ir::export(&program.ir), &environment));
+            self.warnings_only(once_each(errors))?;
+            return Ok(program.warnings().to_vec());
+        }
+        on_large_stack(|| {
             let (module, mut found) = self.verified(&[], options)?;
             found.extend(validate(&module, &environment));
             found.sort_by_key(|diagnostic| diagnostic.location);

@@ -68,6 +68,10 @@ pub fn check_same(got: &[Tensor], want: &[Tensor]) -> Result<(), String> {
         return Err(format!("the outputs are {:?}, expected {:?}", types(got), types(want)));
     }
     for (output, (got, want)) in got.iter().zip(want).enumerate() {
+        // Doubles cannot tell all of these apart.
+        if want.ty().element == ElementType::I64 && got.as_bytes() != want.as_bytes() {
+            return Err(format!("output {output} is {got:?}, expected {want:?}"));
+        }
         let tolerance = match want.ty().element {
             ElementType::F16 => 1e-2,
             ElementType::F32 | ElementType::F64 => 1e-4,
