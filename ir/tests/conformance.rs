@@ -56,6 +56,9 @@ fn types_and_ops_need_their_extensions() {
         ["DOUBLE_ROUND needs the extension doubleround", "not a constant, which needs the extension dynamic"];
     check(&rescale, &with(""), &faults);
     check(&rescale, &with("doubleround, dynamic"), &[]);
+    let inexact = rescale.replace("DOUBLE", "INEXACT");
+    check(&inexact, &with("doubleround, dynamic"), &["needs the extension inexactround"]);
+    assert_eq!(tosaka_ir::verify(&tosaka_parser::parse(&inexact).unwrap(), &Default::default()), []);
 }
 
 #[test]

@@ -35,6 +35,15 @@ pub(crate) fn read_op_with_stand_ins(
     values: &Values,
     constant: impl Fn(ValueId) -> Option<Constant>,
 ) -> Result<ReadOp, Refusal> {
+    // No program rounds inexactly, but the rest of such a rescale follows the usual rules.
+    if let Some(Attribute::Enum { name, case }) = operation.attributes.get("rounding_mode")
+        && case == "INEXACT_ROUND"
+    {
+        let mut exact = operation.clone();
+        exact.attributes["rounding_mode"] =
+            Attribute::Enum { name: name.clone(), case: "SINGLE_ROUND".into() };
+        return read_op_with_stand_ins(kind, &exact, values, constant);
+    }
     let operands = &operation.operands;
     read_op_by_position(kind, operation, values, |position| {
         constant(operands[position]).or_else(|| stand_in(kind, operation, values, position))
