@@ -4,6 +4,7 @@ mod cache;
 mod chips;
 mod choices;
 mod compare;
+mod conformance;
 pub mod desk;
 mod edges;
 mod help;
