@@ -70,7 +70,8 @@ def tosaka(options: argparse.Namespace, *arguments: str) -> str:
 def read_case(options: argparse.Namespace, name: str) -> Program:
     """The reference needs plain TOSA 1.0 with static shapes, which `opt` makes without optimising."""
     path = CASES / name
-    text = tosaka(options, "opt", str(path), "--no-saturate", "--syntax", "generic")
+    entry = ["--function=main"] if "@main(" in path.read_text() else []
+    text = tosaka(options, "opt", str(path), "--no-saturate", "--syntax", "generic", *entry)
     # The entry function is the only one left, but may have another name.
     text, signature = re.sub(r'sym_name = "[^"]*"(?=, function_type)', 'sym_name = "main"', text), "function_type = ("
     inputs = []
@@ -118,11 +119,27 @@ def compare(options: argparse.Namespace, program: Program, graph: reference.Grap
         require_same(np.load(path), values, program.ops)
 
 
+def compare_written(options: argparse.Namespace, program: Program, graph: reference.Graph) -> None:
+    """The reference must give the same answers for the optimised program, in the file that tosaka writes."""
+    inputs = [ty.draw(np.random.default_rng(index), "plain") for index, ty in enumerate(program.inputs)]
+    try:
+        want = graph.run(inputs)
+    except reference.Unpredictable:
+        return
+    tosaka(options, "opt", str(program.path), f"--output={graph.folder}/written.tosa")
+    try:
+        got = reference.Graph(graph.folder / "written.tosa").run(inputs)
+    except (reference.Refused, reference.Unpredictable) as refusal:
+        raise Mismatch(f"the reference does not run the written file: {refusal!r}") from refusal
+    for values, expected in zip(got, want, strict=True):
+        require_same(values, expected, program.ops)
+
+
 def check(options: argparse.Namespace, name: str, seed: int, work: Path) -> Outcome:
     outcome, key = Outcome(), [zlib.crc32(name.encode()), seed]
     try:
         program = make_program(name, np.random.default_rng(key), work) if name in MAKERS else read_case(options, name)
-        graph = reference.Graph(program.text, work)
+        graph = reference.translate(program.text, work)
         for stress in options.stresses:
             random = np.random.default_rng([*key, 1 + STRESSES.index(stress)])
             try:
@@ -134,6 +151,7 @@ def check(options: argparse.Namespace, name: str, seed: int, work: Path) -> Outc
             else:
                 outcome.equal += 1
                 outcome.ops = program.ops
+        compare_written(options, program, graph)
     except reference.Refused as refusal:
         # A case may use tosaka's extensions, but a maker must write valid TOSA.
         if name in MAKERS:

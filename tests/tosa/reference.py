@@ -39,15 +39,13 @@ def tool(name: str, folder: Path, *arguments: str) -> None:
 
 
 class Graph:
-    """A program in MLIR's generic syntax, serialized in a folder that it then runs in."""
+    """A serialized program, which runs in its folder."""
 
-    def __init__(self, text: str, folder: Path) -> None:
-        self.folder = folder
-        # TOSA's own types are signless. A rescale's attributes say which of its sides are unsigned.
-        (folder / "reference.mlir").write_text(text.replace("ui8>", "i8>").replace("ui16>", "i16>"))
-        tool("tosa-translate", folder, "--serialize-json", f"--tosa-flatbuffer-schema={SCHEMA}", "reference.mlir",
-             "-o", "reference.json")
-        regions = json.loads((folder / "reference.json").read_text())["regions"]
+    def __init__(self, file: Path) -> None:
+        self.folder, self.file = file.parent, file.name
+        if file.suffix == ".tosa":
+            tool("flatc", self.folder, "--json", "--strict-json", "--raw-binary", str(SCHEMA), "--", file.name)
+        regions = json.loads(file.with_suffix(".json").read_text())["regions"]
         [self.entry] = [block for region in regions for block in region["blocks"] if block["name"] == "main"]
 
     def run(self, inputs: list[np.ndarray]) -> list[np.ndarray]:
@@ -57,11 +55,20 @@ class Graph:
         answers = [f"answer_{index}.npy" for index in range(len(self.entry["outputs"]))]
         for name, values in zip(given, inputs):
             np.save(self.folder / name, signless(values))
-        test = {"tosa_file": "reference.json", "ifm_name": self.entry.get("inputs", []), "ifm_file": given,
+        test = {"tosa_file": self.file, "ifm_name": self.entry.get("inputs", []), "ifm_file": given,
                 "ofm_name": self.entry["outputs"], "ofm_file": answers}
         (self.folder / "test.json").write_text(json.dumps(test))
         tool("tosa_reference_model", self.folder, *arguments)
         return [np.load(self.folder / name) for name in answers]
+
+
+def translate(text: str, folder: Path) -> Graph:
+    """Serializes a program in MLIR's generic syntax with Arm's own tool."""
+    # TOSA's own types are signless. A rescale's attributes say which of its sides are unsigned.
+    (folder / "reference.mlir").write_text(text.replace("ui8>", "i8>").replace("ui16>", "i16>"))
+    tool("tosa-translate", folder, "--serialize-json", f"--tosa-flatbuffer-schema={SCHEMA}", "reference.mlir",
+         "-o", "reference.json")
+    return Graph(folder / "reference.json")
 
 
 def signless(values: np.ndarray) -> np.ndarray:

@@ -45,15 +45,19 @@ impl Model {
         options: &OptimizeOptions,
         explain: bool,
     ) -> Result<Optimized> {
-        let (import, runtime) = (entry.for_import(), entry.rounding.runtime());
+        let (mut import, runtime) = (entry.for_import(), entry.rounding.runtime());
+        let is_tflite = self.module.root.descendants().any(|op| op.name.starts_with("tfl."));
+        let is_alone = is_tflite || entry.function.is_some();
+        // Only shapes need an entry to go to. Without them, any function can come first.
+        if !is_alone && entry.input_shapes.is_empty() && !ir::has_default_entry(&self.module) {
+            import.function = other_functions(&self.module, "").first().map(|(name, _)| format!("@{name}"));
+        }
         let arguments = ir::entry_arguments(&self.module, &import).unwrap_or_default();
         let (module, mut warnings) = self.verified(&arguments, entry)?;
         let (first, more) = legalize::program(&module, &import, runtime)
             .map_err(|errors| self.source.error([&warnings[..], &errors].concat()))?;
         warnings.extend(more);
 
-        let is_tflite = module.root.descendants().any(|op| op.name.starts_with("tfl."));
-        let is_alone = is_tflite || entry.function.is_some();
         let (mut programs, mut kept) = (vec![first], Vec::new());
         let others = if is_alone { Vec::new() } else { other_functions(&module, &programs[0].name) };
         for (index, (name, function)) in others.into_iter().enumerate() {

@@ -17,6 +17,11 @@ pub fn entry_arguments(
     Ok(arguments.iter().copied().zip(types.into_iter().map(|ty| ty.shape)).collect())
 }
 
+/// Whether it is clear which function is the entry, if none is named.
+pub fn has_default_entry(module: &Module) -> bool {
+    choose(&Symbols::of(innermost_module(module)), None).is_ok()
+}
+
 /// Writes those shapes into the entry function's signature.
 pub fn specialize(module: &mut Module, options: &ImportOptions) -> Result<(), Diagnostic> {
     let (mut arguments, mut types) = (Vec::new(), Vec::new());

@@ -13,7 +13,7 @@ mod regions;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
-pub use arguments::{entry_arguments, specialize};
+pub use arguments::{entry_arguments, has_default_entry, specialize};
 use body::{Binding, Importer, Target};
 pub use dialect::{Declared, Dialect, Imported, Objection, Site};
 pub(crate) use entry::innermost_module;

@@ -109,10 +109,15 @@ impl Run<'_> {
             let searched_at = std::mem::replace(&mut self.searched_at[index], self.changes.now);
             let mut matches = self.search(rewrite, searched_at, budget);
             over_budget |= matches.iter().map(|found| found.substs.len()).sum::<usize>() >= budget;
-            for found in matches.iter_mut().filter(|_| matches!(rule, AnyRule::Own(_))) {
+            for found in &mut matches {
                 let bound =
                     |subst: &Subst| rewrite.variables.iter().map(|&variable| subst[variable]).collect();
-                found.substs.retain(|subst| self.tried.insert((index, bound(subst))));
+                // A rule from outside is shown all of a class's ops with one step at once, and shown them again.
+                let mut steps = FxHashSet::default();
+                found.substs.retain(|subst| match rule {
+                    AnyRule::Own(_) => self.tried.insert((index, bound(subst))),
+                    AnyRule::External(_) => steps.insert(subst[rewrite.applier.variables[0]]),
+                });
             }
             let equalities = rewrite.applier.apply_matches(self.egraph, &matches, rule.name().into()).len();
             if equalities > 0 {

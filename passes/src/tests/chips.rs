@@ -240,7 +240,8 @@ fn an_error_names_the_limit_and_what_blocked_the_other_forms() {
     assert!(error.message.contains("its kernel of 7 is over `max_kernel = 3`"), "{}", error.message);
     let notes = Vec::from_iter(error.notes.iter().map(|(_, note)| note.as_str())).join("\n");
     assert!(
-        notes.contains("conv-by-parts, `tosa.add` is not allowed") && notes.contains("`tosa.concat`"),
+        notes.contains("conv-by-parts, `tosa.add` is not allowed")
+            && notes.contains("taps-into-channels, `tosa.concat`"),
         "{notes}"
     );
 }

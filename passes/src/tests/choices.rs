@@ -42,7 +42,7 @@ fn phases_are_not_cropped_when_that_saves_no_taps() {
 #[test]
 fn another_form_wins_when_the_cheapest_is_illegal() {
     let (program, inputs) = upsampling(INT8, 2, [0; 4]);
-    let optimized = optimize_checked(&program, &inputs, &[TransposeConv2d, Transpose]);
+    let optimized = optimize_checked(&program, &inputs, &[TransposeConv2d, Transpose, Concat]);
     assert_eq!(kinds(&optimized.program), [Reshape, Pad, Reshape, Conv2d, Rescale, Clamp]);
 }
 
