@@ -90,7 +90,12 @@ fn copy_node(builder: &mut Builder, node: Node, operands: &[Value]) -> Result<Ve
                     | ("mul", ElementType::I8 | ElementType::I16)
                     | ("matmul", ElementType::F32)
             );
-            Ok(vec![builder.push(if is_open { op.giving(element) } else { op })?])
+            let op = match node.results()[0].bits() {
+                bits @ (4 | 48) if is_open => op.giving_narrow(bits),
+                _ if is_open => op.giving(element),
+                _ => op,
+            };
+            Ok(vec![builder.push(op)?])
         }
     }
 }

@@ -90,7 +90,7 @@ pub(super) fn scalar(element: ElementType) -> Result<Scalar, ir::Diagnostic> {
     found.ok_or_else(|| fault(format!("TOSA has no tensors of {element}")))
 }
 
-fn narrow_scalar(bits: u32) -> Result<Scalar, ir::Diagnostic> {
+pub(super) fn narrow_scalar(bits: u32) -> Result<Scalar, ir::Diagnostic> {
     match bits {
         4 => Ok(Scalar::I4),
         48 => Ok(Scalar::I48),

@@ -30,7 +30,7 @@ pub struct Op {
     pub(super) given: Vec<(String, Attribute)>,
     /// Those of [`Op::rescale`], which become multipliers once the operand's type is known.
     pub(super) scales: Option<Vec<f64>>,
-    result: Option<ElementType>,
+    result: Option<Result<Scalar, ir::Diagnostic>>,
 }
 
 impl Op {
@@ -50,7 +50,12 @@ impl Op {
 
     /// Sets the result's element type, which only `cast` and `rescale` need.
     pub fn giving(self, element: ElementType) -> Self {
-        Self { result: Some(element), ..self }
+        Self { result: Some(edges::scalar(element)), ..self }
+    }
+
+    /// The same for integers of 4 or 48 `bits`.
+    pub fn giving_narrow(self, bits: u32) -> Self {
+        Self { result: Some(edges::narrow_scalar(bits)), ..self }
     }
 
     /// Convolves `[N,H,W,IC]` with weights `[OC,KH,KW,IC]`, and adds a bias `[OC]`.
@@ -125,8 +130,8 @@ impl Op {
             return Err(fault(format!("{name}: expected the operands ({names}), found {found}")));
         }
         let giving = |result| generic::import(kind, &Parameters::new(kind, self, operands, result)?);
-        match self.result {
-            Some(element) => giving(edges::scalar(element)?),
+        match self.result.clone() {
+            Some(element) => giving(element?),
             None if matches!(kind, OpKind::Cast | OpKind::Rescale) => {
                 Err(fault(format!("{name}: the result's element type is missing"))
                     .with_help("use Op::giving"))
