@@ -47,9 +47,9 @@ impl Window {
             let divides = if is_only_window {
                 first.kernel < self.kernel || first.stride == 1
             } else {
-                self.stride % first.stride == 0
+                self.stride.is_multiple_of(first.stride)
             };
-            leaves_no_gap && divides && (self.kernel - first.kernel) % first.stride == 0
+            leaves_no_gap && divides && (self.kernel - first.kernel).is_multiple_of(first.stride)
         };
         let rest = |first: Self| Self {
             kernel: (self.kernel - first.kernel) / first.stride + 1,
