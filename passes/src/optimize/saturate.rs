@@ -9,7 +9,8 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::egraph::Application;
-use super::egraph::{Bind, Builder, Changes, Context, EGraph, Origin, Term, Value};
+use super::egraph::{Bind, Builder, Changes, Context, EGraph, Head, Origin, Term, Value};
+use crate::rules::limits;
 use crate::{CostModel, ExternalRule, Report, Rule, Stage, Step, Stop};
 
 /// Most rules saturate in a few iterations. This limit stops those that advance by only one op per iteration.
@@ -28,6 +29,8 @@ struct Rewrite<'a> {
     variables: Vec<Var>,
     /// Of what the rule reads below its root.
     depth: usize,
+    /// Whether it applies only to an illegal op.
+    needs_illegal: bool,
     applier: RuleApplier<'a>,
 }
 
@@ -75,7 +78,15 @@ impl<'a> Rewrites<'a> {
         let mut changes = Changes::default();
         changes.record(egraph);
         let (tried, searched_at) = (FxHashSet::default(), vec![0; self.0.len()]);
-        let mut run = Run { rewrites: self, egraph, report, tried, changes, searched_at };
+        let mut run = Run {
+            rewrites: self,
+            egraph,
+            report,
+            tried,
+            changes,
+            searched_at,
+            illegal: IllegalOps::default(),
+        };
         while run.iterate(Stage::Lowering, usize::MAX).is_none() {}
         let budget = run.egraph.nodes().len() * MAX_GROWTH + FREE_NODES;
         let stop = (0..MAX_ITERATIONS).find_map(|_| run.iterate(last, budget));
@@ -93,6 +104,27 @@ struct Run<'a> {
     changes: Changes,
     /// The time of each rewrite's last search.
     searched_at: Vec<usize>,
+    illegal: IllegalOps,
+}
+
+/// The kinds of op of which the e-graph has an illegal one. Mostly there is none, which spares many searches.
+#[derive(Default)]
+struct IllegalOps {
+    heads: FxHashSet<Head>,
+    terms_seen: usize,
+}
+
+impl IllegalOps {
+    fn has_root_of(&mut self, rewrite: &Rewrite, egraph: &EGraph) -> bool {
+        let is_illegal = |term: &&Term| {
+            let op = matches!(term.head, Head::Op(_)).then(|| Context::parts(egraph, term));
+            op.and_then(|parts| parts.applied(egraph))
+                .is_some_and(|op| rewrite.applier.costs.estimate(op.op, &op.operands, op.result).is_none())
+        };
+        let first_new = std::mem::replace(&mut self.terms_seen, egraph.nodes().len());
+        self.heads.extend(egraph.nodes()[first_new..].iter().filter(is_illegal).map(|term| term.head));
+        matches!(rewrite.searcher.ast.last(), Some(ENodeOrVar::ENode(root)) if self.heads.contains(&root.head))
+    }
 }
 
 impl Run<'_> {
@@ -107,6 +139,9 @@ impl Run<'_> {
         for (index, rewrite) in rewrites {
             let rule = rewrite.applier.rule;
             let searched_at = std::mem::replace(&mut self.searched_at[index], self.changes.now);
+            if rewrite.needs_illegal && !self.illegal.has_root_of(rewrite, self.egraph) {
+                continue;
+            }
             let mut matches = self.search(rewrite, searched_at, budget);
             over_budget |= matches.iter().map(|found| found.substs.len()).sum::<usize>() >= budget;
             for found in &mut matches {
@@ -188,6 +223,7 @@ fn rewrite<'a>(
             variables: searcher.vars(),
             searcher,
             depth,
+            needs_illegal: matches!(rule, AnyRule::Own(rule) if limits::contains(rule)),
             applier: RuleApplier { rule, pattern, variables, costs },
         })
     };

@@ -16,18 +16,12 @@ use crate::chip::{Chain, Limit, Unit};
 use crate::optimize::block::Block;
 use crate::optimize::saturate::Rewrites;
 use crate::rules::limits;
-use crate::{Chip, Options, Report, Rule, Stage, optimize, optimize_with, partition, rules};
+use crate::{Chip, Options, Report, Stage, optimize, optimize_with, partition, rules};
 
 const SEEDS: u64 = 120;
 
 type Generator = fn(&mut Sketch, Scalar) -> Value;
 const GENERATORS: [Generator; 7] = [convolution, transposed, pool, resize, gather, reduction, high_rank];
-
-pub(super) fn needs_limits(rule: &Rule) -> bool {
-    use limits::{convolution, movement, pool, rank, reduction};
-    let all = [convolution::RULES, movement::RULES, pool::RULES, rank::RULES, reduction::RULES];
-    all.into_iter().flatten().any(|own| own.name == rule.name)
-}
 
 fn unit(limits: &[(Limit, usize)]) -> Unit {
     Unit { limits: [(Limit::Rank, 4)].iter().chain(limits).copied().collect(), ..Unit::default() }
@@ -195,7 +189,7 @@ fn every_way_around_a_limit_fires_and_keeps_the_answer() {
             .into_iter()
             .for_each(|spoiled| check_every_form(&block, &spoiled, seed));
     }
-    for rule in rules().filter(|rule| needs_limits(rule)) {
+    for rule in rules().filter(|rule| limits::contains(rule)) {
         assert!(applied.get(rule.name) >= Some(&MIN_APPLICATIONS), "`{}` needs a generator", rule.name);
     }
 }

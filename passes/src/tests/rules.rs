@@ -8,7 +8,7 @@ use tosaka_ir::op::{Category, Matmul};
 use tosaka_ir::{Op, OpKind, Scalar, Tensor, Value, evaluate};
 
 use super::sketch::{INT8, INT16, Sketch, Types, any_clamp, epilogue, sample};
-use super::{algebra, chains, chips, decompose, kinds, layers, layouts, narrowing, optimize_checked, same};
+use super::{algebra, chains, decompose, kinds, layers, layouts, narrowing, optimize_checked, same};
 use crate::optimize::block::Block;
 use crate::optimize::egraph::Context;
 use crate::optimize::saturate::Rewrites;
@@ -71,7 +71,7 @@ fn every_rule_fires_and_keeps_the_answer() {
         }
     }
     // Those that need a chip have generators of their own.
-    for rule in rules().filter(|rule| !chips::needs_limits(rule)) {
+    for rule in rules().filter(|rule| !rules::limits::contains(rule)) {
         assert!(applied.get(rule.name) >= Some(&MIN_APPLICATIONS), "`{}` needs a generator", rule.name);
     }
 }

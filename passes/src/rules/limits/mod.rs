@@ -12,3 +12,9 @@ mod taps;
 
 /// The largest kernel and stride that a target is asked about, beside an op's own.
 const MOST_PROBED: usize = 16;
+
+/// Whether `rule` is one of these, and so has nothing to do while every op of its kinds is legal.
+pub(crate) fn contains(rule: &crate::Rule) -> bool {
+    let all = [convolution::RULES, movement::RULES, pool::RULES, rank::RULES, reduction::RULES];
+    all.into_iter().flatten().any(|own| own.name == rule.name)
+}
