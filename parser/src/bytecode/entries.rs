@@ -133,6 +133,10 @@ impl<'a> Reader<'a> {
     /// on what is valid stay in one place.
     pub fn parse(&mut self, text: &str) -> Result<Attribute> {
         self.budget.spend(text.len())?;
+        // MLIR escapes these. An unknown dialect's attribute would carry one into printed text, which is then no text.
+        if text.contains(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace()) {
+            return Err("the text of an attribute or a type has a control character".into());
+        }
         let (attribute, depth) =
             parse_attribute(text).map_err(|why| format!("in `{}`: {why}", excerpt(text)))?;
         self.entries.reach(depth - 1)?;
