@@ -26,6 +26,22 @@ impl Op {
         Self::Const(Const { values })
     }
 
+    /// The one axis that the op works along, if it has one.
+    pub fn axis_mut(&mut self) -> Option<&mut usize> {
+        match self {
+            Self::ArgMax(AxisExtremum { axis, .. })
+            | Self::ReduceMax(AxisExtremum { axis, .. })
+            | Self::ReduceMin(AxisExtremum { axis, .. })
+            | Self::ReduceAll(Axis { axis })
+            | Self::ReduceAny(Axis { axis })
+            | Self::ReduceProduct(Axis { axis })
+            | Self::ReduceSum(Axis { axis })
+            | Self::Concat(Axis { axis })
+            | Self::Reverse(Axis { axis }) => Some(axis),
+            _ => None,
+        }
+    }
+
     /// Replaces each -1 in a reshape or slice with the extent that it stands for.
     pub(crate) fn resolve_sizes(&mut self, result: &[usize]) {
         if let Self::Reshape(Reshape { shape: sizes }) | Self::Slice(Slice { size: sizes, .. }) = self {

@@ -3,7 +3,7 @@
 //! Each op gets a twin in the [`Arrangement`] of its value: the operands are rearranged, and the result is
 //! arranged back. Between two twins those steps cancel, so a region of any depth changes layout in one iteration.
 
-use tosaka_ir::op::{Axis, AxisExtremum, Pad, Slice, Tile};
+use tosaka_ir::op::{Pad, Slice, Tile};
 use tosaka_ir::{Op, OpBuilder, Shape};
 
 use super::filters::has_arrangement;
@@ -120,16 +120,10 @@ fn with_axes_in(order: &[usize], mut op: Op) -> Option<Op> {
     if is_per_channel(&op) && order.last() != Some(&(order.len() - 1)) {
         return None;
     }
+    if let Some(axis) = op.axis_mut() {
+        *axis = inverse(order)[*axis];
+    }
     match &mut op {
-        Op::ArgMax(AxisExtremum { axis, .. })
-        | Op::ReduceMax(AxisExtremum { axis, .. })
-        | Op::ReduceMin(AxisExtremum { axis, .. })
-        | Op::ReduceAll(Axis { axis })
-        | Op::ReduceAny(Axis { axis })
-        | Op::ReduceProduct(Axis { axis })
-        | Op::ReduceSum(Axis { axis })
-        | Op::Concat(Axis { axis })
-        | Op::Reverse(Axis { axis }) => *axis = inverse(order)[*axis],
         Op::Pad(Pad { padding, .. }) => {
             *padding = order.iter().flat_map(|&axis| [padding[2 * axis], padding[2 * axis + 1]]).collect();
         }
@@ -140,7 +134,7 @@ fn with_axes_in(order: &[usize], mut op: Op) -> Option<Op> {
     Some(op)
 }
 
-fn is_per_channel(op: &Op) -> bool {
+pub(super) fn is_per_channel(op: &Op) -> bool {
     matches!(op, Op::Rescale(rescale) if rescale.per_channel)
 }
 

@@ -1,11 +1,12 @@
 //! Ops at a lower rank, between reshapes. Those of neighbouring ops then merge, so no tensor of the high rank is left.
 
-use tosaka_ir::op::{Axis, AxisExtremum, Transpose};
+use tosaka_ir::op::Transpose;
 use tosaka_ir::{Op, OpBuilder, Shape};
 
 use crate::optimize::egraph::{Builder, Value};
 use crate::optimize::survey::axes::{inverse, permuted};
 use crate::rules::filters::has_four_axes;
+use crate::rules::rearrange::is_per_channel;
 use crate::rules::window::MAX_PIECES;
 use crate::{Rule, Step};
 
@@ -66,16 +67,7 @@ fn where_illegal(
 
 fn axis_by_axis(g: &mut Builder, Step { op, result }: &Step, operands: &[Value]) -> Option<Value> {
     let mut flat = op.clone();
-    if let Op::ArgMax(AxisExtremum { axis, .. })
-    | Op::ReduceMax(AxisExtremum { axis, .. })
-    | Op::ReduceMin(AxisExtremum { axis, .. })
-    | Op::ReduceAll(Axis { axis })
-    | Op::ReduceAny(Axis { axis })
-    | Op::ReduceProduct(Axis { axis })
-    | Op::ReduceSum(Axis { axis })
-    | Op::Concat(Axis { axis })
-    | Op::Reverse(Axis { axis }) = &mut flat
-    {
+    if let Some(axis) = flat.axis_mut() {
         let own = std::mem::replace(axis, 1);
         let operands: Vec<Value> =
             operands.iter().map(|&x| g.reshape(x, &around(&g.ty(x).shape, own))).collect::<Option<_>>()?;
@@ -97,7 +89,7 @@ fn axis_by_axis(g: &mut Builder, Step { op, result }: &Step, operands: &[Value])
 
 fn elementwise(g: &mut Builder, Step { op, result }: &Step, operands: &[Value]) -> Option<Value> {
     let (data, entries) = operands.split_at(if *op == Op::Table { 1 } else { operands.len() });
-    let channels = matches!(op, Op::Rescale(rescale) if rescale.per_channel).then_some(result.rank() - 1);
+    let channels = is_per_channel(op).then_some(result.rank() - 1);
     let axes =
         Vec::from_iter((0..result.rank()).filter(|&axis| result.shape[axis] > 1 || Some(axis) == channels));
     let are_alike = |&a: &usize, &b: &usize| {

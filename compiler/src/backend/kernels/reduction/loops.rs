@@ -87,13 +87,7 @@ impl Extents {
 }
 
 fn axis(op: &mut Op) -> &mut usize {
-    match op {
-        Op::ReduceAll(reduce) | Op::ReduceAny(reduce) | Op::ReduceProduct(reduce) | Op::ReduceSum(reduce) => {
-            &mut reduce.axis
-        }
-        Op::ReduceMax(reduce) | Op::ReduceMin(reduce) | Op::ArgMax(reduce) => &mut reduce.axis,
-        other => unreachable!("{other:?} is not a reduction"),
-    }
+    op.axis_mut().expect("a reduction has an axis")
 }
 
 impl Block {
