@@ -8,6 +8,7 @@ mod deploy;
 #[cfg(feature = "cli")]
 mod emulation;
 mod kernels;
+mod onnx;
 mod schedules;
 mod sweep;
 mod tflite;
@@ -27,6 +28,7 @@ const SUITES: &[Suite] = &[
     #[cfg(feature = "cli")]
     ("emulation", emulation::trials),
     ("kernels", kernels::trials),
+    ("onnx", onnx::trials),
     ("schedules", schedules::trials),
     ("sweep", sweep::trials),
     ("tflite", tflite::trials),

@@ -51,7 +51,10 @@ pub use backend::{Arithmetic, Goal, Language, Method, Target, Weights};
 pub use builder::rewrite::{Matched, Rewrite, Site};
 pub use builder::{Builder, Op, Value};
 pub use compare::{CompareOptions, Comparison, Distance, LayerComparison, OutputComparison, Stops, Verdict};
-pub use compile::{CargoOptions, CargoOutput, CompileOptions, Compiled, SourceFile, compile_for_cargo};
+pub use compile::{
+    CargoOptions, CargoOutput, CompileOptions, Compiled, CompiledFamily, Member, SourceFile,
+    compile_for_cargo,
+};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use error::{Error, ErrorKind, Result};
 // What is hidden serves the command, and is no part of the library's interface.
@@ -70,7 +73,7 @@ pub use optimize::explanation::{Decision, Explanation, Form, Outcome, SourceOp, 
 pub use program::Program;
 pub use program::attributes::{Attribute, Attributes};
 pub use program::graph::{Graph, Node, ValueInfo, Variable};
-pub use program::port::{Port, Quantization};
+pub use program::port::{Labels, Normalization, Port, Quantization};
 pub use program::signature::Run;
 pub use quantize::{
     Accuracy, Activations, Io, LayerAccuracy, OutputAccuracy, PartAccuracy, Precision, Progress,

@@ -51,6 +51,36 @@ pub struct Port {
     pub quantization: Option<Quantization>,
     /// For an output that [`crate::ImportOptions::keep_layers`] added: the op that gave it, as written.
     pub layer: Option<(String, Location)>,
+    pub normalization: Option<Normalization>,
+    pub labels: Option<Labels>,
+    /// What a module calls each extent of an input, where an empty name is none. A program's ports have none.
+    pub dim_names: Vec<String>,
+}
+
+/// An input was trained on `(x - mean) / deviation`, with one pair of those or one for each channel.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Normalization {
+    pub means: Vec<f64>,
+    pub deviations: Vec<f64>,
+}
+
+impl Normalization {
+    /// `None` unless the numbers are sound.
+    pub fn new(means: Vec<f64>, deviations: Vec<f64>) -> Option<Self> {
+        let is_sound = !means.is_empty()
+            && means.len() == deviations.len()
+            && means.iter().chain(&deviations).all(|number| number.is_finite())
+            && deviations.iter().all(|&deviation| deviation > 0.0);
+        is_sound.then_some(Self { means, deviations })
+    }
+}
+
+/// The names of an output's classes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Labels {
+    pub names: Vec<String>,
+    /// Whether the output's values choose among them. If not, there is one for each index of its last axis.
+    pub of_values: bool,
 }
 
 impl Port {
@@ -61,6 +91,12 @@ impl Port {
     pub const SCALES_KEY: &str = "tosaka.scales";
     pub const ZERO_POINTS_KEY: &str = "tosaka.zero_points";
     pub const AXIS_KEY: &str = "tosaka.quantized_axis";
+    /// Those of the normalization, and of the labels of an axis or of values.
+    pub const MEAN_KEY: &str = "tosaka.mean";
+    pub const DEVIATION_KEY: &str = "tosaka.std";
+    pub const AXIS_LABELS_KEY: &str = "tosaka.axis_labels";
+    pub const VALUE_LABELS_KEY: &str = "tosaka.value_labels";
+    pub const DIM_NAMES_KEY: &str = "onnx.dim_names";
 }
 
 /// What a model calls the result of an op, and what its integers stand for.

@@ -27,10 +27,13 @@ pub use eval::{
     resize_taps,
 };
 pub use export::{Rebuilt, callee, defined_functions, export};
-pub use graph::{Graph, Interval, Node, Port, Program, Quantization, TensorName, Value, Variable};
+pub use graph::{
+    Graph, Interval, Labels, Node, Normalization, Port, Program, Quantization, TensorName, Value, Variable,
+};
 pub use import::{
-    Declared, Dialect, ImportOptions, Imported, Objection, Site, entry_arguments, entry_functions,
-    entry_input_ports, entry_input_types, has_default_entry, import, import_with, specialize,
+    CALL_CUSTOM, CUT_AROUND, Cut, Declared, Dialect, ImportOptions, Imported, Objection, Site, cut,
+    entry_arguments, entry_functions, entry_input_ports, entry_input_types, has_default_entry, import,
+    import_with, open_shapes, specialize,
 };
 pub use infer::{ShapeInference, check_node, infer_shape, infer_shapes};
 pub use op::{Op, OpKind};

@@ -122,15 +122,15 @@ fn everything_unsupported_is_listed_at_once() {
     func.func @main(%q: !q, %f: !f) -> (!q, tensor<1x2x2xbf16>) {
       %i = quant.scast %q : !q to tensor<2xi8>
       %0 = tosa.add %q, %i : (!q, tensor<2xi8>) -> !q
-      %1:2 = "tosa.rfft2d"(%f) : (!f) -> (!f, !f)
-      %2 = tosa.cast %1#0 : (!f) -> tensor<1x2x2xbf16>
+      %1 = tosa.custom %f {operator_name = "a", domain_name = "b", implementation_attrs = ""} : (!f) -> !f
+      %2 = tosa.cast %1 : (!f) -> tensor<1x2x2xbf16>
       return %0, %2 : !q, tensor<1x2x2xbf16>
     }"#;
     assert_eq!(
         errors(text),
         [
             "tosa.add: operand 1 is plain i8 among quantized types; give it a scale, or write out tosa.rescale ops",
-            "tosa.rfft2d: this op is not supported",
+            "tosa.custom: the custom operator \"a\" is not supported",
             "tosa.cast: the element type bf16 is not supported",
         ]
     );

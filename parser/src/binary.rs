@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tosaka_ir::module::{Attribute, Block, FunctionType, Module, Operation, Origin, Region, Type, Values};
 
-use crate::{bytecode, flatbuffer, tflite, tosa};
+use crate::{bytecode, flatbuffer, onnx, tflite, tosa};
 
 /// A model that was read from a binary file.
 #[derive(Clone, Debug)]
@@ -26,16 +26,32 @@ pub struct OperatorLabel {
     pub output: String,
 }
 
+/// The files that hold a model's larger constants.
+pub trait DataFiles {
+    /// Exactly `size` bytes of the file that the model calls `location`.
+    fn read(&mut self, location: &str, offset: u64, size: usize) -> Result<Vec<u8>, String>;
+}
+
+/// For a model that is not known to lie in any folder.
+impl DataFiles for () {
+    fn read(&mut self, location: &str, _: u64, _: usize) -> Result<Vec<u8>, String> {
+        Err(format!(
+            "its data is in the file {location:?}, which can be found only if the model is opened by its path"
+        ))
+    }
+}
+
 /// `None` unless the contents are marked as those of a binary format. The error is a predicate for the file's name.
-pub fn read_binary(bytes: &[u8]) -> Option<Result<Binary, String>> {
-    let (format, read): (_, fn(&[u8]) -> _) = match flatbuffer::identifier(bytes) {
-        _ if bytes.starts_with(bytecode::MAGIC) => ("MLIR bytecode", bytecode::read),
-        Some(b"TFL3") => ("a TFLite model", tflite::read),
+pub fn read_binary(bytes: &[u8], data: &mut dyn DataFiles) -> Option<Result<Binary, String>> {
+    let (format, read) = match flatbuffer::identifier(bytes) {
+        _ if bytes.starts_with(bytecode::MAGIC) => ("MLIR bytecode", bytecode::read(bytes)),
+        Some(b"TFL3") => ("a TFLite model", tflite::read(bytes)),
         // Text may have these letters here too, but never a zero before them.
-        Some(b"TOSA") if bytes[3] == 0 => ("a TOSA FlatBuffer", tosa::read),
+        Some(b"TOSA") if bytes[3] == 0 => ("a TOSA FlatBuffer", tosa::read(bytes)),
+        _ if onnx::is_onnx(bytes) => ("an ONNX model", onnx::read(bytes, data)),
         _ => return None,
     };
-    Some(read(bytes).map_err(|why| format!("cannot be read as {format}: {why}")))
+    Some(read.map_err(|why| format!("cannot be read as {format}: {why}")))
 }
 
 pub(crate) fn module(functions: Vec<Operation>, values: Values) -> Module {

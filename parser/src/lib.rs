@@ -2,11 +2,14 @@
 
 mod binary;
 mod bytecode;
+mod c_array;
 mod flatbuffer;
 mod mlir;
+mod onnx;
 mod tflite;
 mod tosa;
 
-pub use binary::{Binary, OperatorLabel, read_binary};
+pub use binary::{Binary, DataFiles, OperatorLabel, read_binary};
+pub use c_array::model_in_c_array;
 pub use mlir::{limits, parse};
 pub use tosa::write_tosa;

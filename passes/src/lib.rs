@@ -1,6 +1,9 @@
 //! Rewriting: of modules by the [`upgrade`] and the [`MODULE_PASSES`], and of programs by equality saturation.
 
+mod angle;
+mod axis;
 mod module;
+pub mod onnx;
 mod optimize;
 mod partition;
 pub mod ptq;

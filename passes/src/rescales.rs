@@ -28,6 +28,11 @@ pub fn insert_rescales(program: &Program) -> Result<(Optimized, Vec<Diagnostic>)
 struct FewestFloats;
 
 impl CostModel for FewestFloats {
+    /// A later target can still fold them, but could not undo that.
+    fn shares_constants(&self) -> bool {
+        true
+    }
+
     fn cost(&self, op: &Op, operands: &[Operand], result: &TensorType) -> Option<u64> {
         const FLOAT_OP: u64 = 1 << 40;
         let has_floats =

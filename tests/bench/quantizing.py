@@ -1,8 +1,8 @@
 """Holds `tosaka quantize` against TFLite's quantizer, and prints a Markdown table.
 
-A FOLDER has a float `model.mlir` or `model.tflite` with one input and one output, the stacked samples `calibration.npy`
-and `eval.npy`, and `baseline_int8.tflite`, which TFLite made from the same calibration. Without one, the race's smaller
-architectures are built. Flags after `--` go to `tosaka quantize`.
+A FOLDER has a float `model.mlir`, `model.tflite` or `model.onnx` with one output, the stacked samples `calibration.npy`
+and `eval.npy`, or `.npz` for several inputs, and perhaps `baseline_int8.tflite`, which TFLite made from the same
+calibration. Without a folder, the race's smaller architectures are built. Flags after `--` go to `tosaka quantize`.
 """
 
 import argparse
@@ -43,24 +43,30 @@ def main() -> None:
 
 
 def figures(tosaka: str, folder: Path, work: Path, rounds: int, flags: list[str]) -> list[str]:
-    source = next((path for path in (folder / "model.mlir", folder / "model.tflite") if path.exists()), None)
-    if source is None:
-        raise Failure(f"{folder} has no model.mlir or model.tflite")
-    ours, theirs, samples = work / "int8.mlir", folder / "baseline_int8.tflite", folder / "calibration.npy"
+    def find(stem: str, *extensions: str) -> Path:
+        for extension in extensions:
+            if (path := folder / f"{stem}.{extension}").exists():
+                return path
+        raise Failure(f"{folder} has no {stem} as any of {', '.join(extensions)}")
+
+    source, ours, theirs = find("model", "mlir", "tflite", "onnx"), work / "int8.mlir", folder / "baseline_int8.tflite"
+    samples, unseen = (find(stem, "npy", "npz") for stem in ("calibration", "eval"))
     cost = measure([tosaka, "quantize", str(source), "--batch=1", f"--calibration={samples}", f"-o={ours}", *flags])
 
     def outputs(model: Path) -> array.array:
-        output_of(tosaka, "run", model, "--batch=1", "--real", "-i", folder / "eval.npy", "-o", work / "out.npy")
+        output_of(tosaka, "run", model, "--batch=1", "--real", "-i", unseen, "-o", work / "out.npy")
         return floats_of(work / "out.npy")
 
     def time(model: Path) -> float:
         return json.loads(output_of(tosaka, "bench", model, "--batch=1", "--json"))["min_ns"]
 
     exact = outputs(source)
-    own, other = (decibels(exact, outputs(model)) for model in (ours, theirs))
+    own, costs = decibels(exact, outputs(ours)), [f"{cost.wall_ms / 1e3:.1f}", f"{cost.peak_mib:.0f}"]
+    if not theirs.exists():
+        return [f"{own:.1f}", "", "", *costs, ""]
+    other = decibels(exact, outputs(theirs))
     ratios = [time(ours) / time(theirs) for _ in range(rounds)]
     speed = f"{statistics.median(ratios):.2f}" if ratios else ""
-    costs = [f"{cost.wall_ms / 1e3:.1f}", f"{cost.peak_mib:.0f}"]
     return [f"{own:.1f}", f"{other:.1f}", f"{own - other:+.1f}", *costs, speed]
 
 

@@ -18,7 +18,8 @@ const OTHER_OPS: &str = r#"!t = tensor<2xf32>
       %0 = tosa.maximum %x, %x {nan_mode = IGNORE} : (!t, !t) -> !t
       %1 = tosa.identity %0 : (!t) -> !t
       %2 = tosa.bitwise_not %i : (!i) -> !i
-      return %1, %2 : !t, !i
+      %3 = tosa.custom %2 {operator_name = "mine", domain_name = "me", implementation_attrs = "\FF\00"} : (!i) -> !i
+      return %1, %3 : !t, !i
     }"#;
 
 fn rebuild(program: &Program) -> Result<Program> {
@@ -74,6 +75,15 @@ fn copy_node(builder: &mut Builder, node: Node, operands: &[Value]) -> Result<Ve
         "while_loop" => {
             builder.while_loop(operands, |test, inputs| Ok(region(0)(test, inputs)?[0]), region(1))
         }
+        "fft2d" => builder.fft2d(operands[0], operands[1], attributes.bool("inverse").unwrap()),
+        "rfft2d" => builder.rfft2d(operands[0]),
+        "custom" => {
+            let [domain, name] = ["domain_name", "operator_name"].map(|key| attributes.text(key).unwrap());
+            let options: Vec<_> =
+                attributes.ints("implementation_attrs").unwrap().iter().map(|&byte| byte as u8).collect();
+            let results: Vec<_> = node.results().iter().map(|result| result.ty().clone()).collect();
+            builder.custom(domain, name, &options, operands, &results)
+        }
         "variable_read" => Ok(vec![builder.variable_read(attributes.text("name").unwrap())?]),
         "variable_write" => {
             builder.variable_write(attributes.text("name").unwrap(), operands[0]).map(|()| vec![])
@@ -120,7 +130,9 @@ fn every_op_is_rebuilt_from_what_a_walk_shows() {
     let cases = paths.map(|path| (path.display().to_string(), std::fs::read_to_string(path).unwrap()));
     let (mut seen, mut faults) = (BTreeSet::from(["const"]), Vec::new());
     for (name, text) in cases.chain([("the other ops".into(), OTHER_OPS.into())]) {
-        let original = program(&text);
+        let mut options = tosaka::ProgramOptions::default();
+        options.custom_ops = true;
+        let original = tosaka::Model::load("model.mlir", text).unwrap().program(&options).unwrap();
         names(original.graph(), &mut seen);
         match rebuild(&original) {
             Ok(rebuilt) if body(&rebuilt) == body(&original) => {}

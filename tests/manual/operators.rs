@@ -28,7 +28,12 @@ fn the_manual_gives_the_types_of_every_op() {
     let mut faults: Vec<_> =
         unknown.map(|name| format!("docs/limits.md lists {name}, which is no op")).collect();
 
-    for kind in OpKind::ALL.iter().filter(|kind| kind.category() != Category::Conversion) {
+    // The table has no place for several results.
+    let has_rows = |kind: &&OpKind| {
+        kind.category() != Category::Conversion
+            && !matches!(kind, OpKind::Fft2d | OpKind::Rfft2d | OpKind::Custom)
+    };
+    for kind in OpKind::ALL.iter().filter(has_rows) {
         let name = kind.name().trim_start_matches("tosa.");
         let op = examples.get(kind).unwrap_or_else(|| panic!("no program in tests/cases/ops has {name}"));
         let own_rows = Vec::from_iter(rows.iter().filter(|row| row.ops.contains(&name)));

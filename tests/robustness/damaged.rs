@@ -19,6 +19,11 @@ fn files(folder: &Path, extension: &str) -> Vec<Vec<u8>> {
     paths.iter().flat_map(|path| read(path)).collect()
 }
 
+fn saved_models(folder: &Path) -> impl Iterator<Item = Vec<u8>> + use<> {
+    let arrays = files(folder, "npz").into_iter().flat_map(|file| Tensor::from_npz(&file).unwrap());
+    arrays.filter(|(name, _)| name == "model").map(|(_, model)| model.as_bytes().to_vec())
+}
+
 /// The test cases, and what the fuzzer has found.
 fn models() -> Vec<Vec<u8>> {
     files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests"), "mlir")
@@ -66,9 +71,7 @@ fn models_with_extreme_numbers() {
 fn truncated_and_mutated_flatbuffers() {
     const WORDS: [i32; 8] = [0, 1, 2, 3, -1, 1 << 16, i32::MAX, i32::MIN];
     let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
-    let saved =
-        files(&tests.join("tflite"), "npz").into_iter().flat_map(|file| Tensor::from_npz(&file).unwrap());
-    let saved = saved.filter(|(name, _)| name == "model").map(|(_, model)| model.as_bytes().to_vec());
+    let saved = saved_models(&tests.join("tflite"));
     for model in saved.chain(files(&tests, "tflite")).chain(files(&tests, "tosa")) {
         // Each file has its own stream, so that a new file changes nothing for the others.
         let mut random = Rng::with_seed(model.len() as u64);
@@ -80,6 +83,22 @@ fn truncated_and_mutated_flatbuffers() {
             check(&model[..at]);
             check(&[&model[..at], &[random.u8(..)], &model[at + 1..]].concat());
             check(&[&model[..at & !3], &word, &model[(at & !3) + 4..]].concat());
+        }
+    }
+}
+
+/// Most of a protocol buffer is numbers of one byte, so a small byte is another extent, axis or name.
+#[test]
+fn mutated_onnx() {
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
+    for model in saved_models(&tests.join("onnx")).chain(files(&tests, "onnx")) {
+        let mut random = Rng::with_seed(model.len() as u64);
+        properties::of_model(&model);
+        for _ in 0..30 {
+            let at = random.usize(3..model.len());
+            for byte in [random.u8(..), random.u8(..8), random.u8(b'1'..=b'9')] {
+                properties::of_model(&[&model[..at], &[byte], &model[at + 1..]].concat());
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod damaged;
 mod large;
+mod onnx;
 mod tflite;
 mod variants;
 mod wrong_files;

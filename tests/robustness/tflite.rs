@@ -31,7 +31,7 @@ fn all_unsupported_operators_are_listed() {
         r#"model: operator 0 (Mine, "b")"#,
         r#"also: model: operator 2 (Mine, "d")"#,
         r#"model: operator 1 (FlexErf, "c")"#,
-        "without SELECT_TF_OPS",
+        "needs TensorFlow's own kernel",
         r#"model: subgraph 1, operator 0 (SKIP_GRAM, "b")"#,
     ] {
         refused(check(&file[..]), phrase);

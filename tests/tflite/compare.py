@@ -37,6 +37,7 @@ class Answer:
     # The runtime's outputs, or its message.
     want: list[np.ndarray] | str
     is_elementwise: bool
+    tolerance: float
 
 
 def answer(name: str, seed: int, stress: str, micro: bool) -> Answer | str:
@@ -52,7 +53,7 @@ def answer(name: str, seed: int, stress: str, micro: bool) -> Answer | str:
         want = str(refusal).splitlines()[0]
         if micro or not runtimes.BAD_VALUES.search(want):
             return want
-    return Answer(net.to_bytes(), net.inputs, want, net.is_elementwise)
+    return Answer(net.to_bytes(), net.inputs, want, net.is_elementwise, net.tolerance)
 
 
 def silence() -> None:
@@ -73,7 +74,7 @@ class Oracle:
             return "the runtime aborts"
 
 
-def difference(got: np.ndarray, want: np.ndarray, is_elementwise: bool) -> str | None:
+def difference(got: np.ndarray, want: np.ndarray, case: Answer) -> str | None:
     if (got.dtype, got.shape) != (want.dtype, want.shape):
         return f"{got.dtype}{got.shape}, expected {want.dtype}{want.shape}"
     if want.dtype.kind == "f":
@@ -82,7 +83,8 @@ def difference(got: np.ndarray, want: np.ndarray, is_elementwise: bool) -> str |
         got, want = np.clip(got, -greatest, greatest), np.clip(want, -greatest, greatest)
         size = np.abs(want[np.abs(want) < greatest]).max(initial=0)
         with np.errstate(over="ignore"):
-            wrong = ~np.isclose(got, want, 1e-4, 1e-4 * (min(size, 0.1) if is_elementwise else size), equal_nan=True)
+            margin = case.tolerance * (min(size, 0.1) if case.is_elementwise else size)
+            wrong = ~np.isclose(got, want, case.tolerance, margin, equal_nan=True)
     else:
         wrong = got != want
     if not wrong.any():
@@ -104,7 +106,7 @@ def check(case: Answer, tosaka: str, flags: list[str], work: Path) -> str | None
     done = subprocess.run(command + [f"--output={path}" for path in outputs], capture_output=True, text=True, check=False)
     if done.returncode:
         return f"status {done.returncode}: {done.stderr.strip().splitlines()[0]}"
-    differences = (difference(np.load(path), values, case.is_elementwise) for path, values in zip(outputs, case.want))
+    differences = (difference(np.load(path), values, case) for path, values in zip(outputs, case.want))
     return next(filter(None, differences), None)
 
 

@@ -73,13 +73,7 @@ struct Saved {
 impl Saved {
     fn read(name: &str, path: &Path) -> Result<Self, Failed> {
         let arrays = Tensor::from_npz(&fs::read(path)?)?;
-        let named = |prefix: &str| -> Vec<Tensor> {
-            arrays
-                .iter()
-                .filter(|(name, _)| name.starts_with(prefix))
-                .map(|(_, array)| array.clone())
-                .collect()
-        };
+        let named = |prefix| support::arrays_named(&arrays, prefix);
         let mut options = ProgramOptions::default();
         if name.ends_with("_micro") {
             options.rounding = Rounding::TfliteMicro;

@@ -24,6 +24,7 @@ def stacked(calls: list[list[np.ndarray]]) -> list[np.ndarray]:
 def litert(net: Network) -> list[np.ndarray]:
     """Also writes the shapes that LiteRT has found into the network."""
     kernels = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES if net.reference_is_wrong else OpResolverType.BUILTIN_REF
+    kernels = OpResolverType.AUTO if net.needs_delegate else kernels
     interpreter = Interpreter(model_content=net.to_bytes(), experimental_op_resolver_type=kernels)
     interpreter.allocate_tensors()
     graph, calls = net.model.subgraphs[0], []

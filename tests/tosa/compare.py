@@ -27,11 +27,12 @@ from sketch import STRESSES, Sketch, Tensor
 
 ROOT = Path(__file__).resolve().parent.parent.parent
 CASES = ROOT / "tests" / "cases"
-# The ops of TOSA 1.0 that tosaka refuses, as docs/limits.md says.
-UNSUPPORTED = {"custom", "fft2d", "rfft2d"}
+# The ops of TOSA 1.0 that the reference model has no answer for.
+UNSUPPORTED = {"custom"}
 TOLERANCES = {"float16": 4e-3, "float32": 2e-5}
 # The error of these ops follows the size of their terms, and not of each result.
-SUMS = {"avg_pool2d", "conv2d", "conv3d", "depthwise_conv2d", "matmul", "reduce_sum", "resize", "transpose_conv2d"}
+SUMS = {"avg_pool2d", "conv2d", "conv3d", "depthwise_conv2d", "fft2d", "matmul", "reduce_sum", "resize", "rfft2d",
+        "transpose_conv2d"}
 
 
 class Mismatch(Exception):

@@ -76,7 +76,7 @@ pub struct KernelFactory<'a> {
 impl<'a> KernelFactory<'a> {
     /// The work in `stages` decides whether any kernel is split between threads.
     pub fn new(options: &'a Options, stages: &[Stage<PlannedKernel>]) -> Self {
-        let costs = TargetCosts::new(options.target, []);
+        let costs = TargetCosts::new(options.target, []).for_goal(options.goal);
         let factory = Self { options, costs, most_tasks: 1 };
         let kernels = stages.iter().flat_map(Stage::jobs);
         let cycles = kernels
@@ -86,9 +86,13 @@ impl<'a> KernelFactory<'a> {
         Self { most_tasks: options.threads.filter(|_| is_worth_splitting).unwrap_or(1), ..factory }
     }
 
+    fn budget(&self, tasks: usize, memory: MemoryPolicy) -> Budget {
+        Budget { tasks, memory, shares_weights: self.options.family.is_some() }
+    }
+
     /// The estimate for one thread.
     fn cycles(&self, planned: &PlannedKernel, memory: MemoryPolicy) -> u64 {
-        let schedule = self.costs.schedule_of(planned.row_group.first(), Budget::one_task(memory));
+        let schedule = self.costs.schedule_of(planned.row_group.first(), self.budget(1, memory));
         schedule
             .map_or_else(|| planned.cost_inputs.cycles(&self.costs), |schedule| schedule.cycles.ceil() as u64)
     }
@@ -112,7 +116,7 @@ impl<'a> KernelFactory<'a> {
             let memory = self.costs.budget.memory;
             let tasks = self.cycles(planned, memory) / self.options.min_task_cycles.max(1);
             let tasks = tasks.clamp(1, self.most_tasks as u64) as usize;
-            self.build(planned, &planned.row_group, Budget { tasks, memory }).into()
+            self.build(planned, &planned.row_group, self.budget(tasks, memory)).into()
         })
     }
 
@@ -122,7 +126,7 @@ impl<'a> KernelFactory<'a> {
 
     /// `row_group` is the planned kernel's own, or one band of it.
     pub fn build_smallest(&self, planned: &PlannedKernel, row_group: &RowGroup) -> Routine {
-        self.build(planned, row_group, Budget::one_task(MemoryPolicy::Least))
+        self.build(planned, row_group, self.budget(1, MemoryPolicy::Least))
     }
 
     fn build(&self, planned: &PlannedKernel, row_group: &RowGroup, budget: Budget) -> Routine {
@@ -132,7 +136,7 @@ impl<'a> KernelFactory<'a> {
         let anchor = whole.anchor.as_ref();
         let macs = anchor.map_or(0, Anchor::multiply_accumulates);
         let info = KernelInfo {
-            kind: anchor.map_or("elementwise", |anchor| anchor.op.kind().name().trim_start_matches("tosa.")),
+            kind: anchor.map_or("elementwise", Anchor::kind),
             ops: planned.ops.clone(),
             inputs: cost_inputs.inputs.clone(),
             output: cost_inputs.output.clone(),

@@ -1,16 +1,20 @@
 //! Shares equal code and data between a model's calls, and gives every argument its address.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 use tosaka_ir::{OpKind, Scalar, Tensor, TensorType};
 
-use super::KernelInfo;
 use super::arena::liveness::{Arena, Owner};
 use super::calls::{CallGroup, Routine};
-use super::code::{Function, machine_type};
+use super::code::merge::{Merged, merge};
+use super::code::{Expr, Function, Kind, machine_type};
 use super::plan::Stage;
 use super::view::{Argument, Storage};
+use super::{Goal, KernelInfo, Options};
+
+const MANY_FUNCTIONS: usize = 4;
 
 /// A whole model, ready to be printed.
 pub struct Linked {
@@ -76,11 +80,18 @@ pub enum Motion {
     Slot(usize),
 }
 
-pub fn link(run: &[Stage<CallGroup>], reset: &[Stage<CallGroup>], arena: Arena) -> Linked {
+pub fn link(
+    run: &[Stage<CallGroup>],
+    reset: &[Stage<CallGroup>],
+    arena: Arena,
+    constants: IndexSet<Tensor>,
+    options: &Options,
+) -> Linked {
     let call_groups = run.iter().flat_map(Stage::jobs);
-    let routines = call_groups.flat_map(|call_group| call_group.routines.iter().cloned()).collect();
-    let (functions, constants, kernels) = Default::default();
-    let mut linker = Linker { arena: &arena, functions, constants, kernels, call_groups: 0 };
+    let routines: Vec<_> = call_groups.flat_map(|call_group| call_group.routines.iter().cloned()).collect();
+    let merged = merged(&routines, options);
+    let (functions, kernels) = Default::default();
+    let mut linker = Linker { arena: &arena, merged, functions, constants, kernels, call_groups: 0 };
     let run = linker.stages(run);
     let count = linker.kernels.len();
     let reset = linker.stages(reset);
@@ -89,8 +100,27 @@ pub fn link(run: &[Stage<CallGroup>], reset: &[Stage<CallGroup>], arena: Arena) 
     Linked { functions, constants, run, reset, arena, kernels, routines }
 }
 
+/// Numbers from a table take a few more instructions than literals, so where speed is the goal only many functions merge.
+fn merged<'r>(routines: &'r [Rc<Routine>], options: &Options) -> HashMap<&'r Function, Merged> {
+    if !options.saves_code() {
+        return HashMap::new();
+    }
+    let least = if options.goal == Goal::Size { 2 } else { MANY_FUNCTIONS };
+    let isa = options.target.isa();
+    let takes_variables = |call: &Expr| match call.kind() {
+        // Without vectors, only the bounds of a saturation are part of an instruction.
+        Kind::Intrinsic(name, _) if isa.width() == 1 => !name.ends_with("sat"),
+        Kind::Intrinsic(_, operands) => {
+            matches!(&operands[..], [only] if matches!(only.kind(), Kind::Constant(_)) && isa.splat(only.clone()) == *call)
+        }
+        _ => false,
+    };
+    merge(routines.iter().map(|routine| &routine.built.function), least, &takes_variables)
+}
+
 struct Linker<'a> {
     arena: &'a Arena,
+    merged: HashMap<&'a Function, Merged>,
     functions: IndexMap<Function, &'static str>,
     constants: IndexSet<Tensor>,
     kernels: Vec<KernelInfo>,
@@ -142,7 +172,10 @@ impl Linker<'_> {
 
     fn call(&mut self, routine: &Routine) -> Call {
         let Routine { built, info, sizes, slots, .. } = routine;
-        let entry = self.functions.entry(built.function.clone());
+        let merged = self.merged.get(&built.function);
+        let table = merged
+            .map(|merged| Argument::Data { source: Storage::Constant(merged.table.clone()), offset: 0 });
+        let entry = self.functions.entry(merged.map_or(&built.function, |merged| &merged.function).clone());
         let function = entry.index();
         entry.or_insert(info.kind);
         self.kernels.push(info.clone());
@@ -153,7 +186,11 @@ impl Linker<'_> {
             sizes: sizes.clone(),
             tasks: built.tasks,
             slots: slots.len(),
-            arguments: built.arguments.iter().map(|argument| self.argument(routine, argument)).collect(),
+            arguments: table
+                .iter()
+                .chain(&built.arguments)
+                .map(|argument| self.argument(routine, argument))
+                .collect(),
         }
     }
 

@@ -10,6 +10,7 @@ mod calls;
 mod code;
 mod cost;
 mod emit;
+mod external;
 mod formula;
 mod fusion;
 mod kernels;
@@ -28,10 +29,11 @@ pub use cost::TargetCosts;
 use cost::peak;
 pub use cost::peak::Arithmetic;
 pub use emit::{Harness, Language, Printed, Weights, byte_array, is_generated};
+use indexmap::IndexSet;
 use plan::Plan;
 pub use status::Status;
 pub use target::{Board, CrossCompiler, Emulation, Emulator, Target};
-use tosaka_ir::{Diagnostic, Location, OpKind, Program, TensorType};
+use tosaka_ir::{Diagnostic, Location, OpKind, Program, Tensor, TensorType};
 pub use view::ALIGNMENT;
 
 /// What a compiled model should be best at.
@@ -43,8 +45,11 @@ pub enum Goal {
     Speed,
     /// The smallest arena, with the inputs and outputs inside it.
     Memory,
+    /// The least code and constants: weights keep the width that they are stored in, and similar kernels share their code.
+    Size,
 }
 
+#[derive(Clone)]
 pub struct Options {
     /// A C identifier, which every emitted name starts with.
     pub name: String,
@@ -58,6 +63,15 @@ pub struct Options {
     /// The most bytes that the arena may have. With a limit, inputs and outputs have places in it.
     pub max_ram: Option<usize>,
     pub weights: Weights,
+    /// The name of all the programs that share their constants, if this is one of several.
+    pub family: Option<String>,
+}
+
+impl Options {
+    /// Whether code is worth sharing at a small cost in time.
+    fn saves_code(&self) -> bool {
+        self.goal == Goal::Size || self.target.memory_policy() != code::MemoryPolicy::Ample
+    }
 }
 
 pub struct Output {
@@ -65,6 +79,8 @@ pub struct Output {
     pub arena_bytes: usize,
     pub arena: ArenaMap,
     pub stateful: bool,
+    /// The functions that the user must supply.
+    pub externals: Vec<String>,
     /// In the order in which they run.
     pub kernels: Vec<KernelInfo>,
 }
@@ -110,7 +126,48 @@ pub struct Peaks {
 
 /// `program` must hold only ops that the target's costs allow.
 pub fn compile(program: &Program, options: &Options) -> Result<Output, Vec<Diagnostic>> {
-    let Plan { stages, reset, temporaries } = plan::plan(program, options.target.isa());
+    let (linked, externals) = lower(program, options, IndexSet::new())?;
+    Ok(Output {
+        printed: emit::print(program, &linked, &externals, options),
+        externals: externals.into_iter().map(|external| external.symbol).collect(),
+        arena_bytes: linked.arena.bytes,
+        arena: ArenaMap::of(program, &linked),
+        stateful: !program.variables.is_empty(),
+        kernels: linked.kernels,
+    })
+}
+
+/// Programs with one set of constants. Each is named after `options` and its own suffix. Also gives their arenas' sizes.
+pub fn compile_family(
+    programs: &[(&str, &Program)],
+    options: &Options,
+) -> Result<(Printed, Vec<usize>), Vec<Diagnostic>> {
+    let (mut members, mut constants) = (Vec::new(), IndexSet::new());
+    for &(suffix, program) in programs {
+        let options = Options {
+            name: format!("{}_{suffix}", options.name),
+            family: Some(options.name.clone()),
+            ..options.clone()
+        };
+        let (mut linked, externals) = lower(program, &options, constants)?;
+        constants = std::mem::take(&mut linked.constants);
+        members.push(emit::Member { program, linked, externals, options });
+    }
+    members.iter_mut().for_each(|member| member.linked.constants = constants.clone());
+    Ok((
+        emit::print_family(&members, options),
+        members.iter().map(|member| member.linked.arena.bytes).collect(),
+    ))
+}
+
+/// The program's own constants follow those that are given.
+fn lower(
+    program: &Program,
+    options: &Options,
+    constants: IndexSet<Tensor>,
+) -> Result<(link::Linked, Vec<external::External>), Vec<Diagnostic>> {
+    let externals = external::find(program, &options.name).map_err(|error| vec![error])?;
+    let Plan { stages, reset, temporaries } = plan::plan(program, options, &externals);
     let buffers = Buffers { program, temporaries: &temporaries, has_ports: options.max_ram.is_some() };
     let factory = KernelFactory::new(options, &stages);
     let (run, arena) = if let Some(limit) = options.max_ram {
@@ -123,14 +180,7 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Vec<Diagn
     };
     let reset: Vec<_> = reset.iter().map(|stage| factory.smallest(stage)).collect();
     check_address_space(program, arena.bytes, options).map_err(|error| vec![error])?;
-    let linked = link::link(&run, &reset, arena);
-    Ok(Output {
-        printed: emit::print(program, &linked, options),
-        arena_bytes: linked.arena.bytes,
-        arena: ArenaMap::of(program, &linked),
-        stateful: !program.variables.is_empty(),
-        kernels: linked.kernels,
-    })
+    Ok((link::link(&run, &reset, arena, constants, options), externals))
 }
 
 fn check_address_space(program: &Program, arena_bytes: usize, options: &Options) -> Result<(), Diagnostic> {

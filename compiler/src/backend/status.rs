@@ -9,9 +9,12 @@ pub enum Status {
     DivisionByZero = 2,
     UnsupportedCpu = 3,
     WrongWeights = 4,
+    /// Only a model with custom ops has this one.
+    CustomOp = 5,
 }
 
 impl Status {
+    /// Those that every model has.
     pub const ALL: [Self; 4] =
         [Self::IndexOutOfRange, Self::DivisionByZero, Self::UnsupportedCpu, Self::WrongWeights];
 
@@ -26,6 +29,7 @@ impl Status {
             Self::DivisionByZero => "ERROR_DIVISION_BY_ZERO",
             Self::UnsupportedCpu => "ERROR_UNSUPPORTED_CPU",
             Self::WrongWeights => "ERROR_WRONG_WEIGHTS",
+            Self::CustomOp => "ERROR_CUSTOM_OP",
         }
     }
 }
@@ -36,6 +40,7 @@ impl fmt::Display for Status {
             Self::IndexOutOfRange => "a gather or scatter index is out of range",
             Self::DivisionByZero => "a divisor is zero, or an integer exponent is negative",
             Self::WrongWeights => "the weights are not this compilation's whole file, or are misaligned",
+            Self::CustomOp => "the function of a custom op has failed",
             Self::UnsupportedCpu => {
                 "this CPU lacks the instructions of the target that the code was compiled for"
             }

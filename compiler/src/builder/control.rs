@@ -1,14 +1,14 @@
-//! The ops that have regions or effects: branches, loops and variables.
+//! The ops that have regions, effects or several results.
 
 use std::mem;
 
 use tosaka_ir as ir;
 use tosaka_ir::limits::MAX_NESTING;
-use tosaka_ir::op::VariableAccess;
+use tosaka_ir::op::{Custom, Fft, VariableAccess};
 
-use super::edges::typed_tensor;
+use super::edges::{checked_type, scalar, typed_tensor};
 use super::{Block, Builder, Value, located, mistake};
-use crate::{Result, Tensor};
+use crate::{Result, Tensor, TensorType};
 
 impl Builder {
     /// Appends a `cond_if`, which runs one of two regions on `operands`, and gives its results.
@@ -95,6 +95,46 @@ impl Builder {
         let (op, value) =
             (ir::Op::VariableWrite(VariableAccess { name: name.into() }), self.block.own(value)?);
         self.control(op, &[value], Vec::new(), Vec::new()).map(drop)
+    }
+
+    /// Appends an `fft2d` of `[N,H,W]`, and gives the real and the imaginary part.
+    #[track_caller]
+    pub fn fft2d(&mut self, real: Value, imaginary: Value, inverse: bool) -> Result<Vec<Value>> {
+        let parts = self.block.resolve(&[real, imaginary])?;
+        let results = types(&self.block.graph, &parts);
+        self.control(ir::Op::Fft2d(Fft { inverse }), &parts, results, Vec::new())
+    }
+
+    /// Appends an `rfft2d` of `[N,H,W]`, and gives the real and the imaginary part, each `[N,H,W/2+1]`.
+    #[track_caller]
+    pub fn rfft2d(&mut self, real: Value) -> Result<Vec<Value>> {
+        let real = self.block.own(real)?;
+        let mut part = self.block.graph.ty(real).clone();
+        if let Some(width) = part.shape.last_mut() {
+            *width = *width / 2 + 1;
+        }
+        self.control(ir::Op::Rfft2d, &[real], vec![part; 2], Vec::new())
+    }
+
+    /// Appends a `custom` op. Outside the domain `tosaka`, it calls a function that you link with the emitted code.
+    #[track_caller]
+    pub fn custom(
+        &mut self,
+        domain: &str,
+        name: &str,
+        options: &[u8],
+        operands: &[Value],
+        results: &[TensorType],
+    ) -> Result<Vec<Value>> {
+        let custom = Custom {
+            operator_name: name.into(),
+            domain_name: domain.into(),
+            implementation_attrs: options.into(),
+        };
+        let operands = self.block.resolve(operands)?;
+        let results =
+            located(results.iter().map(|ty| checked_type(scalar(ty.element)?, &ty.shape)).collect())?;
+        self.control(ir::Op::Custom(custom), &operands, results, Vec::new())
     }
 
     fn declared(&self, name: &str) -> Option<&ir::Variable> {

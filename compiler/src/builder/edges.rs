@@ -109,7 +109,7 @@ fn converted(tensor: &Tensor, scalar: Scalar) -> Result<ir::Tensor, ir::Diagnost
 }
 
 /// Any op checks its operands against the limits, and this one checks nothing else.
-fn checked_type(scalar: Scalar, shape: &[usize]) -> Result<ir::TensorType, ir::Diagnostic> {
+pub(super) fn checked_type(scalar: Scalar, shape: &[usize]) -> Result<ir::TensorType, ir::Diagnostic> {
     let ty = ir::TensorType::new(shape, scalar);
     ir::check_node(&ir::Op::Identity, &[&ty], &ty).map_err(fault)?;
     Ok(ty)

@@ -36,7 +36,7 @@ pub struct Op {
 impl Op {
     /// The op of this name, such as `sub`. Its operands are in TOSA's order, without those that are parameters here.
     ///
-    /// Constants, control flow and variables have methods of [`Builder`](crate::Builder) instead.
+    /// Constants, control flow, variables and ops of several results have methods of [`Builder`](crate::Builder) instead.
     pub fn new(name: &str, operands: &[Value]) -> Self {
         Self { name: name.into(), operands: operands.to_vec(), given: Vec::new(), scales: None, result: None }
     }

@@ -7,6 +7,8 @@ use crate::progress;
 
 const HEADING: &str = "Generated code";
 
+pub const COMPILING: &str = "optimising and generating code";
+
 #[derive(clap::Args)]
 pub struct CodeArguments {
     /// Names the files and prefixes every symbol in them
@@ -24,7 +26,7 @@ pub struct CodeArguments {
     /// Split large kernels for this many threads, and add an entry point and a pool for them
     #[arg(long, value_name = "N", help_heading = HEADING)]
     threads: Option<usize>,
-    /// What to make the most of; memory also gives inputs and outputs places in the arena
+    /// What to make the most of: memory is RAM, with inputs and outputs in the arena, and size is flash
     #[arg(long, value_name = "GOAL", default_value = "speed", help_heading = HEADING)]
     optimize: Optimize,
     /// The most RAM for the arena with the inputs and outputs in it, as in 20000, 96K or 1M
@@ -48,6 +50,7 @@ enum Emit {
 enum Optimize {
     Speed,
     Memory,
+    Size,
 }
 
 /// K and M are 1024 and its square, as in a linker script or a data sheet.
@@ -82,6 +85,7 @@ impl CodeArguments {
         options.goal = match self.optimize {
             Optimize::Speed => Goal::Speed,
             Optimize::Memory => Goal::Memory,
+            Optimize::Size => Goal::Size,
         };
         options.max_ram = self.max_ram;
         options.weights = match &self.weights_section {
@@ -93,7 +97,7 @@ impl CodeArguments {
     }
 
     pub fn compile(&self, program: &Program) -> tosaka::Result<Compiled> {
-        progress::during("optimising and generating code", || program.compile(&self.options()))
+        progress::during(COMPILING, || program.compile(&self.options()))
     }
 
     pub fn build(&self, compiled: &Compiled) -> tosaka::Result<Executable> {

@@ -1,14 +1,14 @@
 //! `tosaka compile`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
 use serde_json::{Value, json};
-use tosaka::{CompileOptions, Compiled, Port, Program, TensorType, Weights};
+use tosaka::{CompileOptions, Compiled, Member, Port, Program, SourceFile, Target, TensorType, Weights};
 
 use crate::arguments::ModelArguments;
-use crate::code::CodeArguments;
-use crate::{Failure, files, json, words};
+use crate::code::{COMPILING, CodeArguments};
+use crate::{Failure, files, json, progress, words};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,18 +27,58 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (options, folder) = (arguments.code.options(), &arguments.output);
     files::check_folder("--output", folder)?;
+    if arguments.model.has_several_shapes() {
+        return compile_family(arguments, &options);
+    }
     let program = arguments.model.program()?;
     let compiled = arguments.code.compile(&program)?;
-    let paths: Vec<_> = compiled.files.iter().map(|file| folder.join(&file.name)).collect();
+    write(folder, &compiled.files, |paths| {
+        if arguments.json { as_json(&program, &compiled, paths) } else { as_text(&options, &compiled, paths) }
+    })
+}
+
+fn write(
+    folder: &Path,
+    sources: &[SourceFile],
+    summary: impl FnOnce(&[PathBuf]) -> String,
+) -> Result<(), Failure> {
+    let paths: Vec<_> = sources.iter().map(|file| folder.join(&file.name)).collect();
     paths.iter().try_for_each(|path| files::check_generated(path))?;
-    let summary = if arguments.json {
-        as_json(&program, &compiled, &paths)
-    } else {
-        as_text(&options, &compiled, &paths)
-    };
     files::make_folder(folder)?;
-    let outputs: Vec<_> = paths.iter().zip(compiled.files.iter().map(|file| &file.contents)).collect();
-    files::write_with_summary(&outputs, &summary)
+    let outputs: Vec<_> = paths.iter().zip(sources.iter().map(|file| &file.contents)).collect();
+    files::write_with_summary(&outputs, &summary(&paths))
+}
+
+fn compile_family(arguments: &Arguments, options: &CompileOptions) -> Result<(), Failure> {
+    let programs = arguments.model.programs()?;
+    let family = progress::during(COMPILING, || Program::compile_family(&programs, options))?;
+    write(&arguments.output, &family.files, |paths| {
+        if arguments.json {
+            let member = |(member, (_, program)): (&Member, &(_, Program))| {
+                json::merge([
+                    json!({ "name": member.name, "arena_bytes": member.arena_bytes }),
+                    edges(program),
+                ])
+            };
+            let shapes: Value = family.members.iter().zip(&programs).map(member).collect();
+            return json::answer([
+                written(family.target, paths),
+                json!({ "weight_bytes": family.weight_bytes, "shapes": shapes }),
+            ]);
+        }
+        let names: Vec<_> = paths.iter().map(|path| files::name(path)).collect();
+        let arenas: String = family
+            .members
+            .iter()
+            .map(|member| format!("arena    {} bytes for {}\n", member.arena_bytes, member.name))
+            .collect();
+        format!(
+            "wrote {} for {}\n{arenas}weights  {} bytes",
+            words::list(&names),
+            family.target,
+            family.weight_bytes
+        )
+    })
 }
 
 fn as_text(options: &CompileOptions, compiled: &Compiled, paths: &[PathBuf]) -> String {
@@ -61,16 +101,20 @@ fn as_text(options: &CompileOptions, compiled: &Compiled, paths: &[PathBuf]) -> 
 }
 
 fn as_json(program: &Program, compiled: &Compiled, paths: &[PathBuf]) -> String {
+    json::answer([written(compiled.target(), paths), json::sizes(compiled), edges(program)])
+}
+
+fn written(target: Target, paths: &[PathBuf]) -> Value {
+    let files: Value = paths.iter().map(|path| path.to_string_lossy()).collect();
+    json!({ "target": target.name(), "files": files })
+}
+
+fn edges(program: &Program) -> Value {
     let tensors = |ports: Vec<Port>, types: Vec<TensorType>| {
         ports.iter().zip(&types).map(|(port, ty)| json::tensor(port, ty)).collect::<Value>()
     };
-    let files: Value = paths.iter().map(|path| path.to_string_lossy()).collect();
-    json::answer([
-        json!({ "target": compiled.target().name(), "files": files }),
-        json::sizes(compiled),
-        json!({
-            "inputs": tensors(program.input_ports(), program.inputs()),
-            "outputs": tensors(program.output_ports(), program.outputs()),
-        }),
-    ])
+    json!({
+        "inputs": tensors(program.input_ports(), program.inputs()),
+        "outputs": tensors(program.output_ports(), program.outputs()),
+    })
 }

@@ -96,9 +96,10 @@ impl InputArguments {
         element: ElementType,
         port: &Port,
     ) -> Result<Tensor, Failure> {
-        self.pixels.check_scale(element, port)?;
-        let values = self.pixels.values(pixels, element, port.quantization.is_some())?;
-        console::report(self.pixels.remark(element, port.quantization.is_some()).as_slice());
+        let arguments = self.pixels.or_stated(element, port);
+        arguments.check_scale(element, port)?;
+        let values = arguments.values(pixels, element, port.quantization.is_some())?;
+        console::report(arguments.remark(element, port.quantization.is_some()).as_slice());
         Ok(values)
     }
 

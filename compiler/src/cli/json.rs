@@ -72,7 +72,16 @@ pub fn sizes(compiled: &Compiled) -> Value {
 }
 
 pub fn tensor(port: &Port, ty: &TensorType) -> Value {
-    merge([names(port), array(ty), quantization(port)])
+    let normalization =
+        port.normalization.as_ref().map(|it| json!({ "mean": it.means, "std": it.deviations }));
+    let labels = port.labels.as_ref().map(|labels| json!({ "labels": labels.names }));
+    merge([
+        names(port),
+        array(ty),
+        quantization(port),
+        normalization.unwrap_or_default(),
+        labels.unwrap_or_default(),
+    ])
 }
 
 pub fn names(port: &Port) -> Value {

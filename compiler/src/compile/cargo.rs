@@ -25,7 +25,8 @@ pub struct CargoOutput {
     pub module: PathBuf,
     /// The target that it is for.
     pub target: Target,
-    model: PathBuf,
+    /// The model, and its external data.
+    read: Vec<PathBuf>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -43,7 +44,8 @@ pub fn compile_for_cargo(model: impl AsRef<Path>, options: &CargoOptions) -> Res
     let folder = env::var_os("OUT_DIR").ok_or_else(|| {
         Error::new(ErrorKind::System, "OUT_DIR is not set, as Cargo sets it for a build script")
     })?;
-    let program = Model::open(model)?.program(&options.program)?;
+    let opened = Model::open(model)?;
+    let program = opened.program(&options.program)?;
 
     let mut compile = CompileOptions { language: Language::Rust, ..options.compile.clone() };
     if !suits_build(compile.target) {
@@ -57,7 +59,7 @@ pub fn compile_for_cargo(model: impl AsRef<Path>, options: &CargoOptions) -> Res
     Ok(CargoOutput {
         module,
         target: compiled.target(),
-        model: model.into(),
+        read: [&[model.into()], &opened.source.data_files[..]].concat(),
         warnings: program.warnings().into(),
     })
 }
@@ -71,7 +73,9 @@ fn suits_build(target: Target) -> bool {
 impl fmt::Display for CargoOutput {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A path that is not one line cannot be named. Cargo then watches the whole package.
-        if let Some(path) = self.model.to_str().filter(|path| !path.contains(char::is_control)) {
+        let named =
+            self.read.iter().map(|path| path.to_str().filter(|path| !path.contains(char::is_control)));
+        for path in named.collect::<Option<Vec<_>>>().unwrap_or_default() {
             writeln!(f, "cargo::rerun-if-changed={path}")?;
         }
         for warning in self.warnings.iter().filter(|found| found.severity == Severity::Warning) {

@@ -1,10 +1,12 @@
 //! From a program to the files that implement it.
 
 mod cargo;
+mod family;
 
 use std::sync::Arc;
 
 pub use cargo::{CargoOptions, CargoOutput, compile_for_cargo};
+pub use family::{CompiledFamily, Member};
 
 use crate::large_stack::on_large_stack;
 use crate::model::source::Source;
@@ -83,6 +85,23 @@ impl CompileOptions {
         Ok(OptimizeOptions { target, goal: self.goal, lowering_only, ..Default::default() })
     }
 
+    fn for_backend(&self) -> backend::Options {
+        let Self { name, language, threads, min_task_cycles, goal, max_ram, weights, .. } = self.clone();
+        let (target, max_ram) =
+            (self.actual_target(), self.saves_ram().then_some(max_ram.unwrap_or(usize::MAX)));
+        backend::Options {
+            name,
+            target,
+            language,
+            threads,
+            min_task_cycles,
+            goal,
+            max_ram,
+            weights,
+            family: None,
+        }
+    }
+
     fn check_for_rust(&self) -> Result<()> {
         let target = self.actual_target();
         let message = if target.architecture().rust.is_none() {
@@ -124,6 +143,7 @@ pub struct Compiled {
     pub(crate) options: CompileOptions,
     pub(crate) signature: Signature,
     pub(crate) stateful: bool,
+    pub(crate) externals: Vec<String>,
     pub(crate) source: Arc<Source>,
     pub(crate) kernels: Vec<backend::KernelInfo>,
     pub(crate) arena: backend::ArenaMap,
@@ -168,7 +188,7 @@ pub(crate) fn compile_with<T>(
         let (program, extra) = optimize(&optimizing)?;
         match program.compile_as_is(options) {
             // Where the fastest ops take too much RAM, others may not.
-            Err(_) if options.max_ram.is_some() && optimizing.goal == Goal::Speed => {
+            Err(_) if options.max_ram.is_some() && optimizing.goal != Goal::Memory => {
                 optimizing.goal = Goal::Memory
             }
             compiled => return Ok((compiled?, program, extra)),
@@ -183,12 +203,7 @@ impl Program {
     }
 
     fn compile_as_is(&self, options: &CompileOptions) -> Result<Compiled> {
-        let CompileOptions { name, language, threads, min_task_cycles, goal, max_ram, weights, .. } =
-            options.clone();
-        let target = options.actual_target();
-        let max_ram = options.saves_ram().then_some(max_ram.unwrap_or(usize::MAX));
-        let settled =
-            backend::Options { name, target, language, threads, min_task_cycles, goal, max_ram, weights };
+        let (target, settled) = (options.actual_target(), options.for_backend());
         let output = on_large_stack(|| backend::compile(&self.ir, &settled))
             .map_err(|diagnostics| self.source.error(diagnostics))?;
         let backend::Printed { files, weight_bytes, harness } = output.printed;
@@ -203,6 +218,7 @@ impl Program {
             options: CompileOptions { target, ..options.clone() },
             signature,
             stateful: output.stateful,
+            externals: output.externals,
             source: self.source.clone(),
             kernels: output.kernels,
             arena: output.arena,

@@ -12,8 +12,8 @@ pub(crate) struct FileKind {
 }
 
 const FROM_KERAS: &str = "convert it to a .tflite file with tf.lite.TFLiteConverter";
-const FROM_PYTORCH: &str = "export the model to a .tflite or .tosa file, or to TOSA text with torch-mlir";
-const ANY_MODEL: &str = "pass a .tflite, .tosa or MLIR file";
+const FROM_PYTORCH: &str = "export the model to an .onnx file with torch.onnx.export";
+const ANY_MODEL: &str = "pass a .tflite, .onnx, .tosa or MLIR file";
 const MAKE_AGAIN: &str = "check the step that wrote or downloaded it";
 const PULL: &str = "run `git lfs pull` to get the file that it stands for";
 const UNPACK: &str = "unpack it first";
@@ -61,9 +61,10 @@ impl FileKind {
             Some(first) if first.starts_with('<') && !first.starts_with("<<") => ("a web page", DOWNLOAD),
             // A model with a bad first line is better served by the parser's errors.
             Some(first) if may_start_mlir(first) || text.contains("func.func") => return None,
-            Some(first) if C_STARTS.iter().any(|start| first.starts_with(start)) => {
-                ("C source", "pass the model's file that it was made from")
-            }
+            Some(first) if C_STARTS.iter().any(|start| first.starts_with(start)) => (
+                "C source with no TFLite model in an array",
+                "pass the file that defines the array, or the .tflite file",
+            ),
             Some(first) if first.starts_with('{') => ("JSON", ANY_MODEL),
             Some(_) => ("plain text", ANY_MODEL),
         };
@@ -86,9 +87,7 @@ impl FileKind {
             }
             [b'G', b'G', b'U', b'F', ..] => ("a GGUF file", FROM_PYTORCH),
             [0x08, 1, 0x12, ..] => ("a TensorFlow SavedModel", FROM_KERAS),
-            [0x08, 3..=15, 0x12 | 0x1A | 0x22 | 0x28 | 0x32 | 0x3A, ..] => {
-                ("an ONNX model", "convert it to TOSA text with torch-mlir")
-            }
+            [0x08, 3..=15, 0x12 | 0x1A | 0x22 | 0x28 | 0x32 | 0x3A, ..] => ("an ONNX model", ANY_MODEL),
             _ => return None,
         };
         Some(Self::new(description, advice))

@@ -1,5 +1,6 @@
 //! What a file holds, and folders for temporary ones.
 
+pub(crate) mod beside;
 pub mod kind;
 pub mod scratch;
 

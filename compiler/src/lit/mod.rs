@@ -3,6 +3,7 @@
 mod compare;
 mod expectation;
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::model::source::Source;
@@ -27,7 +28,17 @@ pub enum Unexpected {
 impl Chunk {
     /// A whole file, not yet parsed. The arguments are those of [`Model::load`].
     pub fn load(name: impl Into<String>, contents: impl Into<Vec<u8>>) -> Result<Self> {
-        Ok(Self { source: Arc::new(Source::decode(name.into(), contents.into())?) })
+        Ok(Self { source: Arc::new(Source::decode(name.into(), contents.into(), None)?) })
+    }
+
+    /// As [`load`](Self::load), for the contents of the file at `path`, beside which an ONNX model may keep its weights.
+    pub fn load_from(name: impl Into<String>, contents: impl Into<Vec<u8>>, path: &Path) -> Result<Self> {
+        Ok(Self { source: Arc::new(Source::decode(name.into(), contents.into(), Some(path))?) })
+    }
+
+    /// The files of external data that were read with it.
+    pub fn data_files(&self) -> &[PathBuf] {
+        &self.source.data_files
     }
 
     /// The parts between markers such as `// -----`. The rest of a marker's line belongs to neither part.

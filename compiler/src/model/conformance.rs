@@ -49,10 +49,10 @@ impl Model {
         options: &ProgramOptions,
     ) -> Result<Vec<Diagnostic>> {
         let environment = self.environment(conformance)?;
-        let has_tfl = legalize::has_tfl(&self.module);
-        if has_tfl || options.function.is_some() || options.gives_shapes() {
+        let is_foreign = legalize::foreign_dialect(&self.module).is_some();
+        if is_foreign || options.function.is_some() || options.gives_shapes() {
             let mut program = self.program(options)?;
-            if has_tfl {
+            if is_foreign {
                 // The legalization leaves constants that are yet to be folded or dropped.
                 program = program.optimize(&OptimizeOptions { lowering_only: true, ..Default::default() })?;
             }

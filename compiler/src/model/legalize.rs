@@ -1,16 +1,25 @@
 //! From a verified module to a program in integer TOSA, whichever dialects it is written in.
 
 use tosaka_ir::{self as ir, module::Module};
-use tosaka_passes::tfl;
+use tosaka_passes::{onnx, tfl};
 
-/// Each import looks through the whole module, so this bounds the time that [`check_tfl`] takes.
+use crate::ProgramOptions;
+
+/// Each import looks through the whole module, so this bounds the time that [`check_foreign`] takes.
 const MOST_CHECKED_FUNCTIONS: usize = 1000;
 
 /// The program with its warnings, or else the errors.
 pub(crate) type Outcome = Result<(ir::Program, Vec<ir::Diagnostic>), Vec<ir::Diagnostic>>;
 
+fn import(module: &Module, options: &ir::ImportOptions, runtime: tfl::Runtime) -> Outcome {
+    match foreign_dialect(module) {
+        Some("onnx") => ir::import_with(module, options, Some(&onnx::Legalizer::default())),
+        _ => ir::import_with(module, options, Some(&tfl::Legalizer::new(runtime))),
+    }
+}
+
 pub(crate) fn program(module: &Module, options: &ir::ImportOptions, runtime: tfl::Runtime) -> Outcome {
-    let (mut program, mut warnings) = ir::import_with(module, options, Some(&tfl::Legalizer::new(runtime)))?;
+    let (mut program, mut warnings) = import(module, options, runtime)?;
     program.graph.clear_ranges();
     if !tosaka_passes::lacks_rescales(&program) {
         return Ok((program, warnings));
@@ -26,24 +35,24 @@ pub(crate) fn with_ranges(mut module: Module, options: &ir::ImportOptions, runti
     if !errors.is_empty() {
         return Err(errors);
     }
-    let (program, warnings) = ir::import_with(&module, options, Some(&tfl::Legalizer::new(runtime)))?;
+    let (program, warnings) = import(&module, options, runtime)?;
     Ok((tosaka_passes::ptq::fake_quants_to_ranges(&program), warnings))
 }
 
-/// The errors and warnings of every entry function of a module that has `tfl` ops, which only legalizing verifies.
-pub(crate) fn check_tfl(module: &Module, runtime: tfl::Runtime) -> Vec<ir::Diagnostic> {
-    let mut found = Vec::new();
-    if !has_tfl(module) {
-        return found;
-    }
+/// The errors and warnings of every entry function of a module that has `tfl` or `onnx` ops, which only legalizing verifies.
+pub(crate) fn check_foreign(module: &Module, options: &ProgramOptions) -> Vec<ir::Diagnostic> {
+    let (mut found, runtime, custom_ops) = (Vec::new(), options.rounding.runtime(), options.custom_ops);
+    let Some(dialect) = foreign_dialect(module) else { return found };
     for (index, (name, function)) in ir::entry_functions(module).into_iter().enumerate() {
         let warning = |message| ir::Diagnostic::new(ir::Severity::Warning, function.location, message);
         if index == MOST_CHECKED_FUNCTIONS {
-            let message = format!("the tfl ops of @{name} and of the functions after it are not checked");
+            let message =
+                format!("the {dialect} ops of @{name} and of the functions after it are not checked");
             found.push(warning(message).with_help("choose one with --function"));
             break;
         }
-        let options = ir::ImportOptions { function: Some(format!("@{name}")), ..Default::default() };
+        let options =
+            ir::ImportOptions { function: Some(format!("@{name}")), custom_ops, ..Default::default() };
         let mut own =
             program(module, &options, runtime).map_or_else(|errors| errors, |(_, warnings)| warnings);
         own.retain(|diagnostic| diagnostic.severity != ir::Severity::Note);
@@ -51,7 +60,7 @@ pub(crate) fn check_tfl(module: &Module, runtime: tfl::Runtime) -> Vec<ir::Diagn
             // Open shapes are no fault. What is wrong at any shape has been found all the same.
             own.retain(|diagnostic| diagnostic.location != function.location);
             let message =
-                format!("the input shapes of @{name} are open, so its tfl ops are only partly checked");
+                format!("the input shapes of @{name} are open, so its {dialect} ops are only partly checked");
             own.push(warning(message).with_help("give the shapes with --input-shape"));
         }
         found.append(&mut own);
@@ -59,8 +68,9 @@ pub(crate) fn check_tfl(module: &Module, runtime: tfl::Runtime) -> Vec<ir::Diagn
     found
 }
 
-pub(crate) fn has_tfl(module: &Module) -> bool {
-    module.root.descendants().any(|op| op.name.starts_with("tfl."))
+pub(crate) fn foreign_dialect(module: &Module) -> Option<&str> {
+    let mut dialects = module.root.descendants().filter_map(|op| Some(op.name.split_once('.')?.0));
+    dialects.find(|dialect| matches!(*dialect, "tfl" | "onnx"))
 }
 
 /// An open batch does not count, as it has a default.

@@ -1,6 +1,7 @@
 //! A model as it was written, and the choices that make a program of it.
 
 pub mod conformance;
+mod edges;
 mod elide;
 mod legalize;
 pub mod optimize;
@@ -34,8 +35,19 @@ pub struct ProgramOptions {
     pub function: Option<String>,
     /// The size of a leading `?` in the inputs' shapes. The default is 1, with a note.
     pub batch: Option<usize>,
-    /// Shapes for the inputs, in order, where the model leaves them open.
+    /// Shapes for the inputs, in order, where the model leaves them open. Those of a TFLite model may also
+    /// replace fixed ones.
     pub input_shapes: Vec<Option<Vec<usize>>>,
+    /// The open extents of an ONNX model's inputs that have these names.
+    pub dims: Vec<(String, usize)>,
+    /// Starts the program at the tensors of these names. Any of the model's own inputs that it still needs follow them.
+    pub inputs: Vec<String>,
+    /// Ends the program at the tensors of these names, if there are any.
+    pub outputs: Vec<String>,
+    /// Leaves out the quantization of a float input and the dequantization of a float output, so that those are integers.
+    pub integer_io: bool,
+    /// Makes an unknown custom op a call to a function that the user supplies.
+    pub custom_ops: bool,
     /// Lets ops of unknown dialects pass [`Model::check`]. They still cannot be run.
     pub allow_unregistered_dialect: bool,
     /// Whose results the operators of a TFLite model give, where runtimes differ.
@@ -80,15 +92,15 @@ impl Model {
     /// The size of the largest file that [`load`](Self::load) takes.
     pub const MAX_BYTES: usize = 1 << 30;
 
-    /// Reads MLIR text, a `.tflite` file or a `.tosa` file, whichever the contents are. Diagnostics call it `name`.
+    /// Reads MLIR, a `.tosa` or `.onnx` file, or a `.tflite` file or its array in C, whichever the contents are. Diagnostics call it `name`.
     pub fn load(name: impl Into<String>, contents: impl Into<Vec<u8>>) -> Result<Self> {
-        Self::parse(Arc::new(Source::decode(name.into(), contents.into())?))
+        Self::parse(Arc::new(Source::decode(name.into(), contents.into(), None)?))
     }
 
-    /// [Loads](Self::load) the file at `path`.
+    /// [Loads](Self::load) the file at `path`, with any external data of an ONNX model from its folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let (name, contents) = crate::files::read(path.as_ref(), Self::MAX_BYTES)?;
-        Self::load(name, contents)
+        Self::parse(Arc::new(Source::decode(name, contents, Some(path.as_ref()))?))
     }
 
     pub(crate) fn parse(source: Arc<Source>) -> Result<Self> {
@@ -103,15 +115,15 @@ impl Model {
 
     /// Verifies every function, and returns the warnings if there is no error.
     ///
-    /// TFLite's operators must be supported too, and so must the program that `options` mean, if they name a
+    /// The operators of TFLite and ONNX must be supported too, and so must the program that `options` mean, if they name a
     /// function or give shapes.
     pub fn check(&self, options: &ProgramOptions) -> Result<Vec<Diagnostic>> {
-        if options.function.is_some() || options.gives_shapes() {
+        if options.function.is_some() || options.gives_shapes() || options.moves_edges() {
             return Ok(self.program(options)?.warnings().to_vec());
         }
         on_large_stack(|| {
             let (module, mut found) = self.verified(&[], options)?;
-            found.extend(legalize::check_tfl(&module, options.rounding.runtime()));
+            found.extend(legalize::check_foreign(&module, options));
             Ok(self.source.locate(self.warnings_only(found)?))
         })
     }
@@ -127,7 +139,8 @@ impl Model {
     }
 
     fn after_passes(&self, passes: &[Pass], options: &ProgramOptions) -> Result<(Self, Vec<ir::Diagnostic>)> {
-        let mut changed = self.clone();
+        let (changed, options) = self.with_edges(options)?;
+        let (mut changed, options) = (changed.into_owned(), &options);
         if options.gives_shapes() {
             ir::specialize(&mut changed.module, &options.for_import())
                 .map_err(|error| self.source.error(vec![error]))?;
@@ -164,10 +177,11 @@ impl Model {
         options: &ProgramOptions,
         legalize: impl FnOnce(Cow<Module>, &ir::ImportOptions) -> legalize::Outcome,
     ) -> Result<(ir::Program, Vec<Diagnostic>)> {
+        let (model, options) = self.with_edges(options)?;
         let import = options.for_import();
         // Whatever keeps the shapes from being known is reported by the import.
-        let arguments = ir::entry_arguments(&self.module, &import).unwrap_or_default();
-        let (module, mut warnings) = self.verified(&arguments, options)?;
+        let arguments = ir::entry_arguments(&model.module, &import).unwrap_or_default();
+        let (module, mut warnings) = model.verified(&arguments, &options)?;
         // A warning may say why an op could not be upgraded, and so why it is now refused.
         let (program, more) = legalize(module, &import)
             .map_err(|errors| self.source.error([&warnings[..], &errors].concat()))?;
@@ -187,7 +201,7 @@ impl Model {
     ) -> ProgramOptions {
         let mut options = options.clone();
         // Whatever keeps the types from being known is reported by `program`.
-        let declared = ir::entry_input_types(&self.module, options.function.as_deref()).unwrap_or_default();
+        let declared = self.input_types(&options);
         options.input_shapes.resize(options.input_shapes.len().max(declared.len()), None);
         for ((shape, declared), input) in options.input_shapes.iter_mut().zip(&declared).zip(inputs) {
             if let (None, Some(declared)) = (&shape, declared.as_tensor()) {
@@ -199,14 +213,16 @@ impl Model {
 
     /// As [`Program::input_ports`], before any shape is chosen. It is empty if there is no such function.
     pub fn input_ports(&self, options: &ProgramOptions) -> Vec<Port> {
-        let ports = ir::entry_input_ports(&self.module, options.function.as_deref()).unwrap_or_default();
-        ports.iter().map(Port::of).collect()
+        let ports = self
+            .cut(options)
+            .ok()
+            .and_then(|model| ir::entry_input_ports(&model.module, options.function.as_deref()).ok());
+        ports.iter().flatten().map(Port::of).collect()
     }
 
-    /// The extents of each input as written, with `None` for a rank or an extent that is left open.
+    /// The extents of each input as written or set by name, with `None` for a rank or an extent that is left open.
     pub fn input_shapes(&self, options: &ProgramOptions) -> Vec<Option<Vec<Option<usize>>>> {
-        let types = ir::entry_input_types(&self.module, options.function.as_deref()).unwrap_or_default();
-        types.iter().map(|ty| ty.as_tensor()?.shape.clone()).collect()
+        self.input_types(options).iter().map(|ty| ty.as_tensor()?.shape.clone()).collect()
     }
 
     /// The module as sound TOSA 1.0, with the warnings.
@@ -238,14 +254,16 @@ impl fmt::Debug for Model {
 
 impl ProgramOptions {
     fn gives_shapes(&self) -> bool {
-        self.batch.is_some() || !self.input_shapes.is_empty()
+        self.batch.is_some() || !self.dims.is_empty() || !self.input_shapes.is_empty()
     }
 
     fn for_import(&self) -> ir::ImportOptions {
         ir::ImportOptions {
             function: self.function.clone(),
             batch: self.batch,
+            dims: self.dims.clone(),
             keep_layers: self.keep_layers,
+            custom_ops: self.custom_ops,
             input_shapes: self.input_shapes.iter().map(|shape| shape.as_deref().map(Into::into)).collect(),
         }
     }

@@ -29,14 +29,18 @@ impl Model {
     /// those of functions, arguments and ops, and locations.
     ///
     /// The shapes in `entry` are those of the entry function. If it names a function, the others are left out, and so
-    /// they are in a model of TFLite's operators. Private functions that are only called are inlined.
+    /// they are in a model of TFLite's or ONNX's operators. Private functions that are only called are inlined.
     pub fn optimize(&self, entry: &ProgramOptions, options: &OptimizeOptions) -> Result<Optimized> {
-        on_large_stack(|| self.rewritten(entry, options, false))
+        on_large_stack(|| {
+            self.with_edges(entry).and_then(|(model, entry)| model.rewritten(&entry, options, false))
+        })
     }
 
     /// As [`optimize`](Self::optimize), with the reasons.
     pub fn explain(&self, entry: &ProgramOptions, options: &OptimizeOptions) -> Result<Optimized> {
-        on_large_stack(|| self.rewritten(entry, options, true))
+        on_large_stack(|| {
+            self.with_edges(entry).and_then(|(model, entry)| model.rewritten(&entry, options, true))
+        })
     }
 
     fn rewritten(
@@ -46,8 +50,8 @@ impl Model {
         explain: bool,
     ) -> Result<Optimized> {
         let (mut import, runtime) = (entry.for_import(), entry.rounding.runtime());
-        let is_tflite = self.module.root.descendants().any(|op| op.name.starts_with("tfl."));
-        let is_alone = is_tflite || entry.function.is_some();
+        let is_foreign = legalize::foreign_dialect(&self.module).is_some();
+        let is_alone = is_foreign || entry.function.is_some();
         // Only shapes need an entry to go to. Without them, any function can come first.
         if !is_alone && entry.input_shapes.is_empty() && !ir::has_default_entry(&self.module) {
             import.function = other_functions(&self.module, "").first().map(|(name, _)| format!("@{name}"));
@@ -64,6 +68,7 @@ impl Model {
             let own = ir::ImportOptions {
                 function: Some(format!("@{name}")),
                 batch: entry.batch,
+                custom_ops: entry.custom_ops,
                 ..Default::default()
             };
             let imported = (index < MOST_FUNCTIONS).then(|| legalize::program(&module, &own, runtime));
@@ -84,7 +89,7 @@ impl Model {
             }
         }
 
-        let (mut rebuilt, mut explanations) = (Rebuilt::new((!is_tflite).then_some(&*module)), Vec::new());
+        let (mut rebuilt, mut explanations) = (Rebuilt::new((!is_foreign).then_some(&*module)), Vec::new());
         let costs = options.cost_model()?;
         for program in programs {
             let (optimized, report) =

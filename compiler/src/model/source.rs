@@ -1,5 +1,6 @@
 //! A model's file, and the mapping from places in it to lines and columns, or to operators.
 
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{fmt, panic};
 
@@ -7,7 +8,9 @@ use tosaka_ir::{self as ir, module::Module};
 use tosaka_parser::{Binary, OperatorLabel};
 
 use crate::diagnostic::{Line, Place};
+use crate::files::beside::Beside;
 use crate::files::kind::FileKind;
+use crate::large_stack::on_large_stack;
 use crate::{Diagnostic, Error, ErrorKind, Location, Model, Result, Severity};
 
 /// More than anyone reads, and few enough to render at once.
@@ -29,19 +32,32 @@ pub(crate) struct Source {
     /// The offset of each line in the text, once a place has been asked for.
     line_starts: OnceLock<Vec<usize>>,
     binary: Option<Binary>,
+    pub data_files: Vec<PathBuf>,
     /// For a program that was built in code, the call that made each operator.
     calls: Vec<&'static panic::Location<'static>>,
 }
 
 impl Source {
-    pub fn decode(name: String, bytes: Vec<u8>) -> Result<Self> {
+    /// `path` is where the bytes were read, if that is known.
+    pub fn decode(name: String, bytes: Vec<u8>, path: Option<&Path>) -> Result<Self> {
         if bytes.len() > Model::MAX_BYTES {
             let message = format!("{name} is larger than the limit of {} bytes", Model::MAX_BYTES);
             return Err(Error::new(ErrorKind::Model, message));
         }
-        if let Some(read) = tosaka_parser::read_binary(&bytes) {
-            let binary = read.map_err(|why| Error::new(ErrorKind::Model, format!("{name} {why}")))?;
-            return Ok(Self { name, binary: Some(binary), ..Self::default() });
+        let error = |why| Error::new(ErrorKind::Model, format!("{name} {why}"));
+        let in_c = || match tosaka_parser::model_in_c_array(&encoding_rs::UTF_8.decode(&bytes).0)? {
+            Ok(model) => tosaka_parser::read_binary(&model, &mut ()),
+            Err(why) => Some(Err(why)),
+        };
+        let mut beside = path.map(Beside::new);
+        let read = on_large_stack(|| match &mut beside {
+            Some(beside) => tosaka_parser::read_binary(&bytes, beside),
+            None => tosaka_parser::read_binary(&bytes, &mut ()),
+        });
+        if let Some(read) = read.or_else(in_c) {
+            let (binary, data_files) =
+                (read.map_err(error)?, beside.into_iter().flat_map(|beside| beside.files).collect());
+            return Ok(Self { name, binary: Some(binary), data_files, ..Self::default() });
         }
         if let Some(FileKind { description, advice }) = FileKind::of(&bytes) {
             let mut error = Diagnostic::new(
@@ -68,6 +84,16 @@ impl Source {
             Some(binary) => Ok(binary.module.clone()),
             None => tosaka_parser::parse(&self.text).map_err(|diagnostics| self.error(diagnostics)),
         }
+    }
+
+    /// What the text calls the first result of the op at `location`, as in `%12`.
+    pub fn result_name(&self, location: ir::Location) -> Option<String> {
+        let ir::Location::Text(span) = location else { return None };
+        let (before, after) = self.text.split_at(boundary(&self.text, span.start as usize));
+        let before = before.trim_end().strip_suffix('=').map(|results| last_characters(results, NAME_WIDTH));
+        let results = before.and_then(|line| line.rsplit(['\n', '{']).next()).unwrap_or(after).trim_start();
+        let name = results.split(|c: char| c.is_whitespace() || ":,=".contains(c)).next()?;
+        name.starts_with('%').then(|| name.into())
     }
 
     pub fn is_binary(&self) -> bool {

@@ -101,6 +101,9 @@ fn unambiguous(op: &Op, name: &str, written: Attribute) -> Attribute {
         (Op::Rescale(rescale), "shift", _) => rescale.shift[..].into(),
         (Op::Rescale(rescale), "input_zp", _) => rescale.input_zp.into(),
         (Op::Rescale(rescale), "output_zp", _) => rescale.output_zp.into(),
+        (Op::Custom(custom), "implementation_attrs", _) => {
+            Attribute::Ints(custom.implementation_attrs.iter().map(|&byte| byte.into()).collect())
+        }
         (_, _, Attribute::Float(_)) if name.ends_with("_zp") => Attribute::Int(0),
         (_, _, written) => written,
     }

@@ -20,6 +20,30 @@ pub struct Port {
     pub operator: Option<String>,
     /// Where that op is in the file.
     pub location: Option<Location>,
+    /// For an input, how the model's metadata wants real values to be scaled.
+    pub normalization: Option<Normalization>,
+    /// For an output, what the model's metadata calls its classes.
+    pub labels: Option<Labels>,
+}
+
+/// The model was trained on `(x - mean) / deviation`, as for pixels from 0 to 255.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Normalization {
+    /// One for all channels, or one for each.
+    pub means: Vec<f64>,
+    /// One for each mean.
+    pub deviations: Vec<f64>,
+}
+
+/// The names of an output's classes.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Labels {
+    /// In the order of the classes.
+    pub names: Vec<String>,
+    /// Whether the output's values are classes, as a detector's are. If not, the indices of its last axis are.
+    pub of_values: bool,
 }
 
 /// `real = (stored - zero_point) * scale`. It displays as `scale 0.5 and zero point -128`.
@@ -36,13 +60,24 @@ pub struct Quantization {
 
 impl Port {
     pub(crate) fn of(port: &ir::Port) -> Self {
-        let ir::Port { name, signature_name, quantization, layer } = port.clone();
+        let ir::Port { name, signature_name, quantization, layer, normalization, labels, .. } = port.clone();
         let quantization = quantization.map(|ir::Quantization { scales, zero_points, axis }| Quantization {
             scales,
             zero_points,
             axis,
         });
-        Self { name, signature_name, quantization, operator: layer.map(|(op, _)| op), location: None }
+        let normalization =
+            normalization.map(|ir::Normalization { means, deviations }| Normalization { means, deviations });
+        let labels = labels.map(|ir::Labels { names, of_values }| Labels { names, of_values });
+        Self {
+            name,
+            signature_name,
+            quantization,
+            operator: layer.map(|(op, _)| op),
+            location: None,
+            normalization,
+            labels,
+        }
     }
 
     /// The names as they follow "input 0" in a message, quoted and escaped: ` ("image", tensor "x:0")`.

@@ -1,22 +1,26 @@
 //! Runs a program on calibration samples, compiled if there is a C compiler.
 
+use std::cell::RefCell;
 use std::sync::Arc;
+use std::thread;
 
+use rayon::prelude::*;
 use tosaka_ir as ir;
 
 use crate::model::source::Source;
 use crate::program::signature::{Call, Signature, storage_element};
 use crate::{
-    CompileOptions, Diagnostic, ErrorKind, Executable, Program, QuantizeOptions, Result, Severity, Weights,
+    CompileOptions, Diagnostic, ErrorKind, Instance, Program, QuantizeOptions, Result, Severity, Weights,
 };
 
-/// About how many bytes the inputs and outputs of the calls in one process take.
+/// About how many bytes the inputs and outputs of the calls in one chunk take.
 const CHUNK_BYTES: usize = 16 << 20;
+const MOST_THREADS: usize = 8;
 
 pub(super) struct Engine {
     pub program: Program,
     pub signature: Signature,
-    executable: Option<Executable>,
+    instance: Option<RefCell<Instance>>,
 }
 
 /// The outputs of several calls.
@@ -36,9 +40,10 @@ impl Engine {
         let lowered =
             tosaka_passes::insert_rescales(program).map_err(|errors| source.error(errors))?.0.program;
         let program = Program::new(source.clone(), lowered, Vec::new());
-        let executable = match program
-            .compile(&CompileOptions { weights: Weights::InFile, ..Default::default() })?
-            .build(&options.build)
+        let threads = thread::available_parallelism().ok().map(|cores| cores.get().min(MOST_THREADS));
+        let instance = match program
+            .compile(&CompileOptions { weights: Weights::InFile, threads, ..Default::default() })?
+            .load(&options.build)
         {
             Err(error) if error.kind() == ErrorKind::NoCompiler => {
                 let message = format!(
@@ -48,9 +53,9 @@ impl Engine {
                 warnings.push(Diagnostic::new(Severity::Warning, message));
                 None
             }
-            built => Some(built?),
+            loaded => Some(RefCell::new(loaded?)),
         };
-        Ok(Self { signature: Signature::of(&program.ir), program, executable })
+        Ok(Self { signature: Signature::of(&program.ir), program, instance })
     }
 
     pub fn calls_at_once(&self) -> usize {
@@ -61,8 +66,11 @@ impl Engine {
 
     /// Any state is reset before the first of the calls.
     pub fn run(&self, calls: Vec<Call>) -> Result<Outputs<'_>> {
-        let bytes = match &self.executable {
-            Some(executable) => executable.outputs(&calls)?,
+        let bytes = match self.instance.as_ref().map(RefCell::borrow_mut) {
+            Some(mut instance) => {
+                instance.reset();
+                instance.outputs(calls)?.0
+            }
             None => self.program.interpret_calls(calls)?.0,
         };
         Ok(Outputs { types: &self.signature.outputs, bytes })
@@ -77,12 +85,15 @@ impl Outputs<'_> {
             match ty.element {
                 ir::Scalar::F32 => bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect(),
                 ir::Scalar::I8 => bytes.iter().map(|&byte| f32::from(byte as i8)).collect(),
+                ir::Scalar::I16 => {
+                    bytes.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair).into()).collect()
+                }
                 other => bytes
                     .chunks(other.bytes())
                     .map(|element| storage_element(other).to_f64(element) as f32)
                     .collect(),
             }
         };
-        self.types.iter().zip(&self.bytes).map(elements).collect()
+        self.types.par_iter().zip(&self.bytes).map(elements).collect()
     }
 }

@@ -9,7 +9,7 @@ use super::table::{self, Column, omission, table};
 use super::words::{counted, grouped, joined, microseconds, name, rounded_bytes, shape};
 use super::{MOST_ITEMS, Subject, graph};
 use crate::backend::Role;
-use crate::{CompileOptions, Goal, Port, Profile, Weights};
+use crate::{CompileOptions, Port, Profile, Weights};
 
 pub fn section(subject: &Subject) -> Vec<Element> {
     let warnings = subject.before.warnings().iter();
@@ -27,7 +27,7 @@ pub fn model_name(subject: &Subject) -> String {
 fn settings(subject: &Subject) -> Element {
     let CompileOptions { target, goal, threads, max_ram, lowering_only, .. } = &subject.compiled.options;
     let settings = [
-        Some(format!("optimised for {}", if *goal == Goal::Memory { "memory" } else { "speed" })),
+        Some(format!("optimised for {}", format!("{goal:?}").to_lowercase())),
         max_ram.map(|bytes| format!("within {}", counted(bytes, "byte"))),
         threads.map(|threads| format!("on {}", counted(threads, "thread"))),
         lowering_only.then(|| "with lowering rules only".into()),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::machine::Machine;
 use super::{Count, Executable, child_failed, failed};
-use crate::backend::{Peaks, Status, Weights, byte_array};
+use crate::backend::{Peaks, Status, byte_array};
 use crate::program::signature::{Call, Signature};
 use crate::{Compiled, Error, ErrorKind, Result, SourceFile};
 
@@ -67,8 +67,10 @@ pub(super) fn source(compiled: &Compiled, machine: Machine, mode: Mode, peaks: O
         (Some(_), None) => ("run_parallel", ", NULL, NULL"),
         (Some(_), Some(_)) => ("run_parallel", ", MODEL(pool_for), pool"),
     };
-    let file = compiled.files.last().filter(|_| compiled.options.weights == Weights::InFile);
-    let (array, weights) = file.map(|file| byte_array("weights", &file.contents)).unzip();
+    let (array, weights) = match compiled.weights_file() {
+        Some(_) if mode == Mode::Library => (None, Some("buffers[inputs + outputs + 1]".into())),
+        file => file.map(|file| byte_array("weights", file)).unzip(),
+    };
     let weights = weights.map_or(String::new(), |address| format!(", {address}"));
     let mut lines = vec![
         "#define _POSIX_C_SOURCE 200809L\n#include <stddef.h>\n#include <stdint.h>".into(),

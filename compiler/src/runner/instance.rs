@@ -2,13 +2,13 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::BuildOptions;
 use super::driver::Mode;
 use super::library::{Code, Loaded};
 use super::machine::Machine;
-use crate::program::signature::{Signature, storage_element};
+use crate::program::signature::{Call, Signature, storage_element};
 use crate::{Compiled, Element, Error, ErrorKind, Result, Run, Tensor};
 
 /// A compiled model in this process, with its own inputs, outputs, state and threads.
@@ -43,7 +43,8 @@ impl Compiled {
             return Err(Error::new(ErrorKind::System, message));
         }
         let workspace = self.build_in_workspace(Machine::Host, options, Mode::Library, None)?;
-        let code = Code::load(&workspace.program(), self.buffer_sizes())?;
+        let code =
+            Code::load(&workspace.program(), self.buffer_sizes(), self.weights_file().unwrap_or_default())?;
         Ok(Instance { loaded: Loaded::new(Arc::new(code))?, signature: self.signature.clone() })
     }
 }
@@ -51,8 +52,14 @@ impl Compiled {
 impl Instance {
     /// Runs the model as [`Program::interpret`](crate::Program::interpret) does, but on from its present state.
     pub fn run(&mut self, inputs: &[Tensor]) -> Result<Run> {
+        let (outputs, times) = self.outputs(self.signature.calls(inputs)?)?;
+        self.signature.stack(outputs, times)
+    }
+
+    /// For each output its bytes from every call, and how long each call took.
+    pub(crate) fn outputs(&mut self, calls: Vec<Call>) -> Result<(Vec<Vec<u8>>, Vec<Duration>)> {
         let (mut outputs, mut times) = (vec![Vec::new(); self.signature.outputs.len()], Vec::new());
-        for call in self.signature.calls(inputs)? {
+        for call in calls {
             for (index, bytes) in call.iter().enumerate() {
                 self.loaded.bytes_mut(index).copy_from_slice(bytes);
             }
@@ -63,7 +70,7 @@ impl Instance {
                 bytes.extend_from_slice(self.loaded.bytes(call.len() + index));
             }
         }
-        self.signature.stack(outputs, times)
+        Ok((outputs, times))
     }
 
     /// An input's elements, to be filled before [`invoke`](Self::invoke). They start as zeros, and a run leaves them

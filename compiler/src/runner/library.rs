@@ -20,12 +20,17 @@ pub(super) struct Code {
     stop_pool: unsafe extern "C" fn(*mut c_void),
     /// Of the inputs, the outputs and the arena.
     sizes: Vec<usize>,
+    /// The contents of any weights file, from the first aligned byte on.
+    weights: Vec<u8>,
     _library: libloading::Library,
 }
 
 impl Code {
     /// `path` must have been built from `c/library.c`, for a model whose buffers have these sizes.
-    pub fn load(path: &Path, sizes: Vec<usize>) -> Result<Self> {
+    pub fn load(path: &Path, sizes: Vec<usize>, file: &[u8]) -> Result<Self> {
+        let mut weights = Vec::with_capacity(ALIGNMENT + file.len());
+        weights.resize(misalignment(&weights), 0);
+        weights.extend_from_slice(file);
         // SAFETY: The library has no initialisers of its own, and the types are those of its source.
         let load = || unsafe {
             let library = libloading::Library::new(path)?;
@@ -35,6 +40,7 @@ impl Code {
                 start_pool: *library.get("tosakaStartPool")?,
                 stop_pool: *library.get("tosakaStopPool")?,
                 sizes,
+                weights,
                 _library: library,
             })
         };
@@ -71,7 +77,7 @@ impl Loaded {
             Error::new(ErrorKind::System, format!("cannot allocate {total} bytes for the model"))
         })?;
         memory.resize(total, 0);
-        let mut next = memory.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+        let mut next = misalignment(&memory);
         let place = |&size: &usize| {
             let buffer = next..next + size;
             next += size.next_multiple_of(ALIGNMENT);
@@ -120,6 +126,7 @@ impl Loaded {
         let start = self.memory.as_mut_ptr();
         self.pointers.clear();
         self.pointers.extend(self.buffers.iter().map(|buffer| start.wrapping_add(buffer.start)));
+        self.pointers.push(self.code.weights[misalignment(&self.code.weights)..].as_ptr().cast_mut());
         self.pointers.as_ptr()
     }
 }
@@ -129,6 +136,11 @@ impl Drop for Loaded {
         // SAFETY: The pool is this code's, and its threads end before the code is unloaded.
         unsafe { (self.code.stop_pool)(self.pool) }
     }
+}
+
+/// How many bytes come before the first aligned one.
+fn misalignment(memory: &[u8]) -> usize {
+    memory.as_ptr().addr().wrapping_neg() % ALIGNMENT
 }
 
 fn are_values<T: Element>(bytes: &[u8]) -> bool {

@@ -25,7 +25,7 @@ pub use profile::{Layer, Profile};
 use rustc::Rustc;
 
 use crate::backend::{CrossCompiler, Peaks};
-use crate::program::signature::{Call, Signature};
+use crate::program::signature::Signature;
 use crate::{Compiled, Error, ErrorKind, Language, Result, Run, SourceFile, Tensor};
 
 /// How to build. The default looks for `cc`, `clang` or `gcc`, and keeps no cache.
@@ -98,6 +98,11 @@ impl Compiled {
         mode: Mode,
         peaks: Option<&Peaks>,
     ) -> Result<Executable> {
+        if let Some(symbol) = self.externals.first() {
+            let message =
+                format!("the model calls {symbol}, which you supply, so only your own build can run it");
+            return Err(Error::new(ErrorKind::Options, message));
+        }
         let workspace = self.build_in_workspace(machine, options, mode, peaks)?;
         Ok(Executable { workspace, signature: self.signature.clone(), machine, mode })
     }
@@ -113,7 +118,7 @@ impl Compiled {
         if self.options.language == Language::Rust {
             toolchain.rustc = Some(Rustc::find(options.rustc.as_deref())?);
         }
-        let mut files = self.files.clone();
+        let mut files = self.files[..self.files.len() - usize::from(self.weights_file().is_some())].to_vec();
         match mode {
             Mode::Plain => {}
             Mode::Profiled { .. } => files[0].contents.extend(self.harness.timed_entry.bytes()),
@@ -143,6 +148,13 @@ impl Compiled {
         Ok(workspace)
     }
 
+    fn weights_file(&self) -> Option<&[u8]> {
+        self.files
+            .last()
+            .filter(|_| self.options.weights == crate::Weights::InFile)
+            .map(|file| &file.contents[..])
+    }
+
     /// Of the inputs, the outputs and the arena.
     fn buffer_sizes(&self) -> Vec<usize> {
         let ports = self.signature.inputs.iter().chain(&self.signature.outputs);
@@ -158,11 +170,6 @@ impl Executable {
             self.signature.stack(reply.outputs, reply.samples.iter().map(|sample| sample.time).collect())?;
         run.counts = reply.samples.iter().filter_map(|sample| sample.count).collect();
         Ok(run)
-    }
-
-    /// For each output, its bytes from every call.
-    pub(crate) fn outputs(&self, calls: &[Call]) -> Result<Vec<Vec<u8>>> {
-        Ok(self.execute(calls, Repetition::ONCE)?.outputs)
     }
 }
 

@@ -246,6 +246,28 @@ pub trait OpBuilder {
         self.pad(x, &padding, fill)
     }
 
+    /// `x` with `step - 1` elements of `fill` between its own along an axis.
+    fn dilate(&mut self, x: Self::Value, axis: usize, step: usize, fill: Number) -> Self::Built {
+        let mut shape = self.shape(x);
+        if step == 1 || shape[axis] == 1 {
+            return Outcome::success(x);
+        }
+        let inner: usize = shape[axis + 1..].iter().product();
+        let lines = attempt!(self.reshape(x, &[self.ty(x).count() / inner, 1, inner]));
+        let spaced = attempt!(self.pad_axis(lines, 1, [0, step - 1], fill));
+        shape[axis] *= step;
+        let joined = attempt!(self.reshape(spaced, &shape));
+        self.slice_axis(joined, axis, 0, shape[axis] - (step - 1))
+    }
+
+    /// `count` indices of an axis from `first` on, with zeros where `x` has none.
+    fn window_of(&mut self, x: Self::Value, axis: usize, first: i64, count: usize) -> Self::Built {
+        let (before, zero) = ((-first).max(0) as usize, Number::of(self.ty(x).element, 0));
+        let after = (first + count as i64 - self.ty(x).shape[axis] as i64).max(0) as usize;
+        let padded = attempt!(self.pad_axis(x, axis, [before, after], zero));
+        self.slice_axis(padded, axis, first.max(0) as usize, count)
+    }
+
     fn reverse(&mut self, x: Self::Value, axis: usize) -> Self::Built {
         if self.ty(x).shape[axis] == 1 {
             Outcome::success(x)

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::evaluate;
+use super::{builtins, evaluate, fourier};
 use crate::{Diagnostic, Graph, Location, Node, Op, Program, Tensor, TensorType, Value};
 
 /// A program with the state of its variables, which lasts from one run to the next.
@@ -45,6 +45,12 @@ impl<'a> Interpreter<'a> {
         node: &'a Node,
         mut operands: Vec<Tensor>,
     ) -> Result<Vec<Tensor>, Diagnostic> {
+        let error =
+            |why: String| Diagnostic::error(node.location, format!("`{}`: {why}", node.op.kind().name()));
+        let types: Vec<&TensorType> = node.results.iter().map(|&result| graph.ty(result)).collect();
+        if !node.op.kind().has_regions() {
+            types.iter().try_for_each(|ty| check_memory(&operands, ty)).map_err(error)?;
+        }
         match &node.op {
             Op::CondIf => {
                 let branch = if is_true(&operands.remove(0)) { 0 } else { 1 };
@@ -61,15 +67,18 @@ impl<'a> Interpreter<'a> {
                 self.variables.insert(&variable.name, operands.remove(0));
                 Ok(Vec::new())
             }
+            Op::Fft2d(fft) => Ok(fourier::transform(&operands, fft.inverse, types[0])),
+            Op::Rfft2d => Ok(fourier::transform(&operands, false, types[0])),
+            Op::Custom(custom) => {
+                let name = &custom.operator_name;
+                let builtin = custom
+                    .builtin()
+                    .ok_or_else(|| error(format!("only your own code can compute {name:?}")))?;
+                builtins::evaluate(builtin, &operands, &types).map_err(|fault| error(fault.to_string()))
+            }
             op => {
-                let result = graph.ty(node.result());
-                let error =
-                    |why: String| Diagnostic::error(node.location, format!("`{}`: {why}", op.kind().name()));
-                check_memory(&operands, result).map_err(error)?;
-                Ok(vec![
-                    evaluate(op, &Vec::from_iter(&operands), result)
-                        .map_err(|fault| error(fault.to_string()))?,
-                ])
+                let result = evaluate(op, &Vec::from_iter(&operands), types[0]);
+                Ok(vec![result.map_err(|fault| error(fault.to_string()))?])
             }
         }
     }

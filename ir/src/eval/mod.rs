@@ -4,10 +4,12 @@
 //! TOSA calls a result unpredictable it is defined here, so that compiled code has one answer to
 //! match: integers wrap, unless the op's own function says otherwise.
 
+mod builtins;
 mod contraction;
 mod element;
 mod elementwise;
 mod fixed_point;
+mod fourier;
 mod indexing;
 mod interpreter;
 mod layout;
@@ -117,8 +119,14 @@ fn evaluate_in<T: Element>(op: &Op, x: &[&Tensor], ty: &TensorType) -> Result<Te
 
         Op::Const(constant) => constant.values.clone(),
 
-        Op::CondIf | Op::WhileLoop | Op::VariableRead(_) | Op::VariableWrite(_) => {
-            unreachable!("{} is not a function of its operands", op.kind().name())
+        Op::CondIf
+        | Op::WhileLoop
+        | Op::VariableRead(_)
+        | Op::VariableWrite(_)
+        | Op::Fft2d(_)
+        | Op::Rfft2d
+        | Op::Custom(_) => {
+            unreachable!("{} takes an interpreter", op.kind().name())
         }
     })
 }

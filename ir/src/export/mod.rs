@@ -13,8 +13,8 @@ use crate::module::{
 use crate::op::storage::{dense_indices, dense_of, element_type, tensor_type};
 use crate::op::{Category, Constant, Encoding};
 use crate::{
-    Graph, Interval, Location, Node, Number, Op, Port, Program, Quantization, Scalar, Tensor, TensorType,
-    Value, Variable,
+    Graph, Interval, Labels, Location, Node, Normalization, Number, Op, Port, Program, Quantization, Scalar,
+    Tensor, TensorType, Value, Variable,
 };
 
 pub use rebuild::{Rebuilt, callee, defined_functions};
@@ -55,21 +55,38 @@ fn function(values: &mut Values, program: &Program) -> Operation {
     Operation { name: "func.func".into(), attributes, regions: vec![body], ..Default::default() }
 }
 
-fn port_attributes(key: &str, ports: &[Port]) -> Option<(String, Attribute)> {
-    let dictionaries: Vec<_> = ports.iter().map(dictionary).collect();
+pub(crate) fn port_attributes(key: &str, ports: &[Port]) -> Option<(String, Attribute)> {
+    let dictionaries: Vec<_> = ports.iter().map(Port::attributes).collect();
     let says_anything = dictionaries.iter().any(|dictionary| !dictionary.is_empty());
     says_anything
         .then(|| (key.into(), Attribute::List(dictionaries.into_iter().map(Attribute::Dictionary).collect())))
 }
 
-/// The keys are in the order in which MLIR prints them.
-fn dictionary(port: &Port) -> Attributes {
-    let mut entries = Attributes::new();
-    let path = |name: &String| (Port::SIGNATURE_KEY.into(), Attribute::List(vec![string(name)]));
-    entries.extend(port.signature_name.iter().map(path));
-    entries.extend(port.name.iter().map(|name| (Port::NAME_KEY.into(), string(name))));
-    record_quantization(&mut entries, port.quantization.as_ref());
-    entries
+impl Port {
+    /// As a function's argument or result has them, in the order in which MLIR prints them.
+    pub fn attributes(&self) -> Attributes {
+        let mut entries = Attributes::new();
+        let strings = |texts: &[String]| Attribute::List(texts.iter().map(|text| string(text)).collect());
+        let path = |name| (Self::SIGNATURE_KEY.into(), strings(std::slice::from_ref(name)));
+        entries.extend(self.signature_name.iter().map(path));
+        entries.extend(self.name.iter().map(|name| (Self::NAME_KEY.into(), string(name))));
+        record_quantization(&mut entries, self.quantization.as_ref());
+        if let Some(Normalization { means, deviations }) = &self.normalization {
+            for (key, numbers) in [(Self::MEAN_KEY, means), (Self::DEVIATION_KEY, deviations)] {
+                let numbers = numbers.iter().copied().map(Number::float).collect();
+                entries.insert(key.into(), Attribute::Array(Type::Float(FloatType::F64), numbers));
+            }
+        }
+        if let Some(Labels { names, of_values }) = &self.labels {
+            let key = if *of_values { Self::VALUE_LABELS_KEY } else { Self::AXIS_LABELS_KEY };
+            entries.insert(key.into(), strings(names));
+        }
+        entries.extend(
+            (!self.dim_names.is_empty()).then(|| (Self::DIM_NAMES_KEY.into(), strings(&self.dim_names))),
+        );
+        entries.sort_keys();
+        entries
+    }
 }
 
 fn record_quantization(entries: &mut Attributes, quantization: Option<&Quantization>) {

@@ -1,7 +1,8 @@
 //! The shapes that the options give to the entry function's arguments, for work that comes before the import.
 
 use super::ImportOptions;
-use super::entry::{choose, innermost_module, static_inputs};
+use super::entry::{choose, innermost_module};
+use super::inputs::static_inputs;
 use crate::module::{Module, Operation, Type, ValueId};
 use crate::verify::symbols::Symbols;
 use crate::{Diagnostic, Shape};
@@ -20,6 +21,26 @@ pub fn entry_arguments(
 /// Whether it is clear which function is the entry, if none is named.
 pub fn has_default_entry(module: &Module) -> bool {
     choose(&Symbols::of(innermost_module(module)), None).is_ok()
+}
+
+/// Forgets the extents of every tensor that is not a constant, so that the inputs can have others.
+pub fn open_shapes(module: &mut Module) {
+    let open = |ty: &Type| match ty.as_tensor() {
+        Some(tensor) => {
+            Type::tensor(tensor.shape.as_ref().map(|dims| vec![None; dims.len()]), tensor.element.clone())
+        }
+        None => ty.clone(),
+    };
+    module.root.walk_mut(&mut |op| {
+        let arguments =
+            op.regions.iter().flat_map(|region| &region.blocks).flat_map(|block| &block.arguments);
+        for &value in arguments.chain(op.results.iter().filter(|_| !op.operands.is_empty())) {
+            module.values.set_type(value, open(module.values.ty(value)));
+        }
+        if let Some(function) = op.function_type_mut() {
+            function.inputs.iter_mut().chain(&mut function.results).for_each(|ty| *ty = open(ty));
+        }
+    });
 }
 
 /// Writes those shapes into the entry function's signature.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 
 use super::dialect::Dialect;
+use super::{CUT_AROUND, ImportOptions};
 use crate::infer::{PartialType, check_op};
 use crate::limits::{MAX_NESTING, MAX_OPS, VALUES_PER_OP};
 use crate::module::{Block, Operation, ValueId, Values};
@@ -34,6 +35,8 @@ pub(super) type Frame = HashMap<ValueId, Binding>;
 /// Why an operation gives no results.
 pub(super) enum Stop {
     Refusal(Refusal),
+    /// A cause, and what to do about it.
+    Objection(String, String),
     AlreadyReported,
 }
 
@@ -65,7 +68,11 @@ impl Target {
                     .or_insert_with(|| self.graph.add_constant(tensor.clone(), *location))),
                 (Constant::Shape(_), _) => Err("expected a tensor, found a !tosa.shape".to_owned().into()),
             },
-            Binding::Absent => Err("expected a tensor, found none".to_owned().into()),
+            Binding::Absent => {
+                Err("expected a tensor, found one that is left out, empty, or of a size that varies"
+                    .to_owned()
+                    .into())
+            }
             Binding::Failed => Err(Stop::AlreadyReported),
         };
         bindings.iter().map(value).collect()
@@ -95,6 +102,7 @@ impl Target {
 pub(super) struct Importer<'a> {
     pub values: &'a Values,
     pub symbols: &'a Symbols<'a>,
+    pub options: &'a ImportOptions,
     dialect: Option<&'a dyn Dialect>,
     pub constants: Vec<(Constant, Location)>,
     /// The functions being inlined, outermost first.
@@ -106,9 +114,14 @@ pub(super) struct Importer<'a> {
 }
 
 impl<'a> Importer<'a> {
-    pub fn new(values: &'a Values, symbols: &'a Symbols<'a>, dialect: Option<&'a dyn Dialect>) -> Self {
+    pub fn new(
+        values: &'a Values,
+        symbols: &'a Symbols<'a>,
+        options: &'a ImportOptions,
+        dialect: Option<&'a dyn Dialect>,
+    ) -> Self {
         let (constants, calls, variables, errors) = Default::default();
-        Self { values, symbols, dialect, constants, calls, depth: 0, op_count: 0, variables, errors }
+        Self { values, symbols, options, dialect, constants, calls, depth: 0, op_count: 0, variables, errors }
     }
 
     pub fn inline(
@@ -159,7 +172,12 @@ impl<'a> Importer<'a> {
             let operands: Vec<_> = operation.operands.iter().map(|&id| lookup(&frame, id)).collect();
             if matches!(
                 operation.name.as_str(),
-                "func.return" | "tosa.yield" | "tfl.yield" | "quant.return" | "quantfork.return"
+                "func.return"
+                    | "tosa.yield"
+                    | "tfl.yield"
+                    | "onnx.Yield"
+                    | "quant.return"
+                    | "quantfork.return"
             ) {
                 yielded = Some(operands);
                 continue;
@@ -286,8 +304,10 @@ impl<'a> Importer<'a> {
     }
 
     pub fn stop(&mut self, operation: &Operation, stop: Stop) {
-        if let Stop::Refusal(refusal) = stop {
-            self.report(operation, refusal);
+        match stop {
+            Stop::Refusal(refusal) => self.report(operation, refusal),
+            Stop::Objection(why, help) => self.object(operation, &why, Some(help)),
+            Stop::AlreadyReported => {}
         }
         if operation.name != "func.func" {
             self.report_unsupported_inside(operation);
@@ -308,8 +328,15 @@ impl<'a> Importer<'a> {
     }
 
     pub fn report(&mut self, operation: &Operation, refusal: Refusal) {
-        let (Refusal::Invalid(why) | Refusal::Unsupported(why)) = refusal;
-        self.errors.push(Diagnostic::error(operation.location, format!("{}: {why}", operation.name)));
+        match refusal {
+            Refusal::Invalid(why) => self.object(operation, &why, None),
+            Refusal::Unsupported(why) => self.object(operation, &why, Some(CUT_AROUND.into())),
+        }
+    }
+
+    pub fn object(&mut self, operation: &Operation, why: &str, help: Option<String>) {
+        let error = Diagnostic::error(operation.location, format!("{}: {why}", operation.name));
+        self.errors.push(Diagnostic { help, ..error });
     }
 }
 

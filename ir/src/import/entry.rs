@@ -1,12 +1,9 @@
-//! Choosing the entry function, and the static types of its inputs.
+//! Choosing the entry function.
 
-use super::ImportOptions;
-use crate::infer::PartialType;
 use crate::module::{Attribute, Module, Operation, Type};
-use crate::op::storage::stored_partial_of;
-use crate::op::{Refusal, text_of};
+use crate::op::text_of;
 use crate::verify::symbols::{Function, Symbols, children};
-use crate::{Diagnostic, Location, Port, Severity, TensorType};
+use crate::{Diagnostic, Location, Port, Severity};
 
 /// The types of the entry function's inputs as written, with any `?` still in them.
 pub fn entry_input_types(module: &Module, function: Option<&str>) -> Result<Vec<Type>, Diagnostic> {
@@ -83,54 +80,4 @@ pub(super) fn note_on_choice(symbols: &Symbols, chosen: Function) -> Option<Diag
         signature_keys(chosen).first().map_or(format!("@{}", chosen.name()), |key| format!("{key:?}"));
     let note = format!("the signature {taken} is used; --function chooses another: {}", others.join(", "));
     (!others.is_empty()).then(|| Diagnostic::new(Severity::Note, Location::Unknown, note))
-}
-
-/// The type of each input or the reason why it has none, and a note if a batch was assumed.
-pub(super) fn static_inputs(
-    function: Function,
-    options: &ImportOptions,
-) -> (Vec<Result<TensorType, Diagnostic>>, Vec<Diagnostic>) {
-    let location = function.operation.location;
-    let (inputs, given) = (&function.ty.inputs, &options.input_shapes);
-    let mut assumed_batch = false;
-    let mut types: Vec<_> = (0..inputs.len())
-        .map(|index| {
-            static_input(&inputs[index], index, options, &mut assumed_batch).map_err(|refusal| {
-                let (Refusal::Invalid(why) | Refusal::Unsupported(why)) = refusal;
-                Diagnostic::error(location, format!("input {index}: {why}"))
-            })
-        })
-        .collect();
-    if given.iter().skip(inputs.len()).any(Option::is_some) {
-        let message =
-            format!("{} input shapes were given, but the model has {} inputs", given.len(), inputs.len());
-        types.push(Err(Diagnostic::error(location, message)));
-    }
-    let note = "the batch size is open, so 1 is used; --batch sets another";
-    (
-        types,
-        assumed_batch.then(|| Diagnostic::new(Severity::Note, Location::Unknown, note)).into_iter().collect(),
-    )
-}
-
-fn static_input(
-    ty: &Type,
-    index: usize,
-    options: &ImportOptions,
-    assumed_batch: &mut bool,
-) -> Result<TensorType, Refusal> {
-    let declared = stored_partial_of(ty)?;
-    let mut known = declared.clone();
-    if let Some(Some(shape)) = options.input_shapes.get(index) {
-        let given = PartialType::from(&TensorType::new(shape, declared.element));
-        known = given.expect_compatible("the given shape", "the model", &declared)?;
-    }
-    if let Some([batch @ None, ..]) = known.shape.as_deref_mut() {
-        *batch = options.batch.or(Some(1));
-        *assumed_batch |= options.batch.is_none();
-    }
-    known.check_limits()?;
-    Ok(known
-        .to_static()
-        .ok_or_else(|| format!("the shape of {declared} is not known; give it with --input-shape"))?)
 }

@@ -2,9 +2,9 @@
 
 use super::body::{Binding, Target};
 use super::ports::recorded_quantization;
-use crate::module::{Operation, Values};
+use crate::module::{Operation, Type, Values};
 use crate::op::storage::quantization_of;
-use crate::{Port, TensorName};
+use crate::{Port, Quantization, TensorName};
 
 impl Target {
     pub fn keep_layer(&mut self, operation: &Operation, results: &[Binding], values: &Values) {
@@ -17,14 +17,11 @@ impl Target {
             let Binding::Value(value) = *result else { continue };
             let name = names.get(if names.len() == operation.results.len() { index } else { 0 });
             let name = name.filter(|name| !name.is_empty()).cloned();
-            // No result depends on these attributes, so faulty ones are passed over.
-            let recorded =
-                || recorded_quantization(values.ty(id), |key| operation.attributes.get(key)).ok()?;
-            let quantization = quantization_of(values.ty(id)).cloned().or_else(recorded);
+            let quantization = quantization_of_result(operation, values.ty(id));
             self.named.extend(name.clone().map(|name| (name, (value, quantization.clone()))));
             if let Some(layers) = &mut self.layers {
                 let layer = Some((operation.name.clone(), operation.location));
-                layers.push((value, Port { name, signature_name: None, quantization, layer }));
+                layers.push((value, Port { name, quantization, layer, ..Port::default() }));
             }
         }
     }
@@ -47,6 +44,12 @@ impl Target {
             ports.push(port);
         }
     }
+}
+
+/// No result depends on the attributes that record it, so faulty ones are passed over.
+pub(super) fn quantization_of_result(operation: &Operation, ty: &Type) -> Option<Quantization> {
+    let recorded = || recorded_quantization(ty, |key| operation.attributes.get(key)).ok()?;
+    quantization_of(ty).cloned().or_else(recorded)
 }
 
 /// The names in the text of a location. A string before a colon is a file's, and one in angles is metadata.

@@ -3,18 +3,22 @@
 mod arguments;
 mod blocks;
 mod body;
+mod cut;
 mod dialect;
 mod entry;
+mod inputs;
 mod layers;
 mod ports;
 mod quantized;
 mod regions;
+mod writing;
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
-pub use arguments::{entry_arguments, has_default_entry, specialize};
+pub use arguments::{entry_arguments, has_default_entry, open_shapes, specialize};
 use body::{Binding, Importer, Target};
+pub use cut::{Cut, cut};
 pub use dialect::{Declared, Dialect, Imported, Objection, Site};
 pub(crate) use entry::innermost_module;
 pub use entry::{entry_functions, entry_input_ports, entry_input_types};
@@ -33,9 +37,18 @@ pub struct ImportOptions {
     pub batch: Option<usize>,
     /// The shapes of the first inputs, for those that the model leaves open.
     pub input_shapes: Vec<Option<Shape>>,
+    /// The open extents that have these names, in every input.
+    pub dims: Vec<(String, usize)>,
     /// Makes every op's result a further output, unless it is a constant or lies in a region.
     pub keep_layers: bool,
+    /// Takes an unknown custom op for a function that the user supplies.
+    pub custom_ops: bool,
 }
+
+/// The ways around an op that is not supported.
+pub const CUT_AROUND: &str =
+    "--outputs NAME ends the model at a tensor before it, and --inputs NAME starts it at one after it";
+pub const CALL_CUSTOM: &str = "--custom-ops makes it a call to a function that you supply";
 
 /// The program with notes on what was assumed, or else every reason why it cannot be compiled.
 /// The module must have passed [`crate::verify`].
@@ -55,7 +68,7 @@ pub fn import_with(
     let scope = entry::innermost_module(module);
     let symbols = Symbols::of(scope);
     let function = entry::choose(&symbols, options.function.as_deref()).map_err(|error| vec![error])?;
-    let mut importer = Importer::new(&module.values, &symbols, dialect);
+    let mut importer = Importer::new(&module.values, &symbols, options, dialect);
     for declaration in variable_declarations(scope) {
         match read_variable(declaration) {
             Ok(variable) => drop(importer.variables.insert(variable.name.clone(), variable)),
@@ -65,7 +78,7 @@ pub fn import_with(
 
     let mut target = Target::default();
     target.layers = options.keep_layers.then(Vec::new);
-    let (types, mut notes) = entry::static_inputs(function, options);
+    let (types, mut notes) = inputs::static_inputs(function, options);
     notes.extend(options.function.is_none().then(|| entry::note_on_choice(&symbols, function)).flatten());
     let arguments = types.into_iter().map(|ty| match ty {
         Ok(ty) => Binding::Value(target.graph.add_input(ty)),
@@ -85,7 +98,8 @@ pub fn import_with(
     if !importer.errors.is_empty() {
         return Err(merge_repeats(importer.errors));
     }
-    let (inputs, mut outputs) = ports::read(function).map_err(|error| vec![error])?;
+    let (mut inputs, mut outputs) = ports::read(function).map_err(|error| vec![error])?;
+    inputs.iter_mut().chain(&mut outputs).for_each(|port| port.dim_names.clear());
     target.name_values();
     target.output_layers(&mut outputs);
     Ok((

@@ -4,7 +4,7 @@ use crate::module::{Attribute, Type};
 use crate::op::storage::{partial_of, quantization_of};
 use crate::op::text_of;
 use crate::verify::symbols::Function;
-use crate::{Diagnostic, Port, Quantization};
+use crate::{Diagnostic, Labels, Normalization, Port, Quantization};
 
 pub(super) fn read(function: Function) -> Result<(Vec<Port>, Vec<Port>), Diagnostic> {
     Ok((
@@ -25,10 +25,11 @@ fn ports(function: Function, types: &[Type], own_key: &str, list_key: &str) -> R
     let listed: Vec<&str> = list.split(',').map(str::trim).collect();
     let listed = |index: usize| (listed.len() == types.len()).then(|| listed[index].to_owned());
     let port = |(index, ty)| {
-        let recorded = recorded_quantization(ty, |key| own(index, key)).map_err(|why| {
+        let error = |why: String| {
             let side = list_key.trim_end_matches('s');
             Diagnostic::error(function.operation.location, format!("{side} {index}: {why}"))
-        })?;
+        };
+        let recorded = recorded_quantization(ty, |key| own(index, key)).map_err(error)?;
         Ok(Port {
             name: own(index, Port::NAME_KEY)
                 .and_then(text_of)
@@ -37,6 +38,14 @@ fn ports(function: Function, types: &[Type], own_key: &str, list_key: &str) -> R
             signature_name: own(index, Port::SIGNATURE_KEY).and_then(path).filter(|name| !name.is_empty()),
             quantization: quantization_of(ty).cloned().or(recorded),
             layer: None,
+            dim_names: match own(index, Port::DIM_NAMES_KEY) {
+                Some(Attribute::List(names)) => {
+                    names.iter().map(|name| text_of(name).unwrap_or_default()).collect()
+                }
+                _ => Vec::new(),
+            },
+            normalization: normalization(|key| own(index, key)).map_err(error)?,
+            labels: labels(|key| own(index, key)).map_err(error)?,
         })
     };
     types.iter().enumerate().map(port).collect()
@@ -77,6 +86,33 @@ pub(super) fn recorded_quantization<'a>(
              or one of each for every index of '{axis}', on a tensor of integers"
         )
     })
+}
+
+fn normalization<'a>(own: impl Fn(&str) -> Option<&'a Attribute>) -> Result<Option<Normalization>, String> {
+    let [mean, deviation] = [Port::MEAN_KEY, Port::DEVIATION_KEY];
+    let numbers = |key| match own(key)? {
+        Attribute::Array(_, numbers) => Some(numbers.iter().map(|number| number.to_f64()).collect()),
+        _ => Some(Vec::new()),
+    };
+    match (numbers(mean), numbers(deviation)) {
+        (None, None) => Ok(None),
+        (means, deviations) => Normalization::new(means.unwrap_or_default(), deviations.unwrap_or_default())
+            .map(Some)
+            .ok_or_else(|| {
+                format!("'{mean}' and '{deviation}' must be arrays of one length, the second positive")
+            }),
+    }
+}
+
+fn labels<'a>(own: impl Fn(&str) -> Option<&'a Attribute>) -> Result<Option<Labels>, String> {
+    let keys = [Port::AXIS_LABELS_KEY, Port::VALUE_LABELS_KEY];
+    let Some((key, list)) = keys.into_iter().find_map(|key| Some((key, own(key)?))) else { return Ok(None) };
+    let names = match list {
+        Attribute::List(names) if !names.is_empty() => names.iter().map(text_of).collect(),
+        _ => None,
+    };
+    let names = names.ok_or_else(|| format!("'{key}' must be a list of strings"))?;
+    Ok(Some(Labels { names, of_values: key == Port::VALUE_LABELS_KEY }))
 }
 
 /// The keys and indices that lead to a tensor in a signature. There is nearly always just one key.

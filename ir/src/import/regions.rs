@@ -3,7 +3,10 @@
 use indexmap::IndexMap;
 
 use super::body::{Binding, Frame, Importer, Stop, Target, lookup};
+use super::{CALL_CUSTOM, CUT_AROUND};
 use crate::module::{Block, Operation, ValueId};
+use crate::op::Custom;
+use crate::op::storage::partial_of;
 use crate::verify::symbols::{blocks, children};
 use crate::verify::verify_node;
 use crate::{Graph, Op, TensorType, Value};
@@ -48,6 +51,12 @@ impl<'a> Importer<'a> {
                 let variable = self.variables.get(&access.name);
                 vec![variable.ok_or_else(|| format!("variable @{} cannot be used", access.name))?.ty.clone()]
             }
+            (Op::Fft2d(_) | Op::Rfft2d, _) => {
+                let mut ty = outer.inputs.swap_remove(0);
+                ty.shape.last_mut().filter(|_| op == Op::Rfft2d).into_iter().for_each(|n| *n = *n / 2 + 1);
+                vec![ty; 2]
+            }
+            (Op::Custom(custom), _) => self.custom_results(custom, operation)?,
             _ => Vec::new(),
         };
         let index = target.graph.nodes().len();
@@ -55,6 +64,19 @@ impl<'a> Importer<'a> {
         let node = &target.graph.nodes()[index];
         verify_node(&target.graph, node, &self.variables)?;
         Ok(node.results.to_vec())
+    }
+
+    /// Nothing infers these types, so the model must give them.
+    fn custom_results(&self, custom: &Custom, operation: &Operation) -> Result<Vec<TensorType>, Stop> {
+        if custom.builtin().is_none() && !self.options.custom_ops {
+            let why = format!("the custom operator {:?} is not supported", custom.operator_name);
+            return Err(Stop::Objection(why, format!("{CALL_CUSTOM}, or {CUT_AROUND}")));
+        }
+        let result = |&id: &ValueId| -> Result<_, Stop> {
+            let ty = partial_of(self.values.ty(id))?;
+            Ok(ty.to_static().ok_or_else(|| format!("the shape of {ty} cannot be inferred"))?)
+        };
+        operation.results.iter().map(result).collect()
     }
 
     fn region(&mut self, outer: &Surroundings, block: &'a Block) -> Result<Graph, Stop> {

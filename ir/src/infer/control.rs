@@ -1,6 +1,6 @@
-//! The types of ops that have regions or use variables.
+//! The types of ops that have regions, effects or several results.
 
-use super::{PartialType, check_operand_count};
+use super::{PartialType, check_operand_count, routines};
 use crate::{Op, OpKind, Scalar, TensorType};
 
 /// What a region, or the op around it, takes and gives.
@@ -49,6 +49,8 @@ pub(crate) fn check<'a>(
             let value = if op.kind() == OpKind::VariableRead { &outer.outputs } else { &outer.inputs };
             same_list("the value", value, &format!("variable @{}", access.name), &[declared.into()])
         }
+        (Op::Fft2d(_) | Op::Rfft2d, []) => routines::fourier(*op == Op::Rfft2d, outer),
+        (Op::Custom(custom), []) => routines::custom(custom, outer),
         _ => Err(format!("cannot have {} regions", regions.len())),
     }
 }

@@ -10,6 +10,7 @@ mod module;
 mod operands;
 mod partial;
 mod pass;
+mod routines;
 pub(crate) mod shape;
 pub(crate) mod values;
 pub(crate) mod window;

@@ -85,7 +85,7 @@ pub(crate) fn check_operand_count(
     constants: impl Iterator<Item = &'static str>,
 ) -> Result<(), String> {
     let names: Vec<_> = kind.operand_names().iter().copied().chain(constants).collect();
-    let least = names.len() - usize::from(kind.has_regions());
+    let least = names.len() - usize::from(kind.result_count().is_none());
     if found == least || (found > least && kind.is_variadic()) {
         return Ok(());
     }

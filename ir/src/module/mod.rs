@@ -3,6 +3,7 @@
 mod attribute;
 mod element;
 mod elide;
+mod onnx;
 mod tflite;
 mod typed;
 mod types;
@@ -12,8 +13,9 @@ use std::sync::Arc;
 
 pub use attribute::{Attribute, Attributes, Blob, Dense, Resource};
 pub use element::ElementFormat;
+pub use onnx::{ONNX_OPSET_KEY, onnx_element};
 use smallvec::SmallVec;
-pub use tflite::TFLITE_OPERATORS;
+pub use tflite::{TFLITE_OPERATORS, TFLITE_ZERO_SCALE};
 pub use typed::{OpReader, TypedOp};
 pub use types::{
     Dim, FloatType, FunctionType, QuantKind, QuantType, Signedness, SubChannel, TensorType, Type,

@@ -1,4 +1,7 @@
-//! The names of TFLite's builtin operators, which both its reader and its legalization need.
+//! What both the reader of TFLite's files and their legalization need.
+
+/// A file may have a scale of 0, which MLIR's types cannot. The least `f32` stands for it.
+pub const TFLITE_ZERO_SCALE: f64 = f32::from_bits(1) as f64;
 
 /// In the order of their codes. The name of an operator's `tfl` op is the same in lower case.
 #[rustfmt::skip]

@@ -184,6 +184,17 @@ impl AttributeValue for String {
     }
 }
 
+impl AttributeValue for Vec<u8> {
+    fn read(attribute: &Attribute, _: &Site) -> Result<Self, Refusal> {
+        let Attribute::String(bytes) = attribute else { return Err(must_be("a string")) };
+        Ok(bytes.clone())
+    }
+
+    fn write(&self, _: &Site) -> Attribute {
+        Attribute::String(self.clone())
+    }
+}
+
 /// Elements of the result's type.
 impl AttributeValue for Tensor {
     fn read(attribute: &Attribute, site: &Site) -> Result<Self, Refusal> {

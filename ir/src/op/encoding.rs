@@ -148,6 +148,10 @@ pub struct Rounding {
     pub add_in_two_steps: bool,
     /// Whether a constant goes through the integer steps too. Otherwise its real value is rounded once.
     pub integer_constants: bool,
+    /// Whether floats are rounded before the zero point is added. With an odd one, halves then go the other way.
+    pub zero_point_last: bool,
+    /// Whether an `i48` is first shifted into 32 bits. Otherwise its multiplier has 16, which can cost a whole step.
+    pub wide_in_two_steps: bool,
 }
 
 impl Default for Rounding {
@@ -159,6 +163,8 @@ impl Default for Rounding {
             mul_in_f32: true,
             add_in_two_steps: true,
             integer_constants: false,
+            zero_point_last: false,
+            wide_in_two_steps: false,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The ops of TOSA 1.0, each declared once.
 
 mod attributes;
+mod builtin;
 mod codec;
 mod declare;
 mod encoding;
@@ -11,6 +12,7 @@ mod read;
 pub(crate) mod storage;
 mod table;
 
+pub use builtin::{Builtin, Combiner};
 pub use codec::Field;
 pub(crate) use codec::{Constant, Refusal};
 pub use encoding::{Encoding, Quantize, Rounding};
@@ -22,6 +24,10 @@ pub use table::{Category, Op, OpKind};
 use crate::Tensor;
 
 impl Op {
+    pub const MUL: Self = Self::Mul(Mul { shift: 0 });
+    pub const MAXIMUM: Self = Self::Maximum(Extremum { nan_mode: NanMode::Propagate });
+    pub const MINIMUM: Self = Self::Minimum(Extremum { nan_mode: NanMode::Propagate });
+
     pub fn constant(values: Tensor) -> Self {
         Self::Const(Const { values })
     }
@@ -53,16 +59,21 @@ impl Op {
 impl OpKind {
     /// Whether the last of [`Self::operand_names`] stands for any number of operands.
     pub fn is_variadic(self) -> bool {
-        matches!(self, Self::Concat) || self.has_regions()
+        matches!(self, Self::Concat | Self::Custom) || self.has_regions()
     }
 
     pub fn has_regions(self) -> bool {
         matches!(self, Self::CondIf | Self::WhileLoop)
     }
 
-    /// `None` where the regions decide.
+    /// `None` where there may be any number.
     pub fn result_count(self) -> Option<usize> {
-        (!self.has_regions()).then_some(usize::from(self != Self::VariableWrite))
+        match self {
+            Self::CondIf | Self::WhileLoop | Self::Custom => None,
+            Self::VariableWrite => Some(0),
+            Self::Fft2d | Self::Rfft2d => Some(2),
+            _ => Some(1),
+        }
     }
 
     /// The names of the operands that must be constant, which follow [`Self::operand_names`] in text.

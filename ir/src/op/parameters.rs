@@ -191,6 +191,16 @@ parameters! {
     VariableAccess {
         name: String = Required,
     }
+
+    Fft {
+        inverse: bool = Required,
+    }
+
+    Custom {
+        operator_name: String = Required,
+        domain_name: String = Required,
+        implementation_attrs: Vec<u8> = Required,
+    }
 }
 
 impl Rescale {

@@ -27,7 +27,7 @@ pub enum Category {
     /// Between real numbers and quantized ones. Not TOSA, and gone once rescales are inserted.
     Conversion,
     Constant,
-    /// Has regions or effects, so it keeps its place in the order.
+    /// Has regions, effects or several results, so it stays outside the e-graph and keeps its place in the order.
     Control,
 }
 
@@ -184,4 +184,10 @@ ops! {
     VariableRead(VariableAccess) "tosa.variable_read" () [Control] => ANY, shape::from_context;
     /// Sets a variable.
     VariableWrite(VariableAccess) "tosa.variable_write" (input1) [Control] => ANY, shape::from_context;
+    /// The Fourier transform of each complex matrix of `[N,H,W]`, as its real and its imaginary part.
+    Fft2d(Fft) "tosa.fft2d" (input_real, input_imag) [Control] => FLOAT, shape::from_context;
+    /// The same for real matrices, without the columns that mirror others.
+    Rfft2d "tosa.rfft2d" (input_real) [Control] => FLOAT, shape::from_context;
+    /// One of tosaka's own [`super::Builtin`] ops, or else a function that the user supplies.
+    Custom(Custom) "tosa.custom" (input_list) [Control] => ANY, shape::from_context;
 }

@@ -2,7 +2,6 @@
 //!
 //! What is sound but cannot be compiled passes here, and is refused by [`crate::import`].
 
-mod fourier;
 mod names;
 mod program;
 mod quant;
@@ -147,9 +146,6 @@ impl Verifier<'_> {
                 read_constant(operation, self.values).map(|constant| {
                     self.constants.insert(operation.results[0], constant);
                 })
-            }
-            (_, "tosa.fft2d" | "tosa.rfft2d") => {
-                fourier::check(operation, self.values).map_err(Refusal::from)
             }
             (_, "func.func") => return structure::check_function(self.values, operation),
             (_, "func.call") => return structure::check_call(self.values, &scope.symbols, operation),

@@ -27,9 +27,6 @@ const OTHER_OPS: &[&str] = &[
     "tensor.cast",
     "tosa.apply_scale",
     "tosa.const_shape",
-    "tosa.custom",
-    "tosa.fft2d",
-    "tosa.rfft2d",
     "tosa.variable",
     "tosa.yield",
 ];
@@ -50,8 +47,11 @@ pub(super) fn check_op_name(operation: &Operation, options: &VerifyOptions) -> R
     let name = canonical(operation);
     let dialect = name.split('.').next().unwrap_or_default();
     let is_foreign = !COMPLETE_DIALECTS.contains(&dialect);
-    // The ops of TFLite are checked as they are legalized.
-    if OTHER_OPS.contains(&&*name) || dialect == "tfl" || (is_foreign && options.allow_unregistered_dialect) {
+    // The ops of TFLite and ONNX are checked as they are legalized.
+    if OTHER_OPS.contains(&&*name)
+        || matches!(dialect, "tfl" | "onnx")
+        || (is_foreign && options.allow_unregistered_dialect)
+    {
         return Ok(());
     }
     let error = Diagnostic::error(operation.location, format!("unknown op '{}'", operation.name));

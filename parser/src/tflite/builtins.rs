@@ -95,6 +95,9 @@ pub(super) fn options(operator: &str) -> Option<(u8, &'static [Setting])> {
             ACTIVATION, ("cell_clip", Float), ("proj_clip", Float), ("merge_outputs", Flag(false)),
             ("time_major", Flag(true)), ASYMMETRIC,
         ]),
+        "BIDIRECTIONAL_SEQUENCE_RNN" => (70, &[
+            ("time_major", Flag(false)), ACTIVATION, ("merge_outputs", Flag(false)), ASYMMETRIC,
+        ]),
         "UNIDIRECTIONAL_SEQUENCE_LSTM" => (71, &[
             ACTIVATION, ("cell_clip", Float), ("proj_clip", Float), ("time_major", Flag(false)), ASYMMETRIC,
             ("diagonal_recurrent_tensors", Flag(false)),
@@ -121,4 +124,12 @@ pub(super) fn options(operator: &str) -> Option<(u8, &'static [Setting])> {
         "GELU" => (116, &[("approximate", Flag(false))]),
         _ => return None,
     })
+}
+
+/// Likewise for the second union, which later operators use.
+pub(super) fn later_options(operator: &str) -> Option<(u8, &'static [Setting])> {
+    match operator {
+        "STABLEHLO_COMPOSITE" => Some((21, &[("name", Text), ("decomposition_subgraph_index", Int(0))])),
+        _ => None,
+    }
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use tosaka_ir::module::{Attribute, Dense, ElementFormat, QuantKind, Resource, Type};
 
-use super::entry;
 use super::schema::{buffer, tensor};
 use super::types::Declaration;
+use super::{entry, sparse};
 use crate::flatbuffer::{Result, Table};
 
 /// Each buffer is copied once, however many tensors share it.
@@ -23,7 +23,10 @@ impl<'a> Buffers<'a> {
         if tensor.number(tensor::EXTERNAL_BUFFER, 0_u32)? != 0 {
             return Err("its data is in another file, which is not supported".into());
         }
-        let index = tensor.number(tensor::BUFFER, 0_u32)?;
+        self.get(tensor.number(tensor::BUFFER, 0_u32)?)
+    }
+
+    pub fn get(&self, index: u32) -> Result<Arc<Vec<u8>>> {
         if index == 0 && self.0.is_empty() {
             return Ok(Arc::default());
         }
@@ -42,29 +45,36 @@ impl<'a> Buffers<'a> {
 }
 
 /// The `value` of a constant.
-pub(super) fn value(table: Table, declared: &Declaration, data: Arc<Vec<u8>>) -> Result<Attribute> {
-    if table.has(tensor::SPARSITY) {
-        return Err(
-            "it is stored sparsely, which is not supported; convert without EXPERIMENTAL_SPARSITY".into()
-        );
-    }
+pub(super) fn value(table: Table, declared: &Declaration, mut data: Arc<Vec<u8>>) -> Result<Attribute> {
     let (ty, count) = stored_type(declared)?;
     let Some(format) = ElementFormat::of(&declared.storage) else { return Ok(elided(ty)) };
+    let places = table.table(tensor::SPARSITY)?.map(|sparsity| sparse::places(sparsity, &declared.shape));
+    let places = places.transpose().map_err(|why| format!("its sparse form is corrupt: {why}"))?;
+    let stored = places.as_ref().map_or(count, Vec::len);
     let bits = if format == ElementFormat::BOOL { 8 } else { format.bits() as usize };
-    let size = (count as u64 * bits as u64).div_ceil(8);
+    let size = (stored as u64 * bits as u64).div_ceil(8);
     if data.len() as u64 != size {
         return Err(format!("its buffer has {} bytes, but {ty} takes {size}", data.len()));
     }
-    if format.fills_its_bytes() {
-        return Ok(Attribute::Dense(Dense { ty, bytes: data }));
+    if !format.fills_its_bytes() {
+        table.file().spend(stored)?;
+        // Narrow integers are packed from the low bits of each byte up.
+        let element = |index: usize| match data[index * bits / 8] >> (index * bits % 8) {
+            byte if format == ElementFormat::BOOL => u8::from(byte != 0),
+            byte => format.read(&[byte]) as u8,
+        };
+        data = Arc::new((0..stored).map(element).collect());
     }
-    table.file().spend(count)?;
-    // Narrow integers are packed from the low bits of each byte up.
-    let element = |index: usize| match data[index * bits / 8] >> (index * bits % 8) {
-        byte if format == ElementFormat::BOOL => u8::from(byte != 0),
-        byte => format.read(&[byte]) as u8,
-    };
-    Ok(Attribute::Dense(Dense { ty, bytes: Arc::new((0..count).map(element).collect()) }))
+    if let Some(places) = places {
+        let width = bits.div_ceil(8);
+        table.file().spend(count.saturating_mul(width))?;
+        let mut dense = vec![0; count * width];
+        for (place, element) in places.into_iter().zip(data.chunks(width)) {
+            dense[place * width..][..width].copy_from_slice(element);
+        }
+        data = Arc::new(dense);
+    }
+    Ok(Attribute::Dense(Dense { ty, bytes: data }))
 }
 
 /// What a variable holds after a reset: the zero point if it has 8 signed bits, and otherwise zeros.

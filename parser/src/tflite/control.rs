@@ -32,6 +32,11 @@ impl Linker<'_> {
                 let callee = self.callee(op, "init_subgraph_index", 0, 0)?;
                 op.attributes.insert("session_init_function".into(), string(&function_name(callee)));
             }
+            "tfl.stablehlo_composite" => {
+                let callee =
+                    self.callee(op, "decomposition_subgraph_index", op.operands.len(), op.results.len())?;
+                op.attributes.insert("decomposition".into(), Attribute::Symbol(function_name(callee)));
+            }
             "tfl.while" => {
                 for (key, outputs) in [("cond_subgraph_index", 1), ("body_subgraph_index", op.results.len())]
                 {

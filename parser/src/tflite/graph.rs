@@ -6,7 +6,7 @@ use tosaka_ir::{Location, Port};
 use super::schema::{signature, subgraph, tensor};
 use super::signatures::Signature;
 use super::types::Declaration;
-use super::{Shared, checked, constants, function_name};
+use super::{Shared, blocks, checked, constants, function_name};
 use crate::binary::{self, OperatorLabel, string};
 use crate::flatbuffer::{Field, Result, Table};
 
@@ -69,11 +69,14 @@ impl<'g, 'a> Graph<'g, 'a> {
         if !is_entry {
             attributes.insert("sym_visibility".into(), string("private"));
         }
-        for (key, list, ports) in
-            [("arg_attrs", signature::INPUTS, &inputs), ("res_attrs", signature::OUTPUTS, &outputs)]
-        {
-            attributes
-                .extend(self.port_names(ports, signatures.first(), list)?.map(|names| (key.into(), names)));
+        let metadata = Some(&self.shared.metadata).filter(|_| self.index == 0);
+        for (key, list, ports, described) in [
+            ("arg_attrs", signature::INPUTS, &inputs, metadata.map(|metadata| &metadata.inputs[..])),
+            ("res_attrs", signature::OUTPUTS, &outputs, metadata.map(|metadata| &metadata.outputs[..])),
+        ] {
+            let described = described.filter(|described| described.len() == ports.len()).unwrap_or_default();
+            let found = self.port_attributes(ports, signatures.first(), list, described)?;
+            attributes.extend(found.map(|dictionaries| (key.into(), dictionaries)));
         }
         if !signatures.is_empty() {
             let keys = signatures.iter().map(|signature| string(&signature.key)).collect();
@@ -92,32 +95,35 @@ impl<'g, 'a> Graph<'g, 'a> {
         Ok(function)
     }
 
-    /// `None` if no port has a name.
-    fn port_names(
+    /// `None` if no port has any. `described` has what the metadata says of each.
+    fn port_attributes(
         &self,
         ports: &[i32],
         signature: Option<&Signature>,
         list: Field,
+        described: &[Port],
     ) -> Result<Option<Attribute>> {
         self.table.file().spend(ports.len().saturating_mul(OP_COST))?;
         let aliases =
             signature.map(|signature| signature.names(list, ports, self.tensors.len())).transpose()?;
         let mut aliases = aliases.into_iter().flatten();
         let mut dictionaries = Vec::new();
-        for &tensor in ports {
-            let alias = aliases.next().flatten().map(|alias| Attribute::List(vec![string(&alias)]));
-            let name = Some(self.name(tensor)?).filter(|name| !name.is_empty()).map(|name| string(&name));
-            let entries = [(Port::SIGNATURE_KEY, alias), (Port::NAME_KEY, name)];
-            let entries = entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
-            dictionaries.push(entries.collect::<Attributes>());
+        for (index, &tensor) in ports.iter().enumerate() {
+            let (name, signature_name) =
+                (Some(self.name(tensor)?).filter(|name| !name.is_empty()), aliases.next().flatten());
+            dictionaries.push(
+                Port { name, signature_name, ..described.get(index).cloned().unwrap_or_default() }
+                    .attributes(),
+            );
         }
-        let has_names = dictionaries.iter().any(|entries| !entries.is_empty());
-        Ok(has_names.then(|| Attribute::List(dictionaries.into_iter().map(Attribute::Dictionary).collect())))
+        let says_anything = dictionaries.iter().any(|entries| !entries.is_empty());
+        Ok(says_anything
+            .then(|| Attribute::List(dictionaries.into_iter().map(Attribute::Dictionary).collect())))
     }
 
     fn argument(&mut self, tensor: i32, is_entry: bool) -> Result<ValueId> {
         self.with_tensor(tensor, |graph, index, table| {
-            let mut declared = Declaration::read(table)?;
+            let mut declared = Declaration::read(table, false)?;
             // Nothing else gives an entry's input a rank, so there the runtimes take an empty shape for a scalar.
             if is_entry {
                 declared.signature.get_or_insert_default();
@@ -131,7 +137,7 @@ impl<'g, 'a> Graph<'g, 'a> {
     }
 
     pub fn declared_type(&mut self, tensor: i32) -> Result<Type> {
-        self.with_tensor(tensor, |_, _, table| Ok(Declaration::read(table)?.ty()))
+        self.with_tensor(tensor, |_, _, table| Ok(Declaration::read(table, false)?.ty()))
     }
 
     /// The value of an operator's output.
@@ -140,7 +146,7 @@ impl<'g, 'a> Graph<'g, 'a> {
             if !graph.shared.buffers.of(table)?.is_empty() {
                 return Err("it is a constant, but is written".into());
             }
-            graph.define(index, Declaration::read(table)?.ty())
+            graph.define(index, Declaration::read(table, false)?.ty())
         })
     }
 
@@ -153,7 +159,10 @@ impl<'g, 'a> Graph<'g, 'a> {
     }
 
     fn load(&mut self, index: usize, table: Table) -> Result<ValueId> {
-        let (declared, data) = (Declaration::read(table)?, self.shared.buffers.of(table)?);
+        let data = self.shared.buffers.of(table)?;
+        let mut declared = Declaration::read(table, !data.is_empty())?;
+        let blockwise = blocks::element(table, &declared, &self.tensors, &self.shared.buffers)?;
+        declared.element = blockwise.unwrap_or(declared.element);
         let mut attributes = Attributes::new();
         let value = if table.number(tensor::IS_VARIABLE, false)? {
             attributes.insert("tfl.is_variable".into(), Attribute::Unit);

@@ -2,14 +2,17 @@
 //!
 //! Names and operands are those of TensorFlow's `tfl` dialect, so that one legalization serves files and text.
 
+mod blocks;
 mod builtins;
 mod constants;
 mod control;
 mod graph;
+mod metadata;
 mod operator;
 mod options;
 mod schema;
 mod signatures;
+mod sparse;
 mod types;
 
 use tosaka_ir::module::Values;
@@ -18,6 +21,7 @@ use crate::binary::{self, Binary};
 use crate::flatbuffer::{File, Result};
 use constants::Buffers;
 use graph::Graph;
+use metadata::Metadata;
 use operator::Code;
 use schema::model;
 
@@ -27,6 +31,7 @@ const VERSION: u32 = 3;
 struct Shared<'a> {
     codes: Vec<Code>,
     buffers: Buffers<'a>,
+    metadata: Metadata,
 }
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Binary> {
@@ -36,9 +41,12 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Binary> {
     if version != VERSION {
         return Err(format!("its schema has version {version}, and only {VERSION} is supported"));
     }
+    let buffers = Buffers::new(root.tables(model::BUFFERS)?);
     let shared = Shared {
         codes: root.tables(model::OPERATOR_CODES)?.into_iter().map(Code::read).collect::<Result<_>>()?,
-        buffers: Buffers::new(root.tables(model::BUFFERS)?),
+        // The runtimes never look at it, so a model with faulty metadata still runs.
+        metadata: Metadata::read(bytes, root, &buffers).unwrap_or_default(),
+        buffers,
     };
     let subgraphs = root.tables(model::SUBGRAPHS)?;
     if subgraphs.is_empty() {

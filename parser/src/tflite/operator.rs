@@ -74,7 +74,10 @@ impl Graph<'_, '_> {
         }
         let mut op = self.operation(&format!("tfl.{}", code.builtin.to_lowercase()), &operands, &results);
         op.attributes = options::read(table, &code.builtin)?;
-        op.attributes.extend(code.custom.as_ref().map(|name| ("custom_code".into(), string(name))));
+        if let Some(name) = &code.custom {
+            op.attributes.insert("custom_code".into(), string(name));
+            op.attributes.insert("custom_option".into(), options::custom(table)?);
+        }
         match (code.builtin.as_str(), &results[..]) {
             ("RESHAPE", &[result]) => self.shape_as_operand(&mut op, result)?,
             ("QUANTIZE", &[result]) => {

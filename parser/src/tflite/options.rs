@@ -10,9 +10,12 @@ use crate::flatbuffer::{Field, Number, Result, Table};
 
 pub(super) fn read(operator: Table, name: &str) -> Result<Attributes> {
     let mut attributes = Attributes::new();
-    let Some((tag, fields)) = builtins::options(name) else { return Ok(attributes) };
-    let table = match operator.number(operator::OPTIONS_TAG, 0_u8)? {
-        found if found == tag => operator.table(operator::OPTIONS)?,
+    let first = builtins::options(name).map(|found| (found, operator::OPTIONS_TAG, operator::OPTIONS));
+    let later =
+        builtins::later_options(name).map(|found| (found, operator::OPTIONS_2_TAG, operator::OPTIONS_2));
+    let Some(((tag, fields), tag_field, field)) = first.or(later) else { return Ok(attributes) };
+    let table = match operator.number(tag_field, 0_u8)? {
+        found if found == tag => operator.table(field)?,
         // The runtimes take the options of another operator for none.
         _ => None,
     };
@@ -21,6 +24,16 @@ pub(super) fn read(operator: Table, name: &str) -> Result<Attributes> {
     }
     attributes.sort_keys();
     Ok(attributes)
+}
+
+/// The bytes that only a custom operator's own kernel understands.
+pub(super) fn custom(operator: Table) -> Result<Attribute> {
+    let bytes = match operator.number(operator::LARGE_OFFSET, 0_u64)? {
+        0 | 1 => operator.bytes(operator::CUSTOM_OPTIONS)?,
+        offset => operator.file().range(offset, operator.number(operator::LARGE_SIZE, 0)?)?,
+    };
+    let digits: String = bytes.iter().map(|byte| format!("{byte:02X}")).collect();
+    Ok(Attribute::Other(format!("#tfl<const_bytes : \"0x{digits}\">").into()))
 }
 
 fn option(table: Option<Table>, field: Field, kind: Kind) -> Result<Option<Attribute>> {

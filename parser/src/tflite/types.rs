@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use tosaka_ir::Quantization;
 use tosaka_ir::limits::{MAX_ELEMENTS, MAX_RANK};
-use tosaka_ir::module::{Dim, FloatType, QuantKind, QuantType, Signedness, Type};
+use tosaka_ir::module::{Dim, FloatType, QuantKind, QuantType, Signedness, TFLITE_ZERO_SCALE, Type};
 
+use super::blocks;
 use super::schema::{quantization, tensor};
 use crate::flatbuffer::{Result, Table};
 
@@ -23,7 +24,7 @@ pub(super) struct Declaration {
 }
 
 impl Declaration {
-    pub fn read(table: Table) -> Result<Self> {
+    pub fn read(table: Table, has_data: bool) -> Result<Self> {
         let storage = element_type(table.number(tensor::TYPE, 0)?)?;
         // A handle's shape says nothing, and differs between the subgraphs that pass it on.
         if storage == Type::Other(RESOURCE.into()) {
@@ -42,7 +43,7 @@ impl Declaration {
             _ => Some(shape.clone()),
         };
         let quantized = match table.table(tensor::QUANTIZATION)? {
-            Some(parameters) => quantized_type(parameters, &storage, &shape)?,
+            Some(parameters) => quantized_type(parameters, &storage, &shape, has_data)?,
             None => None,
         };
         Ok(Self { shape, signature, element: quantized.unwrap_or_else(|| storage.clone()), storage })
@@ -102,23 +103,22 @@ fn extents(numbers: &[i32]) -> Result<Vec<Dim>> {
 }
 
 /// `None` where the parameters mean nothing to a runtime, as on a float tensor or with only `min` and `max`.
-fn quantized_type(table: Table, storage: &Type, shape: &[Dim]) -> Result<Option<Type>> {
+fn quantized_type(table: Table, storage: &Type, shape: &[Dim], has_data: bool) -> Result<Option<Type>> {
     let &Type::Integer { bits: bits @ 2..=32, signedness } = storage else { return Ok(None) };
-    if table.number(quantization::DETAILS_TAG, 0_u8)? != 0 {
-        return Err("it is quantized in blocks or by a custom scheme, which is not supported; \
-            quantize per tensor or per channel"
-            .into());
+    if ![0, blocks::DETAILS_TAG].contains(&table.number(quantization::DETAILS_TAG, 0_u8)?) {
+        return Err("it is quantized by a custom scheme, which is not supported".into());
     }
-    let mut scales: Vec<f32> = table.numbers(quantization::SCALES)?;
-    // No kernel reads the scale of a bias, so converters leave zeros there. On other tensors, one zero means none.
-    if scales.is_empty() || scales == [0.0] || (bits == 32 && scales.contains(&0.0)) {
+    let scales: Vec<f32> = table.numbers(quantization::SCALES)?;
+    // No kernel reads the scale of a bias, so converters leave zeros there. Some write zeros for a plain integer too.
+    let is_plain = || {
+        Ok::<_, String>(
+            !has_data && table.numbers::<i64>(quantization::ZERO_POINTS)?.iter().all(|&zero| zero == 0),
+        )
+    };
+    if scales.is_empty() || (bits == 32 && scales.contains(&0.0)) || (scales == [0.0] && is_plain()?) {
         return Ok(None);
     }
-    // A pruned channel may have a scale of 0, which MLIR's types cannot. Kernels round this one's factor to 0 too.
-    scales.iter_mut().filter(|scale| **scale == 0.0).for_each(|scale| *scale = f32::from_bits(1));
-    if let Some(scale) = scales.iter().find(|scale| **scale <= 0.0 || !scale.is_finite()) {
-        return Err(format!("a scale must be positive and finite, found {scale}"));
-    }
+    let scales = positive_scales(scales.into_iter())?;
     let count = scales.len();
     let zero_points = match table.numbers::<i64>(quantization::ZERO_POINTS)? {
         each if each.len() == count => each,
@@ -131,9 +131,17 @@ fn quantized_type(table: Table, storage: &Type, shape: &[Dim]) -> Result<Option<
         return Err(format!("its zero point {zero} is outside the range of {storage}"));
     }
     let axis = (count > 1).then(|| channel_axis(table, shape, count)).transpose()?;
-    let scales = scales.into_iter().map(f64::from).collect();
     let kind = QuantKind::Uniform(Quantization { scales, zero_points, axis });
     Ok(Some(Type::Quant(Arc::new(QuantType { signed, bits, range, expressed: Some(FloatType::F32), kind }))))
+}
+
+pub(super) fn positive_scales(scales: impl Iterator<Item = f32>) -> Result<Vec<f64>> {
+    let positive = |scale: f32| match scale {
+        0.0 => Ok(TFLITE_ZERO_SCALE),
+        _ if scale > 0.0 && scale.is_finite() => Ok(scale.into()),
+        _ => Err(format!("a scale must be positive and finite, found {scale}")),
+    };
+    scales.map(positive).collect()
 }
 
 fn channel_axis(table: Table, shape: &[Dim], count: usize) -> Result<usize> {

@@ -10,16 +10,9 @@ pub(crate) fn is_constant(op: &Operation) -> bool {
 
 /// Whether the op has neither regions nor effects. An op that tosaka does not know may have any.
 pub(crate) fn is_pure(op: &Operation) -> bool {
-    const OTHERS: &[&str] = &[
-        "tosa.apply_scale",
-        "tosa.fft2d",
-        "tosa.rfft2d",
-        "tensor.cast",
-        "quant.qcast",
-        "quant.dcast",
-        "quant.scast",
-    ];
+    const OTHERS: &[&str] = &["tosa.apply_scale", "tensor.cast", "quant.qcast", "quant.dcast", "quant.scast"];
     let is_function = match OpKind::from_name(&op.name) {
+        Some(OpKind::Fft2d | OpKind::Rfft2d) => true,
         Some(kind) => kind.category() != Category::Control,
         None => is_constant(op) || OTHERS.contains(&op.name.as_str()),
     };

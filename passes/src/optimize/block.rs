@@ -11,6 +11,7 @@ use tosaka_ir::op::Category;
 use tosaka_ir::{Graph, Node, OpKind, Value};
 
 use super::egraph::{Builder, Context, EGraph, Facts, Head, Origin, Term};
+use super::fold;
 use super::survey::{Lookup, arrangements, demands, lookups};
 use crate::Step;
 
@@ -22,9 +23,11 @@ pub(crate) struct Block<'a> {
 }
 
 impl<'a> Block<'a> {
-    pub fn load(source: &'a Graph) -> Self {
+    /// See [`CostModel::shares_constants`](crate::CostModel::shares_constants).
+    pub fn load(source: &'a Graph, shares_constants: bool) -> Self {
         let mut block =
             Self { source, egraph: EGraph::default(), classes: vec![Id::from(0); source.value_count()] };
+        block.egraph.analysis.keeps_bytes = shares_constants && fold::repeats_a_constant(source);
         let mut epoch = 0;
         block.add_opaque(source.inputs(), epoch);
         for node in source.nodes() {

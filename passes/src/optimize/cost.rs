@@ -35,6 +35,11 @@ pub trait CostModel {
         None
     }
 
+    /// Whether a constant that many ops rescale, each in its own way, is better stored once than folded into each.
+    fn shares_constants(&self) -> bool {
+        false
+    }
+
     /// Whether the target has an op of [`Category::Control`]. These have no alternatives, and so no price.
     fn allows_control(&self, _kind: OpKind) -> bool {
         true

@@ -1,8 +1,10 @@
 //! Constant folding. The e-graph only predicts what will fold; elements are computed after
 //! extraction, so that forms which lose cost no time or memory.
 
-use tosaka_ir::op::Category;
-use tosaka_ir::{Op, Shape, Tensor, evaluate};
+use std::collections::HashMap;
+
+use tosaka_ir::op::{Category, Const};
+use tosaka_ir::{Graph, Op, Scalar, Shape, Tensor, Value, evaluate};
 
 use super::cost::terms_per_element;
 use crate::{Operand, Step};
@@ -14,6 +16,8 @@ const FREE_BYTES: usize = 256 << 10;
 const MAX_GROWTH: usize = 8;
 /// The most terms that a folded op may combine, unless it only visits each element once.
 const MAX_WORK: f64 = (1 << 24) as f64;
+
+const MANY_SCALINGS: usize = 8;
 
 /// What is known of a constant without computing it. The greater of two descriptions lets more fold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,6 +47,31 @@ pub(crate) fn predict(step: &Step, operands: &[Operand], constants: &[Constant])
     let terms = terms_per_element(&step.op, operands);
     let is_quick = terms <= 1.0 || terms * step.result.count() as f64 <= MAX_WORK;
     (is_splat || (is_small && is_quick)).then_some(Constant { is_splat, literal_bytes })
+}
+
+pub(crate) fn widens_bytes(step: &Step, operands: &[Operand]) -> bool {
+    matches!(step.op, Op::Rescale(_))
+        && (operands[0].ty.element, step.result.element) == (Scalar::I8, Scalar::I32)
+}
+
+/// Whether many ops scale one constant of bytes, as the steps of an unrolled loop do its bias.
+pub(crate) fn repeats_a_constant(graph: &Graph) -> bool {
+    let (mut literals, mut scalings) = (HashMap::new(), HashMap::<Value, usize>::new());
+    for node in graph.nodes() {
+        match (&node.op, node.operands.first().and_then(|operand| literals.get(operand)).copied()) {
+            (Op::Const(Const { values }), _)
+                if values.element() == Scalar::I8 && values.as_splat().is_none() =>
+            {
+                literals.insert(node.result(), node.result());
+            }
+            (op @ (Op::Reshape(_) | Op::Rescale(_) | Op::Dequantize(_)), Some(literal)) => {
+                literals.insert(node.result(), literal);
+                *scalings.entry(literal).or_default() += usize::from(!matches!(op, Op::Reshape(_)));
+            }
+            _ => {}
+        }
+    }
+    scalings.into_values().any(|count| count >= MANY_SCALINGS)
 }
 
 /// The result of `step`, unless it faults. A fault is left to happen at run time, if the op ever runs.

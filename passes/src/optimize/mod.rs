@@ -147,7 +147,7 @@ impl<'a> Optimizer<'a> {
     }
 
     fn solve<'g>(&mut self, source: &'g Graph, lowering_only: bool) -> Solution<'g> {
-        let mut block = Block::load(source);
+        let mut block = Block::load(source, self.costs.shares_constants());
         block.egraph.analysis.history = self.options.explain.then(Vec::new);
         let last = if lowering_only { Stage::Lowering } else { Stage::Optimization };
         self.rewrites.saturate(&mut block.egraph, last, &mut self.report);

@@ -31,7 +31,21 @@ impl Magnitudes {
     }
 
     pub fn add(&mut self, tensor: &[f32]) {
-        for &value in tensor {
+        // Nearly always every value is ordinary. Then the extremes stand for all, and vectors can find them.
+        let ((blocks, rest), mut extremes) = (tensor.as_chunks::<16>(), [[0.0; 16]; 2]);
+        extremes.fill(blocks.first().copied().unwrap_or_default());
+        for block in blocks {
+            let [lows, highs] = &mut extremes;
+            for ((low, high), &value) in lows.iter_mut().zip(highs).zip(block) {
+                (*low, *high) =
+                    (if value < *low { value } else { *low }, if value > *high { value } else { *high });
+            }
+        }
+        let is_ordinary =
+            !blocks.is_empty() && extremes.as_flattened().iter().all(|value| value.abs() < HUGE);
+        for &value in
+            if is_ordinary { [extremes.as_flattened(), rest] } else { [tensor, &[]] }.into_iter().flatten()
+        {
             let (low, high) = &mut self.0[usize::from(value > -HUGE) + usize::from(value >= HUGE)];
             (*low, *high) = (low.min(value), high.max(value));
         }

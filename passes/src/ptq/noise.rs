@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use rayon::prelude::*;
 use tosaka_ir::op::Encoding;
 use tosaka_ir::{Graph, Location, Scalar, Value};
 
@@ -50,18 +51,22 @@ impl<'a> Noise<'a> {
 
     /// The observed tensors of one run of [`Plan::probe`], and of [`Typed::probe`].
     pub fn add(&mut self, exact: &mut [Vec<f32>], stored: &mut [Vec<f32>]) {
-        for (position, (exact, stored)) in exact.iter_mut().zip(&mut *stored).enumerate() {
-            multiply_channels(exact, &self.calibrated.gains[position]);
-            let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
-            if let Some(encoding) = &self.typed.observed[position].1 {
-                (low, high) = self.bounds(position, encoding).unwrap_or((low, high));
-                let (scale, zero) = encoding.channel(0);
-                stored.iter_mut().for_each(|value| *value = (*value - zero as f32) * scale as f32);
-            }
-            for (&exact, &copy) in exact.iter().zip(&*stored) {
-                self.ratios[position].add(f64::from(exact).clamp(low, high), copy.into());
-            }
-        }
+        let mut ratios = std::mem::take(&mut self.ratios);
+        (&mut *exact, &mut *stored, &mut ratios).into_par_iter().enumerate().for_each(
+            |(position, (exact, stored, ratio))| {
+                multiply_channels(exact, &self.calibrated.gains[position]);
+                let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
+                if let Some(encoding) = &self.typed.observed[position].1 {
+                    (low, high) = self.bounds(position, encoding).unwrap_or((low, high));
+                    let (scale, zero) = encoding.channel(0);
+                    stored.iter_mut().for_each(|value| *value = (*value - zero as f32) * scale as f32);
+                }
+                for (&exact, &copy) in exact.iter().zip(&*stored) {
+                    ratio.add(f64::from(exact).clamp(low, high), copy.into());
+                }
+            },
+        );
+        self.ratios = ratios;
         for judged in &self.parts.tensors {
             judged.add(&mut self.at_parts, &exact[judged.position], &stored[judged.position]);
         }

@@ -59,6 +59,7 @@ mod smaller_side;
 mod space_to_depth;
 mod transpose_conv;
 mod upsample;
+mod weight_zero_point;
 mod window;
 
 use egg::Id;
@@ -96,6 +97,7 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
         shuffle::RULES,
         smaller_side::RULES,
         upsample::RULES,
+        weight_zero_point::RULES,
     ]
     .into_iter()
     .flatten()

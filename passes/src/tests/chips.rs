@@ -181,7 +181,7 @@ fn every_way_around_a_limit_fires_and_keeps_the_answer() {
     for (seed, generate) in (0..SEEDS).flat_map(|seed| GENERATORS.map(|generate| (seed, generate))) {
         let (program, inputs) =
             generated(seed, generate, if seed % 4 == 0 { Scalar::F32 } else { Scalar::I8 });
-        let (mut block, mut report) = (Block::load(&program.graph), Report::default());
+        let (mut block, mut report) = (Block::load(&program.graph, false), Report::default());
         rewrites[seed as usize % chips.len()].saturate(&mut block.egraph, Stage::Lowering, &mut report);
         report.applied.into_iter().for_each(|(rule, count)| *applied.entry(rule).or_default() += count);
         check_every_form(&block, &inputs, seed);

@@ -1,11 +1,12 @@
 //! The manual's tables, which are made from the code.
 
-use crate::{float_rules, rescale_rules, rules, tfl};
+use crate::{float_rules, onnx, rescale_rules, rules, tfl};
 
-/// Holds the rows of `page` that start with a name in code type against `rows`.
+/// Holds the rows of `page` that start with a name in code type, and not with a flag, against `rows`.
 fn check_table(page: &str, rows: Vec<String>) {
     let manual = std::fs::read_to_string(format!("{}/../docs/{page}", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let listed: Vec<&str> = manual.lines().filter(|line| line.starts_with("| `")).collect();
+    let listed: Vec<&str> =
+        manual.lines().filter(|line| line.starts_with("| `") && !line.starts_with("| `--")).collect();
     assert!(listed == rows, "the table in docs/{page} should be:\n{}", rows.join("\n"));
 }
 
@@ -17,10 +18,21 @@ fn the_manual_lists_every_rule() {
 
 #[test]
 fn the_manual_lists_every_operator_of_tflite() {
+    let name = |operator: &tfl::Operator| {
+        if operator.is_custom() { operator.name.into() } else { operator.name.to_uppercase() }
+    };
     let row = |operator: &tfl::Operator| {
-        format!("| `{}` | {} | {} |", operator.name.to_uppercase(), operator.types, operator.note)
+        format!("| `{}` | {} | {} |", name(operator), operator.types, operator.note)
     };
     let mut rows: Vec<String> = tfl::operators().map(row).collect();
     rows.sort();
     check_table("tflite.md", rows);
+}
+
+#[test]
+fn the_manual_lists_every_operator_of_onnx() {
+    let mut rows: Vec<_> =
+        onnx::operators().map(|operator| format!("| `{}` | {} |", operator.name, operator.note)).collect();
+    rows.sort();
+    check_table("onnx.md", rows);
 }

@@ -96,6 +96,8 @@ fn quantize(s: &mut Sketch, real: Value) -> Value {
         scale32: element.bits() > 8 || s.rng.bool(),
         mul_in_f32: s.rng.bool(),
         integer_constants: false,
+        zero_point_last: false,
+        wide_in_two_steps: false,
         add_in_two_steps: s.rng.bool(),
     };
     s.op(Op::Quantize(Quantize { encoding, rounding }), &[real], element)

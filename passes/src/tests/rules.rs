@@ -60,7 +60,7 @@ fn every_rule_fires_and_keeps_the_answer() {
     {
         let (program, inputs) = sample(seed, generate);
         program.verify().unwrap();
-        let mut block = Block::load(&program.graph);
+        let mut block = Block::load(&program.graph, false);
         let mut report = Report::default();
         rewrites[seed as usize % targets.len()].saturate(&mut block.egraph, Stage::Optimization, &mut report);
         assert_eq!(report.stop, Stop::Saturated, "seed {seed}: {report:?} for {:?}", kinds(&program));

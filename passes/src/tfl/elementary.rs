@@ -5,7 +5,7 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, SQRT_2};
 
-use tosaka_ir::op::{Extremum, Mul, NanMode, RightShift};
+use tosaka_ir::op::{Mul, RightShift};
 use tosaka_ir::{Op, OpBuilder, Value};
 
 use super::{Result, Writer};
@@ -16,8 +16,6 @@ pub(super) const SHIFT_LEFT: Op = Op::LogicalLeftShift;
 pub(super) const SHIFT_RIGHT: Op = Op::ArithmeticRightShift(RightShift { round: false });
 /// Halves round up.
 pub(super) const SHIFT_ROUNDING: Op = Op::ArithmeticRightShift(RightShift { round: true });
-pub(super) const MAXIMUM: Op = Op::Maximum(Extremum { nan_mode: NanMode::Propagate });
-pub(super) const MINIMUM: Op = Op::Minimum(Extremum { nan_mode: NanMode::Propagate });
 /// The nearest that Q0 comes to 1.
 pub(super) const ONE: i64 = i32::MAX as i64;
 
@@ -29,7 +27,7 @@ impl Writer<'_, '_, '_> {
     /// `x / 2^amount`, with halves away from zero.
     pub fn shift_to_nearest(&mut self, x: Value, amount: Value) -> Result<Value> {
         let (sign, negated) = (self.with_int(SHIFT_RIGHT, x, 31)?, self.subtract_from(0, amount)?);
-        let nudge = self.binary(MAXIMUM, sign, negated)?;
+        let nudge = self.binary(Op::MAXIMUM, sign, negated)?;
         let nudged = self.binary(Op::Add, x, nudge)?;
         self.binary(SHIFT_ROUNDING, nudged, amount)
     }
@@ -129,7 +127,7 @@ impl Writer<'_, '_, '_> {
             let power = self.with_int(SHIFT_LEFT, power, 25)?;
             self.with_int(Op::Add, power, offset)
         });
-        let power = self.binary(MAXIMUM, low?, high?)?;
+        let power = self.binary(Op::MAXIMUM, low?, high?)?;
         let (whole, part) = (self.with_int(PRODUCT, power, fixed(LN_2, 0))?, self.log_of_fraction(fraction)?);
         let sum = self.binary(Op::Add, whole, part)?;
         self.with_int(SHIFT_LEFT, sum, 1)
@@ -164,7 +162,7 @@ impl Writer<'_, '_, '_> {
     /// `1 / sqrt(x)` of an integer, as a Q0 mantissa and a shift to the right. Below 2 it gives 1.
     pub fn inverse_root_parts(&mut self, x: Value) -> Result<(Value, Value)> {
         // An even shift, to the left by `2 * pairs - 2`, puts the leading bit at 27 or 28.
-        let positive = self.with_int(MAXIMUM, x, 2)?;
+        let positive = self.with_int(Op::MAXIMUM, x, 2)?;
         let (top, zeros) = self.normalized(positive)?;
         let headroom = self.with_int(Op::Sub, zeros, 1)?;
         let (pairs, odd) =
@@ -193,7 +191,7 @@ impl Writer<'_, '_, '_> {
 
     /// A shift to the right that may be negative, as one to the left and one to the right.
     pub fn split_shift(&mut self, amount: Value) -> Result<(Value, Value)> {
-        let right = self.with_int(MAXIMUM, amount, 0)?;
+        let right = self.with_int(Op::MAXIMUM, amount, 0)?;
         Ok((self.binary(Op::Sub, right, amount)?, right))
     }
 }

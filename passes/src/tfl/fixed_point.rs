@@ -13,9 +13,9 @@ pub(super) struct Multiplier {
 }
 
 impl Multiplier {
-    /// A factor below 2^-32 counts as zero.
+    /// A factor below 2^-32 counts as zero, and so does the quotient of two scales of 0.
     pub fn of(factor: f64) -> Result<Self> {
-        if factor.abs() < 2f64.powi(-32) {
+        if factor.abs() < 2f64.powi(-32) || factor.is_nan() {
             return Ok(Self { mantissa: 0, exponent: 0 });
         }
         let (magnitude, shift) = multiplier_and_shift(factor.abs(), 31)

@@ -6,7 +6,6 @@
 use tosaka_ir::op::{Rescale, RoundingMode};
 use tosaka_ir::{Op, OpBuilder, Scalar, Tensor, TensorType, Value};
 
-use super::build::MUL;
 use super::elementary::SHIFT_RIGHT;
 use super::{Result, Writer};
 
@@ -34,7 +33,7 @@ impl Writer<'_, '_, '_> {
                 if let Some(other) =
                     factor.get(column - place).filter(|other| other.ints().any(|int| int != 0))
                 {
-                    let term = self.with_tensor(MUL, digit, other)?;
+                    let term = self.with_tensor(Op::MUL, digit, other)?;
                     carry = self.binary(Op::Add, carry, term)?;
                 }
             }
@@ -91,7 +90,7 @@ impl Writer<'_, '_, '_> {
     }
 
     fn append_digit(&mut self, x: Value, digit: Value) -> Result<Value> {
-        let raised = self.with_int(MUL, x, 1 << DIGIT_BITS)?;
+        let raised = self.with_int(Op::MUL, x, 1 << DIGIT_BITS)?;
         self.binary(Op::Add, raised, digit)
     }
 

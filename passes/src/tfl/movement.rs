@@ -17,12 +17,12 @@ impl Writer<'_, '_, '_> {
     /// The stored values of an input, with `u8` moved to `i8`.
     pub fn signed_input(&mut self, index: usize) -> Result<Value> {
         let x = self.input(index)?;
-        if x.ty.element == Scalar::U8 { self.with_sign(x.value, Scalar::I8) } else { Ok(x.value) }
+        if x.ty.element == Scalar::U8 { self.site.with_sign(x.value, Scalar::I8) } else { Ok(x.value) }
     }
 
     /// [`Self::signed_input`] of an input whose elements reach the output, so that both have one type.
     pub fn data(&mut self, index: usize) -> Result<Value> {
-        let (from, to) = (self.input(index)?.ty.element, self.output(0)?.element);
+        let (from, to) = (self.input(index)?.ty.element, self.moved_element()?);
         if from != to {
             return Err(format!("input {index} must have the output's type {to}, found {from}").into());
         }
@@ -40,8 +40,13 @@ impl Writer<'_, '_, '_> {
 
     /// The operator's results, with `i8` moved back to `u8` where that is declared.
     pub fn results(&mut self, values: &[Value]) -> Result<Vec<Value>> {
-        let is_unsigned = self.output(0)?.element == Scalar::U8;
-        values.iter().map(|&x| if is_unsigned { self.with_sign(x, Scalar::U8) } else { Ok(x) }).collect()
+        let is_unsigned = self.moved_element()? == Scalar::U8;
+        values.iter().map(|&x| if is_unsigned { self.site.with_sign(x, Scalar::U8) } else { Ok(x) }).collect()
+    }
+
+    /// That of the first output with any elements.
+    fn moved_element(&self) -> Result<Scalar> {
+        Ok(self.output((0..self.output_count()).find(|&index| !self.is_empty(index)).unwrap_or(0))?.element)
     }
 
     /// An input of indices, as `i32`. An index that needs more bits saturates, and so stays out of range.

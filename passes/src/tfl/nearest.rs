@@ -6,7 +6,6 @@
 use tosaka_ir::op::RoundingMode;
 use tosaka_ir::{Declared, Op, OpBuilder, Scalar, Tensor, TensorType, Value, multiplier_and_shift};
 
-use super::build::MUL;
 use super::quantized::{Affine, stored_range};
 use super::{Result, Writer, long_product};
 
@@ -63,7 +62,7 @@ impl Writer<'_, '_, '_> {
         let ty = TensorType::new(&[1, factors.len()], Scalar::F64);
         let factors = self.constant(Tensor::from_floats(ty, factors.iter().copied()));
         let sums = self.cast(sums, Scalar::F64)?;
-        let product = self.binary(MUL, sums, factors)?;
+        let product = self.binary(Op::MUL, sums, factors)?;
         let limited = self.limit(product, [levels.0 as f32, levels.1 as f32])?;
         let rounded = self.round_away(limited)?;
         self.cast(rounded, Scalar::I32)

@@ -1,6 +1,7 @@
 //! Between stored values and real numbers: the casts that rescale insertion lowers, and tables.
 
-use tosaka_ir::op::{Clamp, Encoding, NanMode, Rescale};
+use tosaka_ir::module::TFLITE_ZERO_SCALE;
+use tosaka_ir::op::{Clamp, Encoding, NanMode};
 use tosaka_ir::{Number, Op, OpBuilder, Scalar, Tensor, TensorType, Value};
 
 use super::{Operand, Result, Writer};
@@ -18,8 +19,13 @@ impl Affine {
         let encoding = encoding.as_ref().ok_or_else(|| format!("{what} must be quantized"))?;
         let (scale, zero) =
             encoding.single().ok_or_else(|| format!("{what} must have one scale, not several"))?;
-        Ok(Self { scale: scale as f32, zero })
+        Ok(Self { scale: scale_of(scale), zero })
     }
+}
+
+/// The scale that the file has for that of a type.
+pub(super) fn scale_of(scale: f64) -> f32 {
+    if scale == TFLITE_ZERO_SCALE { 0.0 } else { scale as f32 }
 }
 
 impl Writer<'_, '_, '_> {
@@ -65,23 +71,9 @@ impl Writer<'_, '_, '_> {
             |stored| function(stored).clamp(element.min_int(), element.max_int()) - element.min_int() - 128;
         let entries = (from.min_int()..=from.max_int()).map(entry);
         let table = self.constant(Tensor::from_ints(TensorType::new(&[256], Scalar::I8), entries));
-        let signed = self.with_sign(x, Scalar::I8)?;
+        let signed = self.site.with_sign(x, Scalar::I8)?;
         let found = self.op(Op::Table, &[signed, table], Scalar::I8)?;
-        self.with_sign(found, element)
-    }
-
-    /// Moves `u8` values into the range of `i8`, or back. TOSA computes only on the second.
-    pub fn with_sign(&mut self, x: Value, element: Scalar) -> Result<Value> {
-        if self.ty(x).element == element {
-            return Ok(x);
-        }
-        let (graph, inverse) = (self.site.graph(), Op::Rescale(Rescale::of_sign(self.ty(x).element)));
-        match graph.producer(x) {
-            Some(node) if node.op == inverse && graph.ty(node.operands[0]).element == element => {
-                Ok(node.operands[0])
-            }
-            _ => self.op(Op::Rescale(Rescale::of_sign(element)), &[x], element),
-        }
+        self.site.with_sign(found, element)
     }
 }
 

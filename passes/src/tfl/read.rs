@@ -1,10 +1,11 @@
 //! An operator's operands, results and options.
 
 use tosaka_ir::limits::MAX_ELEMENTS;
-use tosaka_ir::module::Attribute;
-use tosaka_ir::{Declared, Imported, Objection, OpBuilder, Value};
+use tosaka_ir::module::{Attribute, ValueId};
+use tosaka_ir::{CUT_AROUND, Declared, Imported, Objection, OpBuilder, TensorType, Value};
 
 use super::{Operand, Result, Writer};
+pub(super) use crate::axis::axis;
 
 /// The longest constant that is read as a list of numbers, such as a shape or the sizes of a split.
 const MAX_LIST: usize = 1 << 16;
@@ -16,9 +17,12 @@ impl<'a> Writer<'_, '_, 'a> {
 
     pub fn optional_input(&mut self, index: usize) -> Result<Option<Operand>> {
         let Some(value) = self.site.operand(index)?.or_else(|| self.current_value(index)) else {
-            return Ok(None);
+            return self
+                .open_slice(index)
+                .map_or(Ok(None), |_| Err(varies(&format!("the size of input {index}"))));
         };
-        let encoding = self.site.declared(self.site.operation().operands[index])?.encoding;
+        let id = self.site.operation().operands[index];
+        let (value, encoding) = (self.seen_part(id, value)?, self.declared(id)?.encoding);
         let ty = self.ty(value).clone();
         if let Some((axis, count)) = encoding.as_ref().and_then(|to| Some((to.axis()?, to.channels().len())))
             && ty.shape.get(axis) != Some(&count)
@@ -42,10 +46,7 @@ impl<'a> Writer<'_, '_, 'a> {
                 Ok(list.ints().collect())
             }
             Some(list) => Err(format!("{what} must be a short list of integers, found {}", list.ty()).into()),
-            None => Err(Objection::with_help(
-                format!("{what} must be constant, but depends on the model's inputs"),
-                "convert the model with fixed shapes",
-            )),
+            None => Err(varies(what)),
         }
     }
 
@@ -69,7 +70,32 @@ impl<'a> Writer<'_, '_, 'a> {
 
     pub fn output(&self, index: usize) -> Result<Declared> {
         let result = self.site.operation().results.get(index);
-        self.site.declared(*result.ok_or_else(|| format!("output {index} is missing"))?)
+        self.declared(*result.ok_or_else(|| format!("output {index} is missing"))?)
+    }
+
+    fn declared(&self, value: ValueId) -> Result<Declared> {
+        self.declared_complex(value).map_or_else(|| self.site.declared(value), Ok)
+    }
+
+    /// Whether an output is declared to have no elements. TOSA has no such tensors, so it counts as left out.
+    pub fn is_empty(&self, output: usize) -> bool {
+        let ty = self
+            .site
+            .operation()
+            .results
+            .get(output)
+            .and_then(|&result| self.site.declared_type(result).as_tensor());
+        ty.and_then(|ty| ty.shape.as_ref()).is_some_and(|shape| shape.contains(&Some(0)))
+    }
+
+    /// The type of an output whose shape only the model's declaration gives.
+    pub fn fixed_output(&self, index: usize) -> Result<TensorType> {
+        let Declared { shape, element, .. } = self.output(index)?;
+        let shape = shape.and_then(|dims| dims.into_iter().collect());
+        Ok(TensorType {
+            shape: shape.ok_or_else(|| format!("the shape of output {index} must be fixed"))?,
+            element,
+        })
     }
 
     pub fn output_count(&self) -> usize {
@@ -101,6 +127,28 @@ impl<'a> Writer<'_, '_, 'a> {
             Attribute::List(items) => items.iter().map(int).collect(),
             Attribute::Array(_, numbers) => Some(numbers.iter().map(|number| number.to_i64()).collect()),
             _ => None,
+        })
+    }
+
+    pub fn float_list(&self, name: &str) -> Result<Vec<f64>> {
+        let float = |attribute: &Attribute| {
+            if let Attribute::Float(value, _) = attribute { Some(*value) } else { None }
+        };
+        self.option(name, "a list of floats", None, |attribute| match attribute {
+            Attribute::List(items) => items.iter().map(float).collect(),
+            _ => None,
+        })
+    }
+
+    /// The options of a custom operator, which text has as in `#tfl<const_bytes : "0x0102">`.
+    pub fn custom_options(&self) -> Result<Vec<u8>> {
+        self.option("custom_option", "bytes in hexadecimal", Some(Vec::new()), |attribute| {
+            let Attribute::Other(text) = attribute else { return None };
+            let digits = text.split('"').nth(1)?.strip_prefix("0x")?;
+            (0..digits.len())
+                .step_by(2)
+                .map(|at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok())
+                .collect()
         })
     }
 
@@ -136,27 +184,27 @@ impl<'a> Writer<'_, '_, 'a> {
         })
     }
 
-    /// The value of a constant op. TOSA has no empty tensors, so one of those counts as left out.
+    /// The value of a constant op.
     pub fn literal(&mut self) -> Result<Imported> {
         let operation = self.site.operation();
-        let ty = operation.results.first().and_then(|&result| self.site.ty(result).as_tensor());
-        if ty.and_then(|ty| ty.shape.as_ref()).is_some_and(|shape| shape.contains(&Some(0))) {
+        if self.is_empty(0) {
             return Ok(Imported::Absent);
         }
         let value = operation.attribute("value").ok_or("'value' is missing")?;
-        Ok(Imported::Constant(self.site.tensor(value, self.output(0)?.element)?))
+        let result = *operation.results.first().ok_or("output 0 is missing")?;
+        Ok(Imported::Constant(self.site.tensor(value, self.site.storage(result)?)?))
     }
 
     /// Holds what was computed against what the model declares.
-    pub fn check_results(&self, values: &[Value]) -> Result<()> {
-        for (index, &value) in values.iter().enumerate() {
+    pub fn check_results(&self, values: &[Option<Value>]) -> Result<()> {
+        for (index, value) in values.iter().enumerate().filter_map(|(index, &value)| Some((index, value?))) {
             let (declared, ty) = (self.output(index)?, self.ty(value));
             let fits = declared.shape.is_none_or(|dims| {
                 dims.len() == ty.rank()
                     && dims.iter().zip(&ty.shape).all(|(dim, found)| dim.is_none_or(|dim| dim == *found))
             });
             if !fits || declared.element != ty.element {
-                let declared = self.site.ty(self.site.operation().results[index]);
+                let declared = self.site.declared_type(self.site.operation().results[index]);
                 return Err(
                     format!("output {index} is declared as {declared}, but the inputs give {ty}").into()
                 );
@@ -164,16 +212,8 @@ impl<'a> Writer<'_, '_, 'a> {
         }
         Ok(())
     }
-
-    pub fn imported(&self, value: Value) -> Imported {
-        self.site.graph().constant(value).cloned().map_or(Imported::Value(value), Imported::Constant)
-    }
 }
 
-/// An axis that may count from the end.
-pub(super) fn axis(index: i64, rank: usize) -> Result<usize> {
-    let found = usize::try_from(if index < 0 { index + rank as i64 } else { index }).ok();
-    Ok(found
-        .filter(|&axis| axis < rank)
-        .ok_or_else(|| format!("axis {index} is out of range for rank {rank}"))?)
+pub(super) fn varies(what: &str) -> Objection {
+    Objection::with_help(format!("{what} must be constant, but depends on the model's inputs"), CUT_AROUND)
 }

@@ -2,8 +2,7 @@
 
 use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
-use super::build::MUL;
-use super::elementary::{MINIMUM, SHIFT_RIGHT, SHIFT_ROUNDING};
+use super::elementary::{SHIFT_RIGHT, SHIFT_ROUNDING};
 use super::tables::SEGMENTS;
 use super::{Result, Writer};
 
@@ -66,10 +65,10 @@ impl Writer<'_, '_, '_> {
         let x = self.cast(x, Scalar::I32)?;
         // A greater multiplier could overflow, and this one takes all but zero past the limit or nearly.
         let x = if stretch.multiplier < 1 << 16 { x } else { self.clamp(x, (-2, 2))? };
-        let x = self.with_int(MUL, x, stretch.multiplier.min(limit))?;
+        let x = self.with_int(Op::MUL, x, stretch.multiplier.min(limit))?;
         let x = self.with_int(SHIFT_ROUNDING, x, stretch.shift)?;
         let magnitude = self.unary(Op::Abs, x)?;
-        let magnitude = self.with_int(MINIMUM, magnitude, limit)?;
+        let magnitude = self.with_int(Op::MINIMUM, magnitude, limit)?;
         let positive = function(self, magnitude)?;
         let (negative, zero) = (self.subtract_from(0, positive)?, self.like(x, 0));
         self.choose(Op::GreaterEqual, [x, zero], positive, negative)

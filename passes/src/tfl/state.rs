@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 use indexmap::IndexSet;
 use tosaka_ir::module::ValueId;
 use tosaka_ir::op::VariableAccess;
-use tosaka_ir::{Imported, Op, OpBuilder, Tensor, TensorType, Value, Variable};
+use tosaka_ir::{Imported, Op, OpBuilder, Scalar, Tensor, TensorType, Value, Variable};
 
+use super::operators::OpenSlice;
 use super::{Result, Writer};
 
 /// How the name of each of these variables starts.
@@ -21,6 +22,11 @@ pub(super) struct Declarations {
     pub resources: IndexSet<(String, String)>,
     /// The functions that `call_once` has run.
     pub initializers: HashSet<String>,
+    pub open_slices: HashMap<ValueId, OpenSlice>,
+    /// Once there is such a variable, other variables change only while it is not 0.
+    pub is_running: Option<String>,
+    /// Since the last one with a period of 1.
+    pub circular_buffers: usize,
 }
 
 impl Writer<'_, '_, '_> {
@@ -58,10 +64,16 @@ impl Writer<'_, '_, '_> {
         self.site.graph_mut().add(Op::VariableRead(VariableAccess { name: name.into() }), &[], ty, location)
     }
 
-    pub fn write_variable(&mut self, name: &str, value: Value) -> Result<()> {
+    pub fn write_variable(&mut self, name: &str, mut value: Value) -> Result<()> {
         let (ty, location) = (self.site.variables()[name].ty.clone(), self.site.operation().location);
         if ty != *self.ty(value) {
             return Err(format!("the variable holds {ty}, and cannot change to {}", self.ty(value)).into());
+        }
+        let gate = self.declarations.borrow().is_running.clone();
+        if let Some(gate) = gate {
+            let (is_running, old) = (self.read_variable(&gate), self.read_variable(name));
+            let is_running = self.cast(is_running, Scalar::Bool)?;
+            value = self.elementwise(Op::Select, &[is_running, value, old], ty.element)?;
         }
         let write = Op::VariableWrite(VariableAccess { name: name.into() });
         self.site.graph_mut().add_node(write, &[value], [], Vec::new(), location);
@@ -80,7 +92,7 @@ impl Writer<'_, '_, '_> {
         }
     }
 
-    fn declare_state(&mut self, initial: Tensor) -> String {
+    pub fn declare_state(&mut self, initial: Tensor) -> String {
         let name = format!("{PREFIX}state_{}", self.site.variables().len());
         self.declare(&name, initial.ty().clone(), Some(initial));
         name

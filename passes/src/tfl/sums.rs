@@ -2,12 +2,11 @@
 
 use smallvec::smallvec;
 use tosaka_ir::module::Attribute;
-use tosaka_ir::module::ValueId;
 use tosaka_ir::op::{Conv, Encoding, Matmul, Quantize, Rescale, Rounding, RoundingMode};
-use tosaka_ir::{Declared, Number, Objection, Op, OpBuilder, Scalar, Shape, Tensor, TensorType, Value};
+use tosaka_ir::{Declared, Number, Op, OpBuilder, Scalar, Shape, Tensor, TensorType, Value};
 
 use super::fixed_point::Multiplier;
-use super::quantized::{Affine, stored_range};
+use super::quantized::{Affine, scale_of, stored_range};
 use super::{Operand, Result, Writer};
 
 /// Floats, or signed integers that count from `zero`.
@@ -18,23 +17,11 @@ pub(super) struct Term {
 }
 
 impl Writer<'_, '_, '_> {
-    /// Refuses float activations with integer weights. This check reads no operands, so it still reports after an
-    /// earlier error.
-    pub fn refuse_hybrid(&self, input: usize, weights: usize) -> Result<()> {
-        self.refuse_hybrid_of(self.site.operation().operands.get(input), weights)
-    }
-
-    /// The same, where any tensor stands for the activations.
-    pub fn refuse_hybrid_of(&self, activations: Option<&ValueId>, weights: usize) -> Result<()> {
-        let is_float = |value: Option<&ValueId>| Some(self.site.declared(*value?).ok()?.element.is_float());
-        let weights = self.site.operation().operands.get(weights);
-        if (is_float(activations), is_float(weights)) != (Some(true), Some(false)) {
-            return Ok(());
-        }
-        Err(Objection::with_help(
-            "a float input with quantized weights (hybrid, or dynamic-range quantization) is not supported",
-            "quantize the model fully, with a representative dataset, or keep it in float",
-        ))
+    /// As [`Self::term`], for the weights of a convolution of `input`. With bytes, those may keep 4 bits.
+    pub fn weight_term(&mut self, weights: &Operand, input: Scalar) -> Result<Term> {
+        let term = self.term(weights)?;
+        let stays = weights.ty.element == Scalar::I4 && input.bits() == 8;
+        Ok(if stays { Term { value: weights.value, ..term } } else { term })
     }
 
     /// An operand in a type that TOSA multiplies.
@@ -43,7 +30,7 @@ impl Writer<'_, '_, '_> {
         let zero = zero.ok_or("the channels of an input must have one zero point")?;
         Ok(match (x.ty.element, self.site.graph().constant(x.value)) {
             (Scalar::U8, _) => {
-                Term { value: self.with_sign(x.value, Scalar::I8)?, zero: zero.saturating_sub(128) }
+                Term { value: self.site.with_sign(x.value, Scalar::I8)?, zero: zero.saturating_sub(128) }
             }
             (Scalar::I4, Some(packed)) => {
                 let bytes = Tensor::from_ints(x.ty.with_element(Scalar::I8), packed.ints());
@@ -80,6 +67,15 @@ impl Writer<'_, '_, '_> {
         };
         let sums = self.op(Op::Conv2d(conv), &[pixels, kernel, bias], acc_type)?;
         if acc_type == Scalar::I48 { Ok(sums) } else { self.reshape(sums, &[rows, units]) }
+    }
+
+    /// Real `sums` plus any bias, within the fused activation.
+    pub fn finish_floats(&mut self, mut sums: Value, bias: Option<Value>) -> Result<Value> {
+        if bias.is_some() {
+            let bias = self.bias(bias, self.ty(sums).shape.last().copied().unwrap_or(1), Scalar::F32)?;
+            sums = self.binary(Op::Add, sums, bias)?;
+        }
+        self.limit(sums, self.activation()?)
     }
 
     /// `[n, h, c]` by `[n, c, w]`.
@@ -216,8 +212,8 @@ pub(super) fn factors(
     }
     let factor = |&(scale, _): &(f64, i64)| {
         let product = match product {
-            Product::F32 => f64::from(input.scale * scale as f32),
-            Product::F64 => f64::from(input.scale) * f64::from(scale as f32),
+            Product::F32 => f64::from(input.scale * scale_of(scale)),
+            Product::F64 => f64::from(input.scale) * f64::from(scale_of(scale)),
         };
         product / f64::from(output.scale)
     };

@@ -8,4 +8,4 @@ pub mod properties;
 pub mod rust;
 mod tensors;
 
-pub use tensors::{check_same, input_sets};
+pub use tensors::{arrays_named, check_same, input_sets};

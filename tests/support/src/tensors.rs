@@ -91,3 +91,8 @@ pub fn check_same(got: &[Tensor], want: &[Tensor]) -> Result<(), String> {
     }
     Ok(())
 }
+
+/// The arrays of an archive whose names start with `prefix`, in its order.
+pub fn arrays_named(arrays: &[(String, Tensor)], prefix: &str) -> Vec<Tensor> {
+    arrays.iter().filter(|(name, _)| name.starts_with(prefix)).map(|(_, array)| array.clone()).collect()
+}

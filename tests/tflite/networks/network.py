@@ -1,5 +1,7 @@
 """Builds a TFLite model tensor by tensor, with seeded random contents."""
 
+import io
+import zipfile
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -28,7 +30,7 @@ def maker(function: Maker) -> Maker:
     return function
 
 
-def options(name: str, **fields: object) -> Any:
+def options(name: str, /, **fields: object) -> Any:
     """An options table, as in `options("Add", fusedActivationFunction=1)`."""
     table = getattr(schema, f"{name}OptionsT")()
     for field, value in fields.items():
@@ -56,6 +58,12 @@ class Network:
         self.is_finite = False
         # The reference kernel contradicts the operator's definition here, so LiteRT's optimised one answers.
         self.reference_is_wrong = False
+        # Only LiteRT's default delegate has the operator.
+        self.needs_delegate = False
+        # Of floats, as a share of the greatest.
+        self.tolerance = 1e-4
+        # The texts that go in a ZIP archive at the end of the file.
+        self.files: dict[str, str] = {}
 
     def subgraph(self) -> Any:
         """A new graph. Tensors and operators go to whichever is assigned to `graph`."""
@@ -168,7 +176,25 @@ class Network:
         self.graph.operators.append(operator)
         return outputs
 
+    def custom(self, code: str, inputs: Sequence[int], outputs: Sequence[int], settings: bytes) -> Sequence[int]:
+        self.operator("CUSTOM", inputs, outputs)
+        self.model.operatorCodes[-1].customCode = code
+        self.graph.operators[-1].customOptions = np.frombuffer(settings, np.uint8)
+        return outputs
+
+    def narrow(self, index: int) -> int:
+        """Packs a constant of bytes from -8 to 7 into 4 bits each."""
+        tensor = self.graph.tensors[index]
+        nibbles = self.model.buffers[tensor.buffer].data & 15
+        nibbles = np.append(nibbles, np.zeros(nibbles.size % 2, np.uint8))
+        tensor.type, self.model.buffers[tensor.buffer].data = schema.TensorType.INT4, nibbles[::2] | nibbles[1::2] << 4
+        return index
+
     def to_bytes(self) -> bytes:
         builder = flatbuffers.Builder()
         builder.Finish(self.model.Pack(builder), b"TFL3")
-        return bytes(builder.Output())
+        file = io.BytesIO(builder.Output())
+        for name, text in self.files.items():
+            with zipfile.ZipFile(file, "a") as archive:
+                archive.writestr(zipfile.ZipInfo(name), text)
+        return file.getvalue()

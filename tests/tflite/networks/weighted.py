@@ -63,6 +63,18 @@ def conv_3d(net: Network) -> Sequence[int]:
 
 
 @maker
+def conv_3d_transpose(net: Network) -> Sequence[int]:
+    table = dilated(net, "Conv3D", strideD=net.integer(1, 2), dilationDFactor=net.integer(1, 2))
+    kernel, result = [*net.shape(3, 3), 3, 2], [net.integer(1, 2), 6, 7, 8, 3]
+    steps = zip(result[1:], kernel, (table.strideD, table.strideH, table.strideW),
+                (table.dilationDFactor, table.dilationHFactor, table.dilationWFactor))
+    extents = [(extent - 1 - (taps - 1) * gap * table.padding) // stride + 1 for extent, taps, stride, gap in steps]
+    net.is_finite = True
+    (x, weights, bias), output = layer(net, "float32", [result[0], *extents, 2], kernel, 3, table)
+    return net.operator("CONV_3D_TRANSPOSE", [net.ints(result), weights, x, bias][:net.integer(3, 4)], [output], table)
+
+
+@maker
 def depthwise_conv_2d(net: Network) -> Sequence[int]:
     channels, multiplier = net.integer(1, 8), net.pick(1, 1, 2, 3)
     table, kernel = dilated(net, "DepthwiseConv2D", depthMultiplier=multiplier), [1, *net.shape(2, 3), channels * multiplier]
@@ -100,8 +112,7 @@ def unusual_weights(net: Network) -> Sequence[int]:
     x, stored = net.input(net.values([20, 8], dtype), (0.03, 5)), net.values([6, 8], dtype) // 16
     weights = net.input(stored, quantization) if kind == "input" else net.constant(stored, quantization)
     if kind == "packed":
-        nibbles, tensor = stored.view(np.uint8).ravel() & 15, net.graph.tensors[weights]
-        tensor.type, net.model.buffers[tensor.buffer].data = schema.TensorType.INT4, nibbles[::2] | nibbles[1::2] << 4
+        net.narrow(weights)
     bias = net.constant(net.values([6], "int32") // 64, (0.03 * 0.07, 0))
     output = net.tensor("int16", (0.002, 0)) if kind == "wide" else net.tensor("int8", (0.05, -3))
     return net.operator("FULLY_CONNECTED", [x, weights, bias], [output], options("FullyConnected"))

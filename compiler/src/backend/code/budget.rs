@@ -8,6 +8,8 @@ pub struct Budget {
     /// Its shared loop is divided into this many.
     pub tasks: usize,
     pub memory: MemoryPolicy,
+    /// Whether kernels for other numbers of pixels read the same weights, whose layout then cannot depend on that.
+    pub shares_weights: bool,
 }
 
 /// How freely a kernel may spend memory for speed.
@@ -23,7 +25,7 @@ pub enum MemoryPolicy {
 
 impl Budget {
     pub fn one_task(memory: MemoryPolicy) -> Self {
-        Self { tasks: 1, memory }
+        Self { tasks: 1, memory, shares_weights: false }
     }
 
     pub fn has_ample_memory(self) -> bool {

@@ -28,6 +28,8 @@ pub enum Kind {
     /// An integer made of the bytes at an address that is only known to be a multiple of the number.
     LoadUnaligned(Expr, usize),
     Intrinsic(String, Vec<Expr>),
+    /// A call of a function that the user supplies.
+    External(String, Vec<Expr>),
 }
 
 /// Functions of a float.
@@ -238,15 +240,33 @@ impl Expr {
             | Kind::Convert(a)
             | Kind::Reinterpret(a)
             | Kind::Load(a)
-            | Kind::LoadUnaligned(a, _) => {
-                a.visit(action);
-            }
+            | Kind::LoadUnaligned(a, _) => a.visit(action),
             Kind::Binary(_, a, b) | Kind::Compare(_, a, b) => {
                 [a, b].iter().for_each(|part| part.visit(action))
             }
             Kind::Select(a, b, c) => [a, b, c].iter().for_each(|part| part.visit(action)),
-            Kind::Intrinsic(_, arguments) => arguments.iter().for_each(|part| part.visit(action)),
+            Kind::Intrinsic(_, arguments) | Kind::External(_, arguments) => {
+                arguments.iter().for_each(|part| part.visit(action))
+            }
         }
+    }
+
+    /// The same operation on what `change` makes of each operand.
+    pub fn map(&self, mut change: impl FnMut(&Expr) -> Expr) -> Self {
+        let mut kind = self.kind().clone();
+        let operands = match &mut kind {
+            Kind::Constant(_) | Kind::Variable(..) => return self.clone(),
+            Kind::Unary(_, a)
+            | Kind::Convert(a)
+            | Kind::Reinterpret(a)
+            | Kind::Load(a)
+            | Kind::LoadUnaligned(a, _) => vec![a],
+            Kind::Binary(_, a, b) | Kind::Compare(_, a, b) => vec![a, b],
+            Kind::Select(a, b, c) => vec![a, b, c],
+            Kind::Intrinsic(_, arguments) | Kind::External(_, arguments) => arguments.iter_mut().collect(),
+        };
+        operands.into_iter().for_each(|operand| *operand = change(operand));
+        Self::new(self.ty(), kind)
     }
 }
 

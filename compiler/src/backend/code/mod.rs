@@ -4,6 +4,7 @@ mod alignment;
 mod budget;
 mod builder;
 mod expr;
+pub mod merge;
 mod offset;
 mod prune;
 pub mod range;

@@ -5,6 +5,7 @@ use tosaka_ir::{Graph, Node, Op, TensorType, Value};
 use tosaka_passes::{Operand, Step};
 
 use super::{SHORTEST_RUN, TargetCosts};
+use crate::backend::kernels::Anchor;
 use crate::backend::view::{StridedDim, View};
 
 pub struct CostInputs {
@@ -17,6 +18,7 @@ pub struct CostInputs {
 enum Kind {
     Ops(Vec<Applied>),
     Copy { in_runs: bool },
+    Routine { cycles: u64 },
 }
 
 struct Applied {
@@ -55,6 +57,11 @@ impl CostInputs {
         }
     }
 
+    pub fn routine(anchor: &Anchor, cycles: u64) -> Self {
+        let inputs = anchor.operands.iter().map(|operand| operand.ty.clone()).collect();
+        Self { inputs, output: anchor.result.clone(), kind: Kind::Routine { cycles } }
+    }
+
     pub fn copy(from: &View, to: &View) -> Self {
         let flat = |view: &View| TensorType::new(&[view.count()], view.element);
         let has_runs =
@@ -76,6 +83,7 @@ impl CostInputs {
     pub fn cycles(&self, costs: &TargetCosts) -> u64 {
         let ops = match &self.kind {
             Kind::Ops(ops) => ops,
+            Kind::Routine { cycles } => return *cycles,
             Kind::Copy { in_runs } => return costs.copy(&self.output, *in_runs),
         };
         ops.iter()

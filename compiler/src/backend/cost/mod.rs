@@ -11,7 +11,7 @@ use tosaka_ir::op::Category;
 use tosaka_ir::{Op, OpKind, Scalar, TensorType};
 use tosaka_passes::{Applied, CostModel, Operand};
 
-use super::code::Budget;
+use super::code::{Budget, MemoryPolicy};
 use super::fusion::{Role, is_read_repeatedly, needs_one_lane};
 use super::kernels::{Contraction, KERNEL_CYCLES, Kernel, Rates, STORE_COST, Schedule, select};
 use super::target::{Isa, OneLane};
@@ -24,6 +24,8 @@ const CYCLES_PER_BYTE_SAVED: f64 = 16.0;
 const CYCLES_PER_SCARCE_BYTE: f64 = 2.0;
 /// A copy counts for more, since it is live together with its original.
 const CYCLES_PER_SCARCE_COPY: f64 = 6.0;
+/// The cycles that it is worth spending to store a byte less of weights, where those count.
+const CYCLES_PER_WEIGHT_BYTE: f64 = 16.0;
 
 pub struct TargetCosts {
     isa: &'static dyn Isa,
@@ -49,7 +51,12 @@ impl TargetCosts {
     }
 
     pub fn for_goal(self, goal: Goal) -> Self {
-        Self { goal, ..self }
+        let is_lavish = goal == Goal::Size && self.budget.has_ample_memory();
+        Self {
+            goal,
+            budget: if is_lavish { Budget::one_task(MemoryPolicy::Modest) } else { self.budget },
+            ..self
+        }
     }
 
     /// How `kernel` is computed, if it is a contraction.
@@ -116,7 +123,21 @@ impl TargetCosts {
         let instructions = (STORE_COST as f64 + self.epilogue_instructions(epilogue)) as usize;
         let output = epilogue.last().map_or(sums, |step| step.result).element;
         let shape = Contraction::expected((op, sums), operands, (instructions, output), self.isa);
-        self.schedule(shape, self.budget).cycles + self.repeating_channels(op, operands)
+        self.schedule(shape, self.budget).cycles
+            + self.repeating_channels(op, operands)
+            + self.flash(op, operands)
+    }
+
+    /// What it adds to a price that a contraction's weights are stored.
+    fn flash(&self, op: &Op, operands: &[Operand]) -> f64 {
+        let is_widened =
+            matches!(op, Op::Conv2d(conv) if conv.weight_zp != 0) && !self.budget.has_ample_memory();
+        let copies = usize::from(self.goal == Goal::Size) + usize::from(is_widened);
+        if operands[1].is_constant {
+            CYCLES_PER_WEIGHT_BYTE * (copies * operands[1].ty.bytes()) as f64
+        } else {
+            0.0
+        }
     }
 
     /// The price of an anchor and the steps that join it.
@@ -146,9 +167,9 @@ impl TargetCosts {
     fn footprint(&self, op: &Op, ty: &TensorType) -> f64 {
         let per_byte = match self.goal {
             Goal::Memory => CYCLES_PER_BYTE_SAVED,
-            Goal::Speed if self.budget.has_ample_memory() => 0.0,
-            Goal::Speed if op.kind().category() == Category::Layout => CYCLES_PER_SCARCE_COPY,
-            Goal::Speed => CYCLES_PER_SCARCE_BYTE,
+            _ if self.budget.has_ample_memory() => 0.0,
+            _ if op.kind().category() == Category::Layout => CYCLES_PER_SCARCE_COPY,
+            _ => CYCLES_PER_SCARCE_BYTE,
         };
         per_byte * ty.bytes() as f64
     }
@@ -258,6 +279,10 @@ impl CostModel for TargetCosts {
             Some(before.saturating_add(self.cost(op, operands, result)?).min(self.kernel(&ops[..length])))
         };
         (1..=ops.len()).try_fold(0, extended)
+    }
+
+    fn shares_constants(&self) -> bool {
+        !self.budget.has_ample_memory()
     }
 
     fn allows_control(&self, kind: OpKind) -> bool {

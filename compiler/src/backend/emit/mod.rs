@@ -1,13 +1,16 @@
 //! Prints a linked model as source code. Both languages are printed from the same kernel IR.
 
 mod c;
+mod family;
 mod rust;
 
 pub use c::{byte_array, selector};
+pub use family::{Member, print_family};
 use tosaka_ir::{Port, Program, TensorType};
 
 use super::arena::liveness::Owner;
 use super::code::{Expr, Function, Kind};
+use super::external::{External, Signature};
 use super::link::{Call, Linked};
 use super::target::MATRIX_EFFECT;
 use super::view::Storage;
@@ -70,10 +73,10 @@ pub struct Harness {
     pub timed_entry: String,
 }
 
-pub fn print(program: &Program, linked: &Linked, options: &Options) -> Printed {
+pub fn print(program: &Program, linked: &Linked, externals: &[External], options: &Options) -> Printed {
     match options.language {
-        Language::C => c::print(program, linked, options),
-        Language::Rust => rust::print(program, linked, options),
+        Language::C => c::print(program, linked, externals, options),
+        Language::Rust => rust::print(program, linked, externals, options),
     }
 }
 
@@ -90,9 +93,9 @@ struct Edge<'a> {
 
 impl Edge<'_> {
     /// The names that the model gives it, each after its constant's suffix.
-    fn labels(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let labels = [("NAME", &self.port.name), ("SIGNATURE_NAME", &self.port.signature_name)];
-        labels.into_iter().filter_map(|(key, text)| Some((key, text.as_deref()?)))
+    fn names(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let names = [("NAME", &self.port.name), ("SIGNATURE_NAME", &self.port.signature_name)];
+        names.into_iter().filter_map(|(key, text)| Some((key, text.as_deref()?)))
     }
 }
 
@@ -112,6 +115,27 @@ fn edges<'a>(program: &'a Program, linked: &Linked) -> Vec<Edge<'a>> {
         }));
     }
     edges
+}
+
+impl External {
+    /// Its inputs, and then its outputs. Each is named as in `custom_Warp_input_0`.
+    fn edges(&self) -> impl Iterator<Item = Edge<'_>> {
+        let Signature { inputs, outputs, .. } = &self.signature;
+        [("input", inputs), ("output", outputs)].into_iter().flat_map(move |(side, tensors)| {
+            tensors.iter().enumerate().map(move |(index, (ty, port))| Edge {
+                is_input: side == "input",
+                name: format!("{}_{side}_{index}", self.name),
+                ty,
+                port,
+                offset: None,
+            })
+        })
+    }
+
+    /// The name of the parameter for one of its [`Self::edges`].
+    fn parameter<'e>(&self, edge: &'e Edge) -> &'e str {
+        &edge.name[self.name.len() + 1..]
+    }
 }
 
 /// The bytes of the arena, or of an input or output if that is larger.

@@ -1,5 +1,6 @@
 //! What a kernel is to compute, before any loop is chosen.
 
+use tosaka_ir::op::Builtin;
 use tosaka_ir::{Op, Scalar, TensorType};
 
 use super::common::evaluator::suits_channels;
@@ -29,6 +30,16 @@ pub struct Anchor {
     pub edges: Option<View>,
     /// For a contraction whose weights are one constant matrix.
     pub weights: Option<WeightBounds>,
+    pub routine: Option<Routine>,
+}
+
+/// What an anchor has that writes all its results itself, and has no use for a formula.
+#[derive(Clone)]
+pub struct Routine {
+    /// They lie inside the kernel's output.
+    pub results: Vec<Operand>,
+    /// The function, if the user supplies it.
+    pub symbol: Option<String>,
 }
 
 /// What the choice of a method needs to know of constant weights, less their zero point.
@@ -40,6 +51,16 @@ pub struct WeightBounds {
     pub greatest: i64,
     /// The greatest sum of the magnitudes of one channel's.
     pub greatest_total: i64,
+    pub narrow: Option<Narrow>,
+}
+
+/// How weights fit in half the bits of their `element`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Narrow {
+    /// Floats of 16 bits.
+    Halves,
+    /// Integers of 4 bits, by their type or else only by their values.
+    Nibbles { by_type: bool },
 }
 
 /// A tensor in memory whose axes each have a stride. The last stride is one.
@@ -104,6 +125,12 @@ impl Kernel {
 }
 
 impl Anchor {
+    /// What its kernel is called.
+    pub fn kind(&self) -> &'static str {
+        let builtin = if let Op::Custom(op) = &self.op { op.builtin() } else { None };
+        builtin.map_or(self.op.kind().name().trim_start_matches("tosa."), Builtin::name)
+    }
+
     /// The extent of the result's last axis.
     pub fn channels(&self) -> usize {
         self.result.shape.last().copied().unwrap_or(1)
@@ -118,6 +145,9 @@ impl Anchor {
         match self.op {
             Op::Conv2d(_) | Op::Conv3d(_) | Op::DepthwiseConv2d(_) => {
                 self.operands[1].ty.count() / self.channels()
+            }
+            Op::Custom(ref op) if op.builtin() == Some(Builtin::BlockwiseMatmul) => {
+                self.operands[1].ty.shape[1]
             }
             Op::Matmul(_) => self.operands[1].ty.shape[1],
             _ => 0,

@@ -6,6 +6,7 @@ mod elementwise;
 mod kernel;
 mod movement;
 mod reduction;
+mod routines;
 mod row_group;
 
 use tosaka_ir::op::Category;
@@ -16,10 +17,11 @@ use super::target::Isa;
 pub use common::evaluator::{STORE_COST, suits_channels};
 pub use common::rates::{KERNEL_CYCLES, Rates};
 pub use contraction::{Contraction, Schedule, accumulator, select};
-pub use kernel::{Anchor, Kernel, Operand, WeightBounds};
+pub use kernel::{Anchor, Kernel, Narrow, Operand, Routine, WeightBounds};
 use movement::{indexing, resize};
 pub use reduction::loops::Extents;
 use reduction::{pool, reduce};
+pub use routines::cycles as routine_cycles;
 pub use row_group::{LARGE_BAND_BYTES, RowGroup};
 
 /// A contraction is alone in its row group, and comes with the schedule that [`select`] gave it for this budget.
@@ -45,6 +47,9 @@ impl Kernel {
         }
         match (&self.anchor, schedule) {
             (None, _) => elementwise::build(f, isa, self),
+            (Some(anchor @ Anchor { routine: Some(routine), .. }), _) => {
+                routines::build(f, isa, anchor, routine)
+            }
             (Some(anchor), Some(schedule)) => contraction::build(f, isa, self, anchor, schedule),
             (Some(anchor), None) => match &anchor.op {
                 Op::AvgPool2d(pool) => pool::average(f, isa, self, anchor, pool),
@@ -81,6 +86,7 @@ impl Anchor {
             result: TensorType::new(&shape, element),
             edges: None,
             weights: None,
+            routine: None,
         }
     }
 }

@@ -6,6 +6,7 @@ mod layout;
 mod operands;
 mod placement;
 mod ranges;
+mod routine;
 mod row_groups;
 mod runs;
 mod stage;
@@ -16,9 +17,11 @@ use std::collections::HashMap;
 pub use stage::Stage;
 use tosaka_ir::{Graph, Location, Node, Op, OpKind, Program, TensorType, Value, Variable};
 
+use super::Options;
 use super::code::machine_type;
 use super::code::range::Range;
 use super::cost::inputs::CostInputs;
+use super::external::External;
 use super::formula::{Formula, Id};
 use super::fusion::Role;
 use super::kernels::{Kernel, RowGroup};
@@ -40,9 +43,11 @@ pub struct PlannedKernel {
     pub cost_inputs: CostInputs,
 }
 
-pub fn plan(program: &Program, isa: &'static dyn Isa) -> Plan {
+pub fn plan(program: &Program, options: &Options, externals: &[External]) -> Plan {
+    let (isa, saves_code) = (options.target.isa(), options.saves_code());
     let graph = &program.graph;
-    let mut shared = Shared { program, isa, width: isa.width(), temporaries: Vec::new() };
+    let mut shared =
+        Shared { program, externals, saves_code, isa, width: isa.width(), temporaries: Vec::new() };
     let ports = |values: &[Value], source: fn(usize) -> Storage| -> Vec<View> {
         values.iter().enumerate().map(|(index, &value)| View::whole(source(index), graph.ty(value))).collect()
     };
@@ -69,6 +74,8 @@ pub fn plan(program: &Program, isa: &'static dyn Isa) -> Plan {
 /// What a graph has in common with its regions.
 struct Shared<'a> {
     program: &'a Program,
+    externals: &'a [External],
+    saves_code: bool,
     isa: &'static dyn Isa,
     /// The number of 32-bit lanes in the target's vectors.
     width: usize,
@@ -100,7 +107,7 @@ fn plan_graph(
     inputs: &[View],
     outputs: &[View],
 ) -> Vec<Stage<PlannedKernel>> {
-    let stored = stored::stored_values(graph);
+    let stored = stored::stored_values(graph, shared.saves_code);
     let homes = placement::homes(shared, graph, outputs);
     let mut planner = Planner {
         shared,
@@ -121,6 +128,7 @@ fn plan_graph(
             (_, Role::Alias) => {
                 planner.views[node.result().index()] = planner.views[node.operands[0].index()].clone()
             }
+            (Op::Fft2d(_) | Op::Rfft2d | Op::Custom(_), _) => planner.routine(node),
             (_, Role::Control) => planner.control(node),
             _ if !stored[node.result().index()] => {}
             (_, Role::Layout) => planner.layout(node),

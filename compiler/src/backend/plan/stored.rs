@@ -8,6 +8,7 @@ use crate::backend::kernels::Extents;
 
 /// Ops in one kernel. Longer formulas spill registers and are slow to compile.
 const MOST_OPS: usize = 64;
+const MANY_STEPS: usize = 8;
 
 pub fn role(graph: &Graph, node: &Node) -> Role {
     if node.op.kind().category() == Category::Control {
@@ -50,7 +51,19 @@ struct Group {
 }
 
 /// For each value, whether it must be in memory. Kernels grow backwards from their results.
-pub fn stored_values(graph: &Graph) -> Vec<bool> {
+///
+/// If `saves_code`, contractions that many steps repeat with the same weights take no formula, so one function serves all.
+pub fn stored_values(graph: &Graph, saves_code: bool) -> Vec<bool> {
+    let mut uses_as_weights = vec![0; graph.value_count()];
+    for node in
+        graph.nodes().iter().filter(|node| saves_code && node.op.kind().category() == Category::Contraction)
+    {
+        let is_trained = graph.constant(node.operands[1]).is_some_and(|weights| weights.as_splat().is_none());
+        uses_as_weights[node.operands[1].index()] += usize::from(is_trained);
+    }
+    let is_repeated = |node: &Node| {
+        node.operands.get(1).is_some_and(|weights| uses_as_weights[weights.index()] >= MANY_STEPS)
+    };
     let mut stored = vec![false; graph.value_count()];
     let mut demands = vec![Demand::Nobody; graph.value_count()];
     let mut groups: Vec<Group> = Vec::new();
@@ -60,40 +73,41 @@ pub fn stored_values(graph: &Graph) -> Vec<bool> {
     for node in graph.nodes().iter().rev() {
         let role = role(graph, node);
         let demand = if role == Role::Control { Demand::Memory } else { demands[node.result().index()] };
-        let passed_on = match (role, demand) {
-            (_, Demand::Nobody) => continue,
-            (Role::Alias, _) => demand,
-            (Role::Step, Demand::Kernel(group)) if groups[group].ops < MOST_OPS => demand,
-            (Role::Step, Demand::SeveralKernels) if widens(graph, node) => demand,
-            (Role::Anchor, Demand::Kernel(group)) if !groups[group].closed => {
-                groups[group].closed = true;
-                Demand::Memory
-            }
-            (Role::Anchor, Demand::Kernel(_)) => {
-                let end = narrowest_after(graph, node.result(), &only_users, &stored);
-                stored[end.index()] = true;
-                Demand::Memory
-            }
-            (Role::Reduction, Demand::Kernel(group))
-                if let Some((kind, later)) = &mut groups[group].reduction
-                    && *kind == node.op.kind()
-                    && is_associative(graph, node)
-                    && let Some(both) = later.after(extents(graph, node)) =>
-            {
-                *later = both;
-                demand
-            }
-            (Role::Step | Role::Reduction, _) => {
-                stored[node.result().index()] = true;
-                let reduction = (role == Role::Reduction).then(|| (node.op.kind(), extents(graph, node)));
-                groups.push(Group { ops: 0, closed: reduction.is_some(), reduction });
-                Demand::Kernel(groups.len() - 1)
-            }
-            _ => {
-                node.results.iter().for_each(|result| stored[result.index()] = true);
-                Demand::Memory
-            }
-        };
+        let passed_on =
+            match (if role == Role::Anchor && is_repeated(node) { Role::Alone } else { role }, demand) {
+                (_, Demand::Nobody) => continue,
+                (Role::Alias, _) => demand,
+                (Role::Step, Demand::Kernel(group)) if groups[group].ops < MOST_OPS => demand,
+                (Role::Step, Demand::SeveralKernels) if widens(graph, node) => demand,
+                (Role::Anchor, Demand::Kernel(group)) if !groups[group].closed => {
+                    groups[group].closed = true;
+                    Demand::Memory
+                }
+                (Role::Anchor, Demand::Kernel(_)) => {
+                    let end = narrowest_after(graph, node.result(), &only_users, &stored);
+                    stored[end.index()] = true;
+                    Demand::Memory
+                }
+                (Role::Reduction, Demand::Kernel(group))
+                    if let Some((kind, later)) = &mut groups[group].reduction
+                        && *kind == node.op.kind()
+                        && is_associative(graph, node)
+                        && let Some(both) = later.after(extents(graph, node)) =>
+                {
+                    *later = both;
+                    demand
+                }
+                (Role::Step | Role::Reduction, _) => {
+                    stored[node.result().index()] = true;
+                    let reduction = (role == Role::Reduction).then(|| (node.op.kind(), extents(graph, node)));
+                    groups.push(Group { ops: 0, closed: reduction.is_some(), reduction });
+                    Demand::Kernel(groups.len() - 1)
+                }
+                _ => {
+                    node.results.iter().for_each(|result| stored[result.index()] = true);
+                    Demand::Memory
+                }
+            };
         if let (Role::Step, Demand::Kernel(group)) = (role, passed_on) {
             groups[group].ops += 1;
             groups[group].reduction = None;

@@ -31,7 +31,7 @@ pub fn fit(
     };
     let fits = |(_, arena): &(_, Arena)| arena.bytes <= limit;
     let fastest: Vec<_> = stages.iter().map(|stage| factory.fastest(stage)).collect();
-    if goal == Goal::Speed
+    if goal != Goal::Memory
         && let Some(found) = Some(arranged(fastest.clone())).filter(fits)
     {
         return Ok(found);
@@ -44,7 +44,7 @@ pub fn fit(
         let all = choices.arrangements(selection).into_iter().map(arranged);
         all.min_by_key(|(_, arena)| arena.bytes).expect("a selection has an arrangement")
     };
-    if goal == Goal::Speed
+    if goal != Goal::Memory
         && let Some(found) =
             selections.iter().filter(|selection| selection.peak <= limit).map(placed).find(fits)
     {

@@ -12,7 +12,7 @@ const USUAL_RANGES: [[f64; 2]; 5] = [[0.0, 1.0], [-1.0, 1.0], [-0.5, 0.5], [0.0,
 /// How far, as a share of such a range, calibration may have moved each of its ends.
 const SLACK: f64 = 0.125;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct PixelArguments {
     /// The real values of black and white in an image, such as -1,1 [default: by the input's type]
     #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = parse_range, help_heading = HEADING)]
@@ -41,6 +41,18 @@ fn parse_range(text: &str) -> Result<(f64, f64), &'static str> {
 impl PixelArguments {
     pub fn are_given(&self) -> bool {
         self.pixel_range.is_some() || !self.mean.is_empty() || !self.std.is_empty()
+    }
+
+    /// These, or else the normalization that the model states. As in TFLite's own tools, `u8` takes pixels as they are.
+    pub fn or_stated(&self, element: ElementType, port: &Port) -> Self {
+        match &port.normalization {
+            Some(stated) if !self.are_given() && element != ElementType::U8 => Self {
+                pixel_range: Some((0.0, WHITE)),
+                mean: stated.means.clone(),
+                std: stated.deviations.clone(),
+            },
+            _ => self.clone(),
+        }
     }
 
     /// The array for an input of type `element`. Floats for a quantized input are real values, yet to be quantized.
@@ -74,7 +86,9 @@ impl PixelArguments {
 
     /// Refuses to guess at the values for an input whose scale cannot be that of the default ones.
     pub fn check_scale(&self, element: ElementType, port: &Port) -> Result<(), Failure> {
-        let Some(quantization) = port.quantization.as_ref().filter(|_| !self.are_given()) else {
+        let Some(quantization) =
+            port.quantization.as_ref().filter(|_| !self.are_given() && port.normalization.is_none())
+        else {
             return Ok(());
         };
         let (stored, usual) = match element {

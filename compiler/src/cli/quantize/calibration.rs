@@ -12,10 +12,11 @@ use crate::{Failure, console, files, words};
 
 const IMAGE_EXTENSIONS: [&str; 3] = ["png", "jpg", "jpeg"];
 
-pub struct Calibration<'a> {
+pub struct Calibration {
     /// One for each input.
     sources: Vec<Array<Source>>,
-    pixels: &'a PixelArguments,
+    /// How each input takes pictures.
+    pixels: Vec<PixelArguments>,
 }
 
 enum Source {
@@ -28,16 +29,18 @@ enum Source {
     },
 }
 
-impl<'a> Calibration<'a> {
+impl Calibration {
     /// Gives nothing if there are no paths.
     pub fn open(
         paths: &[PathBuf],
-        pixels: &'a PixelArguments,
+        pixels: &PixelArguments,
         model: &Model,
         options: &ProgramOptions,
     ) -> Result<Option<Self>, Failure> {
         let opened = paths.iter().map(|path| open(path)).collect::<Result<Vec<_>, _>>()?;
-        let mut sources = arrange(opened.into_iter().flatten().collect(), &model.input_ports(options))?;
+        let ports = model.input_ports(options);
+        let mut sources = arrange(opened.into_iter().flatten().collect(), &ports)?;
+        let mut scalings = vec![pixels.clone(); sources.len()];
         let mut has_images = false;
         for (index, source) in sources.iter_mut().enumerate() {
             if let Source::Images { shape, element, .. } = &mut source.contents {
@@ -45,7 +48,10 @@ impl<'a> Calibration<'a> {
                 // A float model may take bytes, and convert them itself.
                 let types = model.program(options).map(|program| program.inputs()).unwrap_or_default();
                 *element = types.get(index).map_or(*element, |ty| ty.element);
-                console::report(pixels.remark(*element, false).as_slice());
+                if let Some(port) = ports.get(index) {
+                    scalings[index] = pixels.or_stated(*element, port);
+                }
+                console::report(scalings[index].remark(*element, false).as_slice());
             }
         }
         if !has_images && pixels.are_given() {
@@ -67,27 +73,27 @@ impl<'a> Calibration<'a> {
                 )));
             }
         }
-        Ok(Some(Self { sources, pixels }))
+        Ok(Some(Self { sources, pixels: scalings }))
     }
 }
 
-impl Samples for Calibration<'_> {
+impl Samples for Calibration {
     fn count(&self) -> usize {
         self.sources[0].contents.count()
     }
 
     fn read(&mut self, index: usize) -> Result<Vec<Tensor>, Box<dyn Error + Send + Sync>> {
-        let read = |source: &mut Array<Source>| match &mut source.contents {
+        let read = |(source, pixels): (&mut Array<Source>, &PixelArguments)| match &mut source.contents {
             Source::Stack(stack) => Ok(stack.row(index)?),
             Source::Images { paths, shape, element } => {
                 let bytes = files::read(&paths[index], LARGEST_FILE).map_err(Failure::into_message)?;
                 let fitted = Picture::decode(&bytes).ok_or("not a PNG or JPEG image")??.fit(shape.as_deref());
                 let fitted = fitted.map_err(|why| format!("the input {why}"))?;
                 *shape = Some(fitted.tensor.ty().shape.iter().copied().map(Some).collect());
-                Ok(self.pixels.values(&fitted, *element, false).map_err(Failure::into_message)?)
+                Ok(pixels.values(&fitted, *element, false).map_err(Failure::into_message)?)
             }
         };
-        self.sources.iter_mut().map(read).collect()
+        self.sources.iter_mut().zip(&self.pixels).map(read).collect()
     }
 
     fn name(&self, index: usize) -> String {

@@ -13,7 +13,7 @@ use tosaka::{
     Activations, BuildOptions, Io, Precision, QuantizeOptions, QuantizeStep, Refinement, Samples, Syntax,
 };
 
-use crate::arguments::ModelArguments;
+use crate::arguments::{Edges, ModelArguments};
 use crate::images::PixelArguments;
 use crate::{Failure, console, files, json, progress};
 
@@ -32,9 +32,6 @@ pub struct Arguments {
     /// Print the accuracy as one JSON object
     #[arg(long)]
     json: bool,
-    /// What float inputs and outputs become
-    #[arg(long, default_value = "int", help_heading = HEADING)]
-    io: Edges,
     /// The least type of the tensors between layers
     #[arg(long, value_name = "TYPE", default_value = "int8", help_heading = HEADING)]
     activations: Width,
@@ -52,12 +49,6 @@ pub struct Arguments {
     stop_after: Option<Step>,
     #[command(flatten)]
     pixels: PixelArguments,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Edges {
-    Int,
-    Float,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -94,7 +85,9 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     if arguments.json {
         json::claim_standard_output(&[&arguments.output])?;
     }
-    let (model, which) = (arguments.model.model()?, arguments.model.options());
+    let (model, mut which) = (arguments.model.model()?, arguments.model.options());
+    // Here --io is about the model that comes out.
+    which.integer_io = false;
     let open = || Calibration::open(&arguments.calibration, &arguments.pixels, &model, &which);
     let mut calibration = progress::during("opening the samples", open)?;
     files::check_output(&arguments.output)?;
@@ -122,10 +115,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
 impl Arguments {
     fn options(&self) -> QuantizeOptions {
         let mut options = QuantizeOptions::default();
-        options.io = match self.io {
-            Edges::Int => Io::Int,
-            Edges::Float => Io::Float,
-        };
+        options.io = if self.model.io == Some(Edges::Float) { Io::Float } else { Io::Int };
         options.activations = match self.activations {
             Width::Int8 => Activations::Int8,
             Width::Int16 => Activations::Int16,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use tosaka::{ElementType, Port, Run, Target, Tensor};
+use tosaka::{ElementType, Labels, Port, Run, Target, Tensor};
 
 use crate::json;
 use crate::words::{count, duration};
@@ -19,7 +19,7 @@ pub fn as_text(run: &Run, ports: &[Port], target: Option<Target>) -> String {
         let source = if output.ty().element.is_float() { " from" } else { " with" };
         let scale = port.quantization.as_ref().map_or(String::new(), |scale| format!("{source} {scale}"));
         lines.push(format!("output {index}{}: {}{scale}", port.names(), output.ty()));
-        lines.extend(rows(output, run.times.len()));
+        lines.extend(rows(output, port, run.times.len()));
     }
     let (cost, stack) = match instructions_and_stack(run) {
         Some((instructions, stack_bytes)) => (
@@ -81,7 +81,7 @@ fn median<T: Ord + Copy>(mut values: Vec<T>) -> T {
 }
 
 /// Rows along the last axis. A classifier's answer is where its row is largest.
-fn rows(tensor: &Tensor, runs: usize) -> Vec<String> {
+fn rows(tensor: &Tensor, port: &Port, runs: usize) -> Vec<String> {
     let values = tensor.to_f64_vec();
     let length = tensor.ty().shape.last().map_or(1, |&extent| extent.max(1));
     let row_is_one_result = runs == 1 || tensor.ty().shape.len() > 1;
@@ -94,14 +94,31 @@ fn rows(tensor: &Tensor, runs: usize) -> Vec<String> {
             row.iter().take(MOST_COLUMNS).map(|value| format!("{:>width$}", cell(value))).collect();
         let rest = if length > MOST_COLUMNS { " ..." } else { "" };
         let largest = (0..length).fold(0, |best, index| if row[index] > row[best] { index } else { best });
-        let answer =
-            if length > 1 && row_is_one_result { format!("  largest at {largest}") } else { String::new() };
+        let answer = match &port.labels {
+            Some(labels) if labels.of_values => {
+                let names = row.iter().take(MOST_COLUMNS).map(|&class| quoted(labels, class));
+                format!(" {}", names.collect::<String>())
+            }
+            labels if length > 1 && row_is_one_result => {
+                let labels = labels.as_ref().filter(|labels| labels.names.len() == length);
+                format!(
+                    "  largest at {largest}{}",
+                    labels.map_or(String::new(), |labels| quoted(labels, largest as f64))
+                )
+            }
+            _ => String::new(),
+        };
         format!("  [{}{rest}]{answer}", cells.join(" "))
     };
     let hidden = (values.len() / length).saturating_sub(MOST_ROWS);
     let footer =
         (hidden > 0).then(|| format!("  ... and {}; --output saves them all", count(hidden, "more row")));
     shown().map(line).chain(footer).collect()
+}
+
+/// A class's label after a space.
+fn quoted(labels: &Labels, class: f64) -> String {
+    labels.names.get(class as usize).filter(|_| class >= 0.0).map_or(" ?".into(), |name| format!(" {name:?}"))
 }
 
 fn number(element: ElementType, value: f64) -> String {

@@ -3,7 +3,7 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-/* `buffers` are the inputs, the outputs and the arena. */
+/* `buffers` are the inputs, the outputs, the arena and any weights file. */
 EXPORTED int tosakaRun(void **buffers, void *pool) {
     (void)pool;
     return RUN(ARGUMENTS);

@@ -39,6 +39,7 @@ impl Writer<'_> {
                 self.integers(numbers.iter().map(|number| number.to_i64()))?
             }
             (Kind::Flag | Kind::Hint, &Attribute::Bool(flag)) => Stored::Byte(flag.into()),
+            (Kind::Text, Attribute::String(bytes)) => self.data(bytes),
             (Kind::ElementType, Attribute::Type(ty)) => Stored::Word(type_code(ty)?),
             (Kind::Element, Attribute::Integer(value, ty)) => {
                 let format = ElementFormat::of(ty).ok_or_else(no_form)?;

@@ -19,6 +19,8 @@ use crate::{Applied, CostModel, Operand, Step};
 /// The tables of one e-graph.
 #[derive(Default)]
 pub(crate) struct Context {
+    /// Whether a rescale that widens constant bytes is left to run.
+    pub keeps_bytes: bool,
     steps: IndexSet<Step, FxBuildHasher>,
     /// The type of each opaque value, and its [`Facts::epoch`].
     opaque: Vec<(TensorType, u32)>,
@@ -130,7 +132,9 @@ impl<'a> Parts<'a> {
     pub fn constant(&self, egraph: &'a EGraph) -> Option<Constant> {
         let constants = self.operands.iter().map(|&class| Context::facts(egraph, class).constant);
         let constants: SmallVec<[Constant; 4]> = constants.collect::<Option<_>>()?;
-        fold::predict(self.step?, &self.applied(egraph)?.operands, &constants)
+        let (step, operands) = (self.step?, self.applied(egraph)?.operands);
+        let is_kept = egraph.analysis.keeps_bytes && fold::widens_bytes(step, &operands);
+        fold::predict(step, &operands, &constants).filter(|constant| constant.is_splat || !is_kept)
     }
 
     pub fn epoch(&self, egraph: &EGraph) -> u32 {

@@ -8,6 +8,7 @@ mod histogram;
 mod moments;
 mod rounding;
 
+use rayon::prelude::*;
 use tosaka_ir::{Diagnostic, Graph, Op, Program, Severity, Value};
 
 use super::layer::Layer;
@@ -66,14 +67,19 @@ pub fn calibrate<O: Observe>(
     let graph = &mut program.graph;
     let mut extents: Vec<_> = plan.observed.iter().map(|&value| Extents::new(graph, plan, value)).collect();
     samples.pass(&mut |tensors| {
-        let is_sound = |((extents, tensor), &value): ((&mut Extents, &mut Vec<f32>), &Value)| {
-            if extents.add(tensor).is_some() || may_be_dropped(graph, plan, value) {
-                return Ok(());
-            }
-            let (location, what) = describe(graph, value);
-            Err(Diagnostic::error(location, format!("{what} is NaN")))
-        };
-        extents.iter_mut().zip(tensors).zip(&plan.observed).try_for_each(is_sound)
+        let are_sound: Vec<_> = extents
+            .par_iter_mut()
+            .zip(tensors)
+            .map(|(extents, tensor)| extents.add(tensor).is_some())
+            .collect();
+        let faulty = plan
+            .observed
+            .iter()
+            .zip(are_sound)
+            .find(|&(&value, is_sound)| !is_sound && !may_be_dropped(graph, plan, value));
+        let Some((&value, _)) = faulty else { return Ok(()) };
+        let (location, what) = describe(graph, value);
+        Err(Diagnostic::error(location, format!("{what} is NaN")))
     })?;
     let warnings = blank_inputs(graph, plan, &extents);
 
@@ -87,7 +93,7 @@ pub fn calibrate<O: Observe>(
     let runs = samples.runs();
     let mut pass = |visit: &mut dyn FnMut(&[Vec<f32>])| {
         samples.pass(&mut |tensors| {
-            tensors.iter_mut().zip(&gains).for_each(|(tensor, gains)| multiply_channels(tensor, gains));
+            tensors.par_iter_mut().zip(&gains).for_each(|(tensor, gains)| multiply_channels(tensor, gains));
             visit(tensors);
             Ok(())
         })
@@ -103,7 +109,7 @@ pub fn calibrate<O: Observe>(
         layers.retain(|layer| !layer.only_adds());
         let mut tuner = rounding::Tuner::new(graph, plan, layers, runs, methods);
         pass(&mut |tensors| tuner.add(tensors))?;
-        tuner.finish().for_each(|layer| layer.write(graph));
+        tuner.finish().into_iter().for_each(|layer| layer.write(graph));
     }
     Ok(Calibrated { program, warnings, gains, extents })
 }

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use tosaka_ir::op::Encoding;
 use tosaka_ir::{Graph, Windows};
 
@@ -85,15 +86,15 @@ impl Tuner {
 
     pub fn add(&mut self, tensors: &[Vec<f32>]) {
         self.run += 1;
-        for tuned in &mut self.layers {
+        self.layers.par_iter_mut().for_each(|tuned| {
             let due = (tuned.wanted * self.run).div_ceil(self.runs) - tuned.count;
             tuned.add(&tensors[tuned.position], due);
-        }
+        });
     }
 
     /// The layers with their weights on the grids that they will be stored on.
-    pub fn finish(self) -> impl Iterator<Item = Layer> {
-        self.layers.into_iter().map(move |tuned| tuned.finish(self.methods))
+    pub fn finish(self) -> Vec<Layer> {
+        self.layers.into_par_iter().map(|tuned| tuned.finish(self.methods)).collect()
     }
 }
 

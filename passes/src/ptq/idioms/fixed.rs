@@ -1,13 +1,12 @@
 //! Pieces of arithmetic on `i32`.
 
-use tosaka_ir::op::{Extremum, Mul, NanMode, RightShift};
+use tosaka_ir::op::{Mul, RightShift};
 use tosaka_ir::{Op, OpBuilder, Scalar, Tensor, TensorType, Value};
 
 use crate::ptq::writer::Writer;
 
 pub(super) const SHIFT_LEFT: Op = Op::LogicalLeftShift;
 pub(super) const SHIFT_RIGHT: Op = Op::ArithmeticRightShift(RightShift { round: false });
-pub(super) const MAXIMUM: Op = Op::Maximum(Extremum { nan_mode: NanMode::Propagate });
 
 /// A lookup of 1 gives a little under 2 to this power.
 pub(super) const TABLE_BITS: i64 = 22;

@@ -3,7 +3,7 @@
 use tosaka_ir::op::{Axis, Encoding};
 use tosaka_ir::{Graph, Op, OpBuilder, OpKind, Scalar, Shape, Value};
 
-use super::fixed::{MAXIMUM, SHIFT_LEFT, SHIFT_RIGHT, TABLE_BITS, TABLE_ONE, growth, product};
+use super::fixed::{SHIFT_LEFT, SHIFT_RIGHT, TABLE_BITS, TABLE_ONE, growth, product};
 use super::{factors, reduced, reshaped_from};
 use crate::ptq::with_scalar;
 use crate::ptq::writer::Writer;
@@ -86,7 +86,7 @@ impl Normalize {
         let sums = g.with_int(Op::Add, sums, in_units(self.epsilon));
         // Squares that all rounded to 0 may have been nearly half a unit each.
         let sums = g.with_int(
-            MAXIMUM,
+            Op::MAXIMUM,
             sums,
             in_units(self.floor).max(if dropped > 0 { terms as i64 / 8 } else { 0 }).max(1),
         );

@@ -5,7 +5,7 @@ use std::f64::consts::LN_2;
 use tosaka_ir::op::{Axis, AxisExtremum, Encoding, NanMode};
 use tosaka_ir::{Graph, Op, OpBuilder, OpKind, Scalar, Value};
 
-use super::fixed::{MAXIMUM, SHIFT_LEFT, SHIFT_RIGHT, TABLE_BITS, TABLE_ONE, growth, product};
+use super::fixed::{SHIFT_LEFT, SHIFT_RIGHT, TABLE_BITS, TABLE_ONE, growth, product};
 use super::{factors, given_by, reduced, reshaped_from};
 use crate::ptq::writer::Writer;
 
@@ -79,7 +79,7 @@ impl Softmax {
 fn exponentials(g: &mut Writer, differences: Value, scale: f64) -> Value {
     let gain = (65535.0 * scale / Softmax::DEPTH).clamp(1.0, 65535.0) as i64;
     let reach = 65535 / gain;
-    let limited = g.with_int(MAXIMUM, differences, -reach);
+    let limited = g.with_int(Op::MAXIMUM, differences, -reach);
     let index = g.with_int(product(0), limited, gain);
     let index = g.with_int(Op::Add, index, 65535);
     let step = scale / gain as f64;

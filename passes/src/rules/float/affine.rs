@@ -3,7 +3,7 @@
 use tosaka_ir::op::Axis;
 use tosaka_ir::{Op, OpBuilder, Scalar};
 
-use super::chain::{Affine, AffineChain, MUL, along};
+use super::chain::{Affine, AffineChain, along};
 use crate::optimize::egraph::{Builder, Value};
 use crate::rules::filters::is_f32;
 use crate::rules::window::plain_conv;
@@ -57,12 +57,12 @@ fn into_producer(g: &mut Builder) -> Option<Value> {
     let weights = if let Op::DepthwiseConv2d(_) = conv.op {
         let [height, width, channels, multiplier] = g.ty(weights).dims();
         let by_output = g.reshape(weights, &[height, width, channels * multiplier])?;
-        let scaled = along(g, MUL, by_output, scale, 2)?;
+        let scaled = along(g, Op::MUL, by_output, scale, 2)?;
         g.reshape(scaled, &[height, width, channels, multiplier])?
     } else {
-        along(g, MUL, weights, scale, 0)?
+        along(g, Op::MUL, weights, scale, 0)?
     };
-    let bias = g.op(MUL, &[bias, scale], Scalar::F32)?;
+    let bias = g.op(Op::MUL, &[bias, scale], Scalar::F32)?;
     let bias = g.op(Op::Add, &[bias, offset], Scalar::F32)?;
     let folded = g.op(conv.op, &[x, weights, bias], Scalar::F32)?;
     chain.moved(g, folded)
@@ -85,7 +85,7 @@ fn into_consumer(g: &mut Builder, conv: Step, [x, weights, mut bias]: [Value; 3]
     let (Affine { scale, offset }, axis) = (chain.affine(g)?, if is_depthwise { 2 } else { last });
     if sums > 0 {
         g.elements(offset)?.floats().all(|offset| offset.abs() <= MAX_OFFSET).then_some(())?;
-        let (terms, outputs) = (along(g, MUL, weights, offset, axis)?, conv.result.shape[last]);
+        let (terms, outputs) = (along(g, Op::MUL, weights, offset, axis)?, conv.result.shape[last]);
         let depth = g.ty(terms).count() / outputs;
         let (shape, axis) = if is_depthwise { ([depth, outputs], 0) } else { ([outputs, depth], 1) };
         let terms = g.reshape(terms, &shape)?;
@@ -93,7 +93,7 @@ fn into_consumer(g: &mut Builder, conv: Step, [x, weights, mut bias]: [Value; 3]
         let totals = g.reshape(totals, &[outputs])?;
         bias = g.op(Op::Add, &[bias, totals], Scalar::F32)?;
     }
-    let (x, weights) = (chain.moved(g, chain.base)?, along(g, MUL, weights, scale, axis)?);
+    let (x, weights) = (chain.moved(g, chain.base)?, along(g, Op::MUL, weights, scale, axis)?);
     g.op(conv.op, &[x, weights, bias], Scalar::F32)
 }
 
@@ -102,7 +102,7 @@ fn merged(g: &mut Builder) -> Option<Value> {
     let (products, sums) = chain.counts();
     (products > 1 || sums > 1).then_some(())?;
     let (Affine { scale, offset }, axis) = (chain.affine(g)?, chain.axis.unwrap_or(0));
-    let scaled = along(g, MUL, chain.base, scale, axis)?;
+    let scaled = along(g, Op::MUL, chain.base, scale, axis)?;
     let shifted = if sums == 0 { scaled } else { along(g, Op::Add, scaled, offset, axis)? };
     chain.moved(g, shifted)
 }

@@ -1,6 +1,5 @@
 //! Sums and products with constants that vary along one axis at most, seen through reshapes and transposes.
 
-use tosaka_ir::op::Mul;
 use tosaka_ir::{Op, OpBuilder, Scalar, Shape};
 
 use crate::Step;
@@ -12,8 +11,6 @@ const MAX_LINKS: usize = 16;
 
 /// To add more and take it away again is a way to round.
 const MAX_TERM: f64 = (1 << 22) as f64;
-
-pub(super) const MUL: Op = Op::Mul(Mul { shift: 0 });
 
 /// A value as `base * scale + offset`, and then moved.
 pub(super) struct AffineChain {
@@ -107,14 +104,14 @@ impl AffineChain {
 
     /// How many products there are, and how many sums and differences.
     pub fn counts(&self) -> (usize, usize) {
-        let products = self.links.iter().filter(|link| link.op == MUL).count();
+        let products = self.links.iter().filter(|link| link.op == Op::MUL).count();
         (products, self.links.len() - products)
     }
 
     /// Whether the chain means what its real numbers say. An infinity in a weight would meet inputs that are zero.
     pub fn has_ordinary_constants(&self, g: &Builder) -> bool {
         self.links.iter().all(|link| {
-            let limit = if link.op == MUL { f64::INFINITY } else { MAX_TERM };
+            let limit = if link.op == Op::MUL { f64::INFINITY } else { MAX_TERM };
             g.elements(link.constant)
                 .is_some_and(|constant| constant.floats().all(|value| value.abs() < limit))
         })
@@ -124,8 +121,8 @@ impl AffineChain {
         let (mut scale, mut offset) = (g.splat(&[1], Scalar::F32, 1)?, g.splat(&[1], Scalar::F32, 0)?);
         for Link { op, constant, constant_is_first } in self.links.iter().rev() {
             let constant = g.reshape(*constant, &[g.ty(*constant).count()])?;
-            if *op == MUL {
-                scale = g.op(MUL, &[scale, constant], Scalar::F32)?;
+            if *op == Op::MUL {
+                scale = g.op(Op::MUL, &[scale, constant], Scalar::F32)?;
             } else if *op == Op::Sub && *constant_is_first {
                 let zero = g.splat(&[1], Scalar::F32, 0)?;
                 scale = g.op(Op::Sub, &[zero, scale], Scalar::F32)?;

@@ -2,7 +2,6 @@
 
 use tosaka_ir::{Op, OpBuilder, OpKind, Scalar};
 
-use super::chain::MUL;
 use crate::optimize::egraph::{Builder, Value};
 use crate::{Rule, Step};
 
@@ -11,7 +10,7 @@ pub(super) const RULES: &[Rule] = &[
         /// A power of 2 is a product, and one of -1/2 an `rsqrt`.
         Optimization "simple-power": "(pow ?op ?x ?exponent)" => |g, x: Value, exponent: Value| {
             match g.splat_value(exponent).filter(|_| g.ty(x) == g.result())? {
-                2.0 => g.op(MUL, &[x, x], g.result().element),
+                2.0 => g.op(Op::MUL, &[x, x], g.result().element),
                 -0.5 => g.unary(Op::Rsqrt, x),
                 _ => None,
             }
@@ -37,7 +36,7 @@ pub(super) const RULES: &[Rule] = &[
             };
             (is_real(g) && !g.is_constant(gain) && g.ty(mean).count() < g.ty(x).count()).then_some(())?;
             let centered = g.op(Op::Sub, &[x, mean], Scalar::F32)?;
-            let scaled = g.op(MUL, &[centered, gain], Scalar::F32)?;
+            let scaled = g.op(Op::MUL, &[centered, gain], Scalar::F32)?;
             offset.map_or(Some(scaled), |offset| g.op(Op::Add, &[scaled, offset], Scalar::F32))
         }
     },
@@ -49,8 +48,8 @@ pub(super) const RULES: &[Rule] = &[
         => |g, inner: Step, x: Value, rows: Value, c: Value| {
             let is_outer_product = g.ty(rows).count() < inner.result.count();
             (is_real(g) && is_outer_product && g.is_constant(c) && !g.is_constant(rows)).then_some(())?;
-            let normalized = g.op(MUL, &[x, rows], Scalar::F32)?;
-            g.op(MUL, &[normalized, c], Scalar::F32)
+            let normalized = g.op(Op::MUL, &[x, rows], Scalar::F32)?;
+            g.op(Op::MUL, &[normalized, c], Scalar::F32)
         }
     },
 ];

@@ -1,6 +1,6 @@
 //! Sums, products and comparisons, which are computed in `i32`.
 
-use tosaka_ir::op::{Encoding, Negate, Rounding, RoundingMode};
+use tosaka_ir::op::{Encoding, Mul, Negate, Rounding, RoundingMode};
 use tosaka_ir::{Number, Op, OpBuilder, Scalar};
 
 use super::requantize::combine;
@@ -43,15 +43,18 @@ pub(super) const RULES: &[Rule] = &[
     rule! {
         /// A product is taken without zero points, and rescaled.
         Lowering "quantize-mul": "(qcast ?to (mul ?step (dcast ?left ?a) (dcast ?right ?b)))"
-        => |g, to: Wanted, step: Step, left: Encoding, a: Value, right: Encoding, b: Value| {
+        => |g, to: Wanted, left: Encoding, a: Value, right: Encoding, b: Value| {
             let (a, b) = (g.center(&Stored::signed(g, left, a)?)?, g.center(&Stored::signed(g, right, b)?)?);
             let narrow = |scale| if to.rounding.mul_in_f32 { Scalar::F32.round(scale) } else { scale };
-            let range = wide_range(a.encoding.reach().checked_mul(b.encoding.reach())?)?;
-            let product = combine(&a.encoding, &b.encoding, range, |a, b| narrow(narrow(a) * narrow(b)))?;
+            // With their zero points, two factors of 16 bits can have a product of 33.
+            let reach = a.encoding.reach().checked_mul(b.encoding.reach())?;
+            let shift = (0..=2).find(|shift| wide_range((reach >> shift) + i64::from(*shift > 0)).is_some())?;
+            let (range, unit) = (wide_range((reach >> shift) + i64::from(shift > 0))?, f64::from(1 << shift));
+            let product = combine(&a.encoding, &b.encoding, range, |a, b| narrow(narrow(a) * narrow(b)) * unit)?;
             // The whole factor is narrowed, so it stands as the product's scale against a result's of 1.
             let encoding = combine(&product, &to.encoding, range, |product, result| narrow(product / narrow(result)))?;
             let unit = Wanted { encoding: to.encoding.map(to.encoding.range, |_, zero| (1.0, zero)), ..to };
-            let value = g.op(step.op, &[a.value, b.value], Scalar::I32)?;
+            let value = g.op(Op::Mul(Mul { shift }), &[a.value, b.value], Scalar::I32)?;
             g.requantize(&Stored { value, encoding }, &unit, to.rounding.arithmetic)
         }
     },

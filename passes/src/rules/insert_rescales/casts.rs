@@ -1,6 +1,6 @@
 //! The casts themselves: between signs, between encodings, and at a float edge.
 
-use tosaka_ir::op::{Encoding, Mul, Quantize, Rescale};
+use tosaka_ir::op::{Encoding, Quantize, Rescale};
 use tosaka_ir::{Number, Op, OpBuilder, Scalar};
 
 use super::{Stored, Wanted, full_range};
@@ -40,7 +40,7 @@ pub(super) const IN_FLOAT: &[Rule] = &[
             let (Stored { value, encoding }, real) = (Stored::signed(g, from, x)?, g.result().element);
             let float = g.cast(value, working_type(real))?;
             let centered = with_zero_points(g, Op::Sub, float, &encoding)?;
-            let scaled = g.with_channels(MUL, centered, &encoding, |scale, _| Number::float(scale))?;
+            let scaled = g.with_channels(Op::MUL, centered, &encoding, |scale, _| Number::float(scale))?;
             g.cast(scaled, real)
         }
     },
@@ -52,15 +52,19 @@ pub(super) const IN_FLOAT: &[Rule] = &[
                 return None;
             }
             let float = g.cast(real, working_type(g.ty(real).element))?;
-            let scaled = g.with_channels(MUL, float, &to.encoding, |scale, _| Number::float(scale.recip()))?;
+            let scaled = g.with_channels(Op::MUL, float, &to.encoding, |scale, _| Number::float(scale.recip()))?;
+            let has_odd_zero = to.encoding.channels().iter().any(|&(_, zero)| zero % 2 != 0);
+            let scaled = if to.rounding.zero_point_last && has_odd_zero {
+                g.cast(scaled, Scalar::I32).and_then(|whole| g.cast(whole, g.ty(scaled).element))?
+            } else {
+                scaled
+            };
             let moved = with_zero_points(g, Op::Add, scaled, &to.encoding)?;
             let stored = g.cast(moved, to.element)?;
             g.limit(stored, full_range(to.element), to.encoding.range)
         }
     },
 ];
-
-const MUL: Op = Op::Mul(Mul { shift: 0 });
 
 /// `f16` cannot count the steps of 16 bits.
 fn working_type(real: Scalar) -> Scalar {

@@ -1,7 +1,7 @@
 //! Convolutions and matmul: an integer sum of products, and then one rescale.
 
 use tosaka_ir::op::{Conv, Encoding, Matmul, RoundingMode, TransposeConv};
-use tosaka_ir::{Op, OpBuilder, Scalar, Shape};
+use tosaka_ir::{Op, OpBuilder, OpKind, Scalar, Shape};
 
 use super::{Stored, Wanted, full_range};
 use crate::optimize::egraph::{Builder, Value};
@@ -65,7 +65,11 @@ fn convolve(
         _ => return None,
     };
     let sum = |g: &mut Builder, bias| {
-        let value = g.standard_op(op.clone(), &[x.value, weights.value, bias], acc_type)?;
+        let operands = [x.value, weights.value, bias];
+        let value = match acc_type {
+            Scalar::I48 if input_zp != 0 => with_zero_point_in_bias(g, op.clone(), operands)?,
+            _ => g.standard_op(op.clone(), &operands, acc_type)?,
+        };
         Some(Stored { value, encoding: encoding.clone() })
     };
     if let Some(stored) = Stored::behind(g, bias).filter(|bias| is_in_step(g, bias, &encoding, acc_type)) {
@@ -88,6 +92,27 @@ fn convolve(
     shape.push(g.ty(bias).count());
     let bias = g.reshape(bias, &shape)?;
     Some(Stored { value: g.op(Op::Add, &[sums, bias], Scalar::I32)?, encoding: coarse })
+}
+
+/// TOSA gives `i16` no zero point. So the input is padded with it, and its products are taken out of the bias.
+fn with_zero_point_in_bias(g: &mut Builder, mut op: Op, [x, weights, mut bias]: [Value; 3]) -> Option<Value> {
+    let (Op::Conv2d(conv) | Op::Conv3d(conv) | Op::DepthwiseConv2d(conv)) = &mut op else { return None };
+    let (zero, count) = (std::mem::take(&mut conv.input_zp), conv.stride.len());
+    let padding = [&[[0, 0]], conv.pad.as_chunks().0, &[[0, 0]]].concat();
+    conv.pad.fill(0);
+    let (dilation, first) = (conv.dilation.clone(), usize::from(op.kind() != OpKind::DepthwiseConv2d));
+    let mut window = g.shape(x);
+    window[0] = 1;
+    (0..count)
+        .for_each(|axis| window[axis + 1] = (g.ty(weights).shape[first + axis] - 1) * dilation[axis] + 1);
+    // The least `i16` has no negative, but its halves do.
+    for part in [zero / 2, zero - zero / 2] {
+        let level = g.splat(&window, Scalar::I16, -part)?;
+        let sums = g.standard_op(op.clone(), &[level, weights, bias], Scalar::I48)?;
+        bias = g.reshape(sums, &[g.ty(sums).count()]).filter(|&bias| g.is_constant(bias))?;
+    }
+    let padded = g.pad_with_int(x, &padding, zero)?;
+    g.standard_op(op, &[padded, weights, bias], Scalar::I48)
 }
 
 /// Whether the stored values of `bias` are steps of the sums.

@@ -14,7 +14,7 @@ pub(super) const RULES: &[Rule] = &[
     rule! {
         /// An op that moves or picks elements does so before a `dcast`.
         Lowering "dequantize-after-move":
-        "(identity|reshape|reverse|slice|tile|transpose|max_pool2d|reduce_max|reduce_min|resize ?step ?x)"
+        "(identity|pad|reshape|reverse|slice|tile|transpose|max_pool2d|reduce_max|reduce_min|resize ?step ?x)"
         => |g, step: Step, x: Value| {
             let moved = move_stored(g, step.clone(), x, MAX_MOVES)?;
             g.op(Op::Dequantize(moved.encoding), &[moved.value], step.result.element)
@@ -109,11 +109,21 @@ pub(super) const RULES: &[Rule] = &[
 
 /// `step` on the integers behind `real`. It looks through earlier moves itself, so that every chain is
 /// settled before the rules that follow are tried, which is only once.
-fn move_stored(g: &mut Builder, step: Step, real: Value, moves: usize) -> Option<Stored> {
+fn move_stored(g: &mut Builder, mut step: Step, real: Value, moves: usize) -> Option<Stored> {
     use OpKind::*;
     let moves_or_picks = matches!(
         step.op.kind(),
-        Identity | Reshape | Reverse | Slice | Tile | Transpose | MaxPool2d | ReduceMax | ReduceMin | Resize
+        Identity
+            | Pad
+            | Reshape
+            | Reverse
+            | Slice
+            | Tile
+            | Transpose
+            | MaxPool2d
+            | ReduceMax
+            | ReduceMin
+            | Resize
     );
     (moves_or_picks && step.result.element.is_float()).then_some(())?;
     let x = Stored::behind(g, real).or_else(|| {
@@ -121,6 +131,12 @@ fn move_stored(g: &mut Builder, step: Step, real: Value, moves: usize) -> Option
         move_stored(g, earlier.clone(), *operands.first()?, moves.checked_sub(1)?)
     })?;
     let encoding = follow(&x.encoding, &step.op, &g.ty(x.value).shape, &step.result.shape, Towards::Result)?;
+    if let Op::Pad(pad) = &mut step.op {
+        let is_stored = |zero: &i64| (encoding.range.0..=encoding.range.1).contains(zero);
+        pad.pad_const = Number::Int(
+            encoding.zero_point().filter(|zero| pad.pad_const.to_f64() == 0.0 && is_stored(zero))?,
+        );
+    }
     Some(Stored { value: on_integers(g, step.op, x.value)?, encoding })
 }
 
@@ -153,6 +169,10 @@ fn follow(
             transpose.perms.iter().position(|&from| from == axis)?
         }
         (Op::Reshape(_), _) => (0..there.len()).rfind(|&other| before(there, other) == before(here, axis))?,
+        (Op::Slice(slice), Towards::Result) if here[axis] == encoding.channels().len() => {
+            let own = &encoding.channels()[slice.start[axis]..][..there[axis]];
+            return Some(Encoding::new(own.iter().copied(), Some(axis), encoding.range));
+        }
         (Op::Reverse(along), _) if along.axis == axis => return None,
         (Op::MaxPool2d(_) | Op::Resize(_), _) if axis != 3 => return None,
         _ => axis,

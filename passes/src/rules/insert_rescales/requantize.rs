@@ -7,6 +7,9 @@ use tosaka_ir::{Number, Op, OpBuilder, Scalar, Shape, Tensor, TensorType, multip
 use super::{Stored, Wanted, full_range};
 use crate::optimize::egraph::{Builder, Value};
 
+/// Sums that are shifted into 32 bits keep at least so many steps for each of the result's.
+const SPARE_STEPS: f64 = 16.0;
+
 impl Builder<'_> {
     /// The stored values nearest to those of `x`, saturated. A factor that TOSA cannot express is an error.
     pub(super) fn requantize(&mut self, x: &Stored, to: &Wanted, mode: RoundingMode) -> Option<Value> {
@@ -17,6 +20,14 @@ impl Builder<'_> {
             return self.limit(x.value, from.range, to.encoding.range);
         }
         let factors = combine(from, &to.encoding, from.range, |from, to| from / to)?;
+        if storage == Scalar::I48 && to.rounding.wide_in_two_steps {
+            let doublings = |from: f64, to: f64| libm::log2(to / from / SPARE_STEPS).floor().clamp(0.0, 40.0);
+            let coarser = |from, to| from * libm::exp2(doublings(from, to));
+            let encoding = combine(from, &to.encoding, full_range(Scalar::I32), coarser)?;
+            let shifted = Wanted { encoding, element: Scalar::I32, rounding: Default::default() };
+            let value = self.requantize(x, &shifted, RoundingMode::Single)?;
+            return self.requantize(&Stored { value, encoding: shifted.encoding }, to, mode);
+        }
         // A rescale has one zero point on each side, and it may be nonzero only for `i8`.
         let stated = |encoding: &Encoding, element| {
             encoding

@@ -7,7 +7,6 @@ use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
 use super::unary::{Stored, ToFixed, either};
 use super::{Operator, operator};
-use crate::tfl::build::MUL;
 use crate::tfl::elementary::ONE;
 use crate::tfl::fixed_point::{Multiplier, divide_by_power_of_two};
 use crate::tfl::sigmoid::Stretch;
@@ -36,11 +35,11 @@ fn elu(g: &mut Writer) -> Result<Vec<Value>> {
 
 /// `exp(x) - 1` is `2t / (1 - t)` with `t = tanh(x / 2)`, which keeps its precision near 0.
 fn float_elu(g: &mut Writer, x: Value) -> Result<Value> {
-    let half = g.with_float(MUL, x, 0.5)?;
+    let half = g.with_float(Op::MUL, x, 0.5)?;
     let tanh = g.unary(Op::Tanh, half)?;
     let (twice, rest) = (g.binary(Op::Add, tanh, tanh)?, g.subtract_from(1, tanh)?);
     let reciprocal = g.unary(Op::Reciprocal, rest)?;
-    let (below, zero) = (g.binary(MUL, twice, reciprocal)?, g.like(x, 0));
+    let (below, zero) = (g.binary(Op::MUL, twice, reciprocal)?, g.like(x, 0));
     g.choose(Op::Greater, [zero, x], below, x)
 }
 
@@ -49,17 +48,17 @@ fn gelu(g: &mut Writer) -> Result<Vec<Value>> {
     let (is_approximate, gain) = (g.flag("approximate")?, FRAC_2_PI.sqrt() as f32);
     let float = |g: &mut Writer, x| {
         let step = if is_approximate {
-            let square = g.binary(MUL, x, x)?;
-            let factor = g.with_float(MUL, square, (gain * CUBIC).into())?;
+            let square = g.binary(Op::MUL, x, x)?;
+            let factor = g.with_float(Op::MUL, square, (gain * CUBIC).into())?;
             let factor = g.with_float(Op::Add, factor, gain.into())?;
-            let argument = g.binary(MUL, x, factor)?;
+            let argument = g.binary(Op::MUL, x, factor)?;
             g.unary(Op::Tanh, argument)?
         } else {
-            let argument = g.with_float(MUL, x, FRAC_1_SQRT_2.into())?;
+            let argument = g.with_float(Op::MUL, x, FRAC_1_SQRT_2.into())?;
             g.unary(Op::Erf, argument)?
         };
-        let (half, step) = (g.with_float(MUL, x, 0.5)?, g.with_float(Op::Add, step, 1.0)?);
-        g.binary(MUL, half, step)
+        let (half, step) = (g.with_float(Op::MUL, x, 0.5)?, g.with_float(Op::Add, step, 1.0)?);
+        g.binary(Op::MUL, half, step)
     };
     let step = |x: f32| {
         if is_approximate {
@@ -74,8 +73,8 @@ fn gelu(g: &mut Writer) -> Result<Vec<Value>> {
 fn float_hard_swish(g: &mut Writer, x: Value) -> Result<Value> {
     let ramp = g.with_float(Op::Add, x, 3.0)?;
     let ramp = g.limit(ramp, [0.0, 6.0])?;
-    let ramp = g.with_float(MUL, ramp, 1.0 / 6.0)?;
-    g.binary(MUL, x, ramp)
+    let ramp = g.with_float(Op::MUL, ramp, 1.0 / 6.0)?;
+    g.binary(Op::MUL, x, ramp)
 }
 
 /// The kernels compute in 16 bits, on the input times 128.

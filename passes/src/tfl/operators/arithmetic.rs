@@ -1,24 +1,32 @@
 //! Sums, differences and products of two tensors.
 
 use tosaka_ir::op::{Rescale, Rounding, RoundingMode};
-use tosaka_ir::{Declared, Op, OpBuilder, Scalar, Value};
+use tosaka_ir::{Declared, Number, Op, OpBuilder, Scalar, Tensor, Value};
 
 use super::{Operator, operator};
-use crate::tfl::build::MUL;
 use crate::tfl::fixed_point::Multiplier;
 use crate::tfl::quantized::{Affine, UNBOUNDED};
 use crate::tfl::{Operand, Result, Runtime, Writer, math};
 
 pub(super) const OPERATORS: &[Operator] = &[
-    operator("add", "f32 i8 u8 i16 i32", "TFLite Micro ignores the fused activation of `i32`.", |g| {
+    operator("atan2", "f32", "", |g| {
+        let (y, x) = (super::unary::main_input(g)?.value, g.input(1)?.value);
+        Ok(vec![crate::angle::angle(g.site, y, x)?])
+    }),
+    operator("add", "f32 i8 u8 i16 i32 i64", "TFLite Micro ignores the fused activation of `i32`.", |g| {
         sum(g, Op::Add)
     }),
     operator("add_n", "f32 i32", "", add_n),
-    operator("mul", "f32 i8 u8 i16 i32", "", mul),
+    operator("mul", "f32 i8 u8 i16 i32 i64", "", mul),
     operator("squared_difference", "f32 i8 i16 i32", "Only TFLite Micro has `i16`.", squared_difference),
-    operator("sub", "f32 i8 u8 i16 i32", "LiteRT forms the factors in `f64`, TFLite Micro in `f32`.", |g| {
-        sum(g, Op::Sub)
-    }),
+    operator("stablehlo_add", "f32 i32 i64", "", |g| Pair::read(g)?.plain(g, Op::Add)),
+    operator("stablehlo_multiply", "f32 i32 i64", "", |g| Pair::read(g)?.plain(g, Op::MUL)),
+    operator(
+        "sub",
+        "f32 i8 u8 i16 i32 i64",
+        "LiteRT forms the factors in `f64`, TFLite Micro in `f32`.",
+        |g| sum(g, Op::Sub),
+    ),
 ];
 
 /// The inputs and the output of an operator on two tensors.
@@ -85,6 +93,14 @@ fn sum(g: &mut Writer, op: Op) -> Result<Vec<Value>> {
     {
         return shifted_sum(g, op, &pair, [output - a, output - b]);
     }
+    // An input whose factor the kernel rounds to 0 adds nothing.
+    for (x, scale) in pair.inputs.iter_mut().zip([a, b]) {
+        if Multiplier::of(f64::from(scale) / f64::from(2.0 * a.max(b)))?.mantissa == 0 {
+            let coarser = if a.max(b) > 0.0 { a.max(b) } else { output };
+            x.encoding = x.encoding.as_ref().map(|own| own.map(own.range, |_, _| (coarser.into(), 0)));
+            x.value = g.constant(Tensor::splat(g.ty(x.value).clone(), Number::Int(0)));
+        }
+    }
     let scale = if g.runtime == Runtime::Micro && op == Op::Sub {
         // The scales at which the quotients in `f64` are those in `f32`.
         let coarser = a.max(b);
@@ -124,9 +140,20 @@ fn shifted_sum(g: &mut Writer, op: Op, pair: &Pair, shifts: [i64; 2]) -> Result<
 
 fn mul(g: &mut Writer) -> Result<Vec<Value>> {
     let pair = Pair::read(g)?;
-    let Some([.., scale]) = pair.scales else { return pair.plain(g, MUL) };
+    let Some([a, b, scale]) = pair.scales else { return pair.plain(g, Op::MUL) };
+    if Multiplier::of(f64::from(a) * f64::from(b) / f64::from(scale))?.mantissa == 0 {
+        let [a, b] = pair.widened(g, 0)?;
+        let product = g.binary(Op::MUL, a, b)?;
+        return Ok(vec![g.store_scaled(
+            product.into(),
+            &[0.0],
+            &pair.output,
+            g.activation()?,
+            RoundingMode::Single,
+        )?]);
+    }
     let rounding = Rounding { mul_in_f32: false, ..Rounding::default() };
-    let real = pair.real(g, MUL)?;
+    let real = pair.real(g, Op::MUL)?;
     Ok(vec![g.store_at(real, scale.into(), &pair.output, g.activation()?, rounding)?])
 }
 
@@ -134,7 +161,7 @@ fn squared_difference(g: &mut Writer) -> Result<Vec<Value>> {
     let pair = Pair::read(g)?;
     let square = |g: &mut Writer, a, b| {
         let difference = g.binary(Op::Sub, a, b)?;
-        g.binary(MUL, difference, difference)
+        g.binary(Op::MUL, difference, difference)
     };
     let Some(scales) = pair.scales else {
         return Ok(vec![square(g, pair.inputs[0].value, pair.inputs[1].value)?]);

@@ -4,13 +4,15 @@ use tosaka_ir::op::{Encoding, Extremum, NanMode, RoundingMode};
 use tosaka_ir::{Declared, Number, Op, OpBuilder, Scalar, Tensor, TensorType, Value};
 
 use super::{Operator, operator};
-use crate::tfl::build::MUL;
-use crate::tfl::quantized::{Affine, UNBOUNDED};
+use crate::tfl::quantized::{Affine, UNBOUNDED, scale_of};
 use crate::tfl::{Operand, Result, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[
     operator("cast", "f32 f16 bool i8 u8 i16 i32 i64", "", cast),
-    operator("dequantize", "f16 i8 u8 i16", "", dequantize),
+    operator("densify", "f32 f16 i8", "Sparse weights are stored and multiplied as dense ones.", |g| {
+        Ok(vec![g.input(0)?.value])
+    }),
+    operator("dequantize", "f16 i4 i8 u8 i16", "", dequantize),
     operator("fake_quant", "f32", "A narrow range is refused.", fake_quant),
     operator("quantize", "f32 i8 u8 i16 i32", "", quantize),
 ];
@@ -34,7 +36,7 @@ fn quantize(g: &mut Writer) -> Result<Vec<Value>> {
     let real = g.cast(x.value, Scalar::F32)?;
     let stored = quantize_floats(g, real, &encoding, signed)?;
     let stored = g.tabulated(stored)?;
-    Ok(vec![g.with_sign(stored, output.element)?])
+    Ok(vec![g.site.with_sign(stored, output.element)?])
 }
 
 /// `round(x / scale)` as `f32` gives it, without a division.
@@ -54,19 +56,19 @@ fn quantize_floats(g: &mut Writer, x: Value, encoding: &Encoding, element: Scala
     let x = per_channel(g, Op::Minimum(Extremum { nan_mode }), x, encoding, |s, zero| {
         (greatest - zero) as f32 * s
     })?;
-    let estimate = per_channel(g, MUL, x, encoding, |scale, _| scale.recip())?;
+    let estimate = per_channel(g, Op::MUL, x, encoding, |scale, _| scale.recip())?;
     let below = g.unary(Op::Floor, estimate)?;
     let half = g.with_float(Op::Add, below, 0.5)?;
 
     let (mut excess, piece) = (x, f32::MANTISSA_DIGITS - (element.bits() + 1));
     for skipped in (0..f32::MANTISSA_DIGITS).step_by(piece as usize) {
         let part = |scale, _| leading_bits(scale, skipped + piece) - leading_bits(scale, skipped);
-        let product = per_channel(g, MUL, half, encoding, part)?;
+        let product = per_channel(g, Op::MUL, half, encoding, part)?;
         excess = g.binary(Op::Sub, excess, product)?;
     }
-    let inner = g.with_float(MUL, half, 1f32.next_down().into())?;
+    let inner = g.with_float(Op::MUL, half, 1f32.next_down().into())?;
     let gap = g.binary(Op::Sub, inner, half)?;
-    let middle = per_channel(g, MUL, gap, encoding, |scale, _| scale / 2.0)?;
+    let middle = per_channel(g, Op::MUL, gap, encoding, |scale, _| scale / 2.0)?;
     let is_above = g.op(Op::Greater, &[excess, middle], Scalar::Bool)?;
 
     let down = per_channel(g, Op::Add, below, encoding, |_, zero| zero as f32)?;
@@ -92,7 +94,7 @@ fn per_channel(
     let shape = encoding.channel_shape(&g.ty(x).shape);
     let shape =
         shape.ok_or_else(|| format!("{} scales do not fit {}", encoding.channels().len(), g.ty(x)))?;
-    let numbers = encoding.channels().iter().map(|&(scale, zero)| number(scale as f32, zero).into());
+    let numbers = encoding.channels().iter().map(|&(scale, zero)| number(scale_of(scale), zero).into());
     let constant = g.constant(Tensor::from_floats(TensorType::new(&shape, Scalar::F32), numbers));
     g.binary(op, x, constant)
 }
@@ -105,16 +107,35 @@ fn requantize(g: &mut Writer, x: &Operand, output: &Declared) -> Result<Value> {
 }
 
 fn dequantize(g: &mut Writer) -> Result<Vec<Value>> {
+    if let Some(weights) = g.blockwise_weights(0)? {
+        let scales = g.constant(weights.scales);
+        return Ok(vec![scale_blocks(g, weights.values, scales)?]);
+    }
     let x = g.input(0)?;
+    Ok(vec![real_numbers(g, &x)?])
+}
+
+/// As `f32`, by the arithmetic of the kernels.
+pub(super) fn real_numbers(g: &mut Writer, x: &Operand) -> Result<Value> {
     if x.ty.element.is_float() {
-        return Ok(vec![g.cast(x.value, Scalar::F32)?]);
+        return g.cast(x.value, Scalar::F32);
     }
     let encoding = x.encoding.as_ref().ok_or("the input must be quantized or f16")?;
     let mut real = convert(g, x.value, Scalar::F32)?;
     if encoding.zero_point() != Some(0) {
         real = per_channel(g, Op::Sub, real, encoding, |_, zero| zero as f32)?;
     }
-    Ok(vec![per_channel(g, MUL, real, encoding, |scale, _| scale)?])
+    per_channel(g, Op::MUL, real, encoding, |scale, _| scale)
+}
+
+/// The real numbers of integers whose last axis has an equal block for each of its `scales`.
+pub(super) fn scale_blocks(g: &mut Writer, x: Value, scales: Value) -> Result<Value> {
+    let (shape, blocks) = (g.shape(x), g.ty(scales).count());
+    let steps = convert(g, x, Scalar::F32)?;
+    let (steps, scales) =
+        (g.reshape(steps, &[blocks, g.ty(x).count() / blocks])?, g.reshape(scales, &[blocks, 1])?);
+    let real = g.binary(Op::MUL, steps, scales)?;
+    g.reshape(real, &shape)
 }
 
 fn fake_quant(g: &mut Writer) -> Result<Vec<Value>> {
@@ -132,9 +153,9 @@ fn fake_quant(g: &mut Writer) -> Result<Vec<Value>> {
     let least = -zero * scale;
     let limited = g.limit(x.value, [least, (steps - zero) * scale])?;
     let moved = g.with_float(Op::Sub, limited, least.into())?;
-    let scaled = g.with_float(MUL, moved, scale.recip().into())?;
+    let scaled = g.with_float(Op::MUL, moved, scale.recip().into())?;
     let rounded = g.round_away(scaled)?;
-    let real = g.with_float(MUL, rounded, scale.into())?;
+    let real = g.with_float(Op::MUL, rounded, scale.into())?;
     Ok(vec![g.with_float(Op::Add, real, least.into())?])
 }
 
@@ -144,7 +165,7 @@ fn cast(g: &mut Writer) -> Result<Vec<Value>> {
 }
 
 /// By steps that TOSA has. Integers wrap.
-fn convert(g: &mut Writer, x: Value, to: Scalar) -> Result<Value> {
+pub(super) fn convert(g: &mut Writer, x: Value, to: Scalar) -> Result<Value> {
     let from = g.ty(x).element;
     if from == to {
         return Ok(x);
@@ -155,7 +176,7 @@ fn convert(g: &mut Writer, x: Value, to: Scalar) -> Result<Value> {
             g.term(&Operand { value: x, ty, encoding: None })?.value
         }
         (Scalar::U8, _) => {
-            let signed = g.with_sign(x, Scalar::I8)?;
+            let signed = g.site.with_sign(x, Scalar::I8)?;
             let wide = g.cast(signed, Scalar::I32)?;
             g.with_int(Op::Add, wide, 128)?
         }
@@ -169,7 +190,7 @@ fn convert(g: &mut Writer, x: Value, to: Scalar) -> Result<Value> {
         (_, Scalar::U8) => {
             let byte = convert(g, x, Scalar::I8)?;
             let moved = g.with_int(Op::BitwiseXor, byte, -128)?;
-            g.with_sign(moved, to)?
+            g.site.with_sign(moved, to)?
         }
         _ => x,
     };
@@ -186,5 +207,5 @@ fn truncate(g: &mut Writer, x: Value, to: Scalar) -> Result<Value> {
     }
     let moved = g.with_float(Op::Sub, whole, 128.0)?;
     let signed = g.cast(moved, Scalar::I8)?;
-    g.with_sign(signed, to)
+    g.site.with_sign(signed, to)
 }

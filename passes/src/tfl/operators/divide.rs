@@ -4,10 +4,9 @@ use tosaka_ir::op::RoundingMode;
 use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
 use super::arithmetic::Pair;
-use super::logic::computable;
+use super::logic::comparable;
 use super::{Operator, operator};
-use crate::tfl::build::MUL;
-use crate::tfl::elementary::{MAXIMUM, MINIMUM, PRODUCT, SHIFT_RIGHT};
+use crate::tfl::elementary::{PRODUCT, SHIFT_RIGHT};
 use crate::tfl::fixed_point::Multiplier;
 use crate::tfl::{Result, Runtime, Writer};
 
@@ -18,8 +17,8 @@ pub(super) const OPERATORS: &[Operator] = &[
         "LiteRT forms the factor in `f64`, TFLite Micro in `f32`. A quotient so small that they overflow a shift is 0.",
         div,
     ),
-    operator("floor_div", "f32 i8 i16 i32", "", floor_div),
-    operator("floor_mod", "f32 i8 i16 i32", "", floor_mod),
+    operator("floor_div", "f32 i8 i16 i32 i64", "", floor_div),
+    operator("floor_mod", "f32 i8 i16 i32 i64", "", floor_mod),
 ];
 
 /// A quotient of so many bits, and one more from rounding, times an `f32` is exact in `f64`.
@@ -48,7 +47,7 @@ fn div(g: &mut Writer) -> Result<Vec<Value>> {
     // TOSA has no float division. No quotient of two `f32` is within 2^-49 of a tie, so this one rounds as it would.
     let (a, b) = (g.cast(pair.inputs[0].value, Scalar::F64)?, g.cast(pair.inputs[1].value, Scalar::F64)?);
     let inverse = g.unary(Op::Reciprocal, b)?;
-    let wide = g.binary(MUL, a, inverse)?;
+    let wide = g.binary(Op::MUL, a, inverse)?;
     let quotient = g.cast(wide, pair.inputs[0].ty.element)?;
     Ok(vec![g.limit(quotient, g.activation()?)?])
 }
@@ -57,7 +56,7 @@ fn div(g: &mut Writer) -> Result<Vec<Value>> {
 fn scaled_quotient(g: &mut Writer, pair: &Pair, factor: Multiplier) -> Result<Value> {
     let [a, b] = pair.widened(g, 0)?;
     let signs = g.clamp(b, (-1, 1))?;
-    let (a, b) = (g.binary(MUL, a, signs)?, g.unary(Op::Abs, b)?);
+    let (a, b) = (g.binary(Op::MUL, a, signs)?, g.unary(Op::Abs, b)?);
     let a = g.require_nonzero(b, a)?;
     let (inverse, divisor_zeros) = g.reciprocal_parts(b)?;
     let sign = g.with_int(SHIFT_RIGHT, a, 31)?;
@@ -72,7 +71,7 @@ fn scaled_quotient(g: &mut Writer, pair: &Pair, factor: Multiplier) -> Result<Va
     // A shift of over 31 leaves nothing, and one below 0 is of a result that saturates anyway.
     let margin = g.subtract_from(32, shift)?;
     let is_kept = g.clamp(margin, (0, 1))?;
-    let (kept, shift) = (g.binary(MUL, scaled, is_kept)?, g.clamp(shift, (0, 31))?);
+    let (kept, shift) = (g.binary(Op::MUL, scaled, is_kept)?, g.clamp(shift, (0, 31))?);
     g.shift_to_nearest(kept, shift)
 }
 
@@ -81,7 +80,8 @@ fn operands(g: &mut Writer) -> Result<(Value, Value, Scalar)> {
     if element.is_unsigned() || (element.is_float() && element != Scalar::F32) {
         return Err(format!("{element} is not supported").into());
     }
-    Ok((computable(g, a)?, computable(g, b)?, element))
+    let [a, b] = comparable(g, [a, b])?;
+    Ok((a, b, element))
 }
 
 fn floor_div(g: &mut Writer) -> Result<Vec<Value>> {
@@ -89,10 +89,10 @@ fn floor_div(g: &mut Writer) -> Result<Vec<Value>> {
     let quotient = if element.is_float() {
         let (wide_a, wide_b) = (g.cast(a, Scalar::F64)?, g.cast(b, Scalar::F64)?);
         let inverse = g.unary(Op::Reciprocal, wide_b)?;
-        let ratio = g.binary(MUL, wide_a, inverse)?;
+        let ratio = g.binary(Op::MUL, wide_a, inverse)?;
         // The product can fall two roundings short of a whole quotient, and no other quotient is that near one.
-        let [up, down] = [2.0, -2.0].map(|steps| g.with_float(MUL, ratio, 1.0 + steps * f64::EPSILON));
-        let raised = g.binary(MAXIMUM, up?, down?)?;
+        let [up, down] = [2.0, -2.0].map(|steps| g.with_float(Op::MUL, ratio, 1.0 + steps * f64::EPSILON));
+        let raised = g.binary(Op::MAXIMUM, up?, down?)?;
         let whole = g.unary(Op::Floor, raised)?;
         g.require_nonzero(b, whole)?
     } else {
@@ -125,7 +125,7 @@ fn where_signs_differ(g: &mut Writer, rest: Value, divisor: Value, then: Value) 
 /// The integer quotient rounded towards zero, and its remainder.
 pub(super) fn truncated(g: &mut Writer, a: Value, b: Value) -> Result<(Value, Value)> {
     let quotient = g.binary(Op::IntDiv, a, b)?;
-    let multiple = g.binary(MUL, quotient, b)?;
+    let multiple = g.binary(Op::MUL, quotient, b)?;
     Ok((quotient, g.binary(Op::Sub, a, multiple)?))
 }
 
@@ -137,14 +137,14 @@ fn float_remainder(g: &mut Writer, a: Value, b: Value) -> Result<Value> {
     let quotient_bits = f32::MAX_EXP - libm::ilogb(known.unwrap_or(0.0).max(least_float));
 
     let [rest, divisor] = [a, b].map(|x| g.unary(Op::Abs, x).and_then(|x| g.cast(x, Scalar::F64)));
-    let (mut rest, divisor) = (rest?, g.with_float(MINIMUM, divisor?, beyond_floats)?);
+    let (mut rest, divisor) = (rest?, g.with_float(Op::MINIMUM, divisor?, beyond_floats)?);
     let inverse = g.unary(Op::Reciprocal, divisor)?;
     for place in (0..=quotient_bits / DIGIT_BITS).rev().map(|digit| 2f64.powi(digit * DIGIT_BITS)) {
         let (unit, per_unit) =
-            (g.with_float(MUL, divisor, place)?, g.with_float(MUL, inverse, place.recip())?);
-        let ratio = g.binary(MUL, rest, per_unit)?;
+            (g.with_float(Op::MUL, divisor, place)?, g.with_float(Op::MUL, inverse, place.recip())?);
+        let ratio = g.binary(Op::MUL, rest, per_unit)?;
         let digit = g.unary(Op::Floor, ratio)?;
-        let multiple = g.binary(MUL, digit, unit)?;
+        let multiple = g.binary(Op::MUL, digit, unit)?;
         rest = g.binary(Op::Sub, rest, multiple)?;
     }
     // The last digit may be one too great or too small.
@@ -153,6 +153,6 @@ fn float_remainder(g: &mut Writer, a: Value, b: Value) -> Result<Value> {
     rest = g.choose(Op::Greater, [zero, rest], more, rest)?;
     rest = g.choose(Op::GreaterEqual, [less, zero], less, rest)?;
     let (magnitude, zero) = (g.cast(rest, Scalar::F32)?, g.like(a, 0));
-    let negative = g.with_float(MUL, magnitude, -1.0)?;
+    let negative = g.with_float(Op::MUL, magnitude, -1.0)?;
     g.choose(Op::Greater, [zero, a], negative, magnitude)
 }

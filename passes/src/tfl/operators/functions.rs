@@ -5,8 +5,7 @@ use tosaka_ir::{Number, Op, OpBuilder, Scalar, Value};
 
 use super::unary::{Stored, either, main_input, plain};
 use super::{Operator, operator};
-use crate::tfl::build::MUL;
-use crate::tfl::elementary::{MINIMUM, PRODUCT, SHIFT_LEFT};
+use crate::tfl::elementary::{PRODUCT, SHIFT_LEFT};
 use crate::tfl::fixed_point::Multiplier;
 use crate::tfl::{Result, Runtime, Writer, math};
 
@@ -19,7 +18,7 @@ pub(super) const OPERATORS: &[Operator] = &[
     }),
     operator("floor", "f32", "", |g| plain(g, |g, x| g.unary(Op::Floor, x))),
     operator("log", "f32 i8 i16", "", |g| either(g, |g, x| g.unary(Op::Log, x), log)),
-    operator("neg", "f32 i8 i16 i32", "It negates stored values, whatever their scales.", |g| {
+    operator("neg", "f32 i8 i16 i32 i64", "It negates stored values, whatever their scales.", |g| {
         plain(g, negate)
     }),
     operator("pow", "f32 i32", "", pow),
@@ -39,7 +38,7 @@ pub(super) const OPERATORS: &[Operator] = &[
         "A quantized input below 0 counts as 0. For i16 it takes a table of 64 KiB.",
         |g| either(g, |g, x| g.square_root(x), sqrt),
     ),
-    operator("square", "f32", "", |g| plain(g, |g, x| g.binary(MUL, x, x))),
+    operator("square", "f32", "", |g| plain(g, |g, x| g.binary(Op::MUL, x, x))),
 ];
 
 fn abs(g: &mut Writer) -> Result<Vec<Value>> {
@@ -60,7 +59,7 @@ fn negate(g: &mut Writer, x: Value) -> Result<Value> {
 /// Narrow integers are computed in 32 bits, and wrap on their way back.
 fn widened(g: &mut Writer, op: Op, x: Value) -> Result<Value> {
     let element = g.ty(x).element;
-    let wide = if element.is_float() { x } else { g.cast(x, Scalar::I32)? };
+    let wide = if element.is_float() || element == Scalar::I64 { x } else { g.cast(x, Scalar::I32)? };
     let result = g.unary(op, wide)?;
     g.cast(result, element)
 }
@@ -123,7 +122,7 @@ fn round(g: &mut Writer, x: Value) -> Result<Value> {
 
 /// `even` where the float `x` is an even integer.
 fn by_parity(g: &mut Writer, x: Value, even: Value, otherwise: Value) -> Result<Value> {
-    let half = g.with_float(MUL, x, 0.5)?;
+    let half = g.with_float(Op::MUL, x, 0.5)?;
     let whole = g.unary(Op::Floor, half)?;
     g.choose(Op::Equal, [half, whole], even, otherwise)
 }
@@ -137,7 +136,7 @@ fn pow(g: &mut Writer) -> Result<Vec<Value>> {
     let known = g.site.graph().constant(y.value).filter(|_| is_scalar).map(|y| y.get(0).to_f64());
     Ok(vec![match known {
         Some(count @ 1.0..=8.0) if count.fract() == 0.0 => {
-            (1..count as usize).try_fold(x, |product, _| g.binary(MUL, product, x))?
+            (1..count as usize).try_fold(x, |product, _| g.binary(Op::MUL, product, x))?
         }
         _ if y.ty.element.is_float() => float_pow(g, x, y.value)?,
         _ => integer_pow(g, x, y.value)?,
@@ -168,12 +167,12 @@ fn integer_pow(g: &mut Writer, mut x: Value, y: Value) -> Result<Value> {
     let y = g.require(is_natural, y, "an integer exponent must not be negative")?;
     let parity = g.with_int(Op::BitwiseAnd, y, 1)?;
     let limit = g.with_int(Op::Add, parity, 30)?;
-    let (y, one) = (g.binary(MINIMUM, y, limit)?, g.like(x, 1));
+    let (y, one) = (g.binary(Op::MINIMUM, y, limit)?, g.like(x, 1));
     let mut product = one;
     for place in 0..5 {
         let bit = g.with_int(Op::BitwiseAnd, y, 1 << place)?;
         let factor = g.choose(Op::Equal, [bit, zero], one, x)?;
-        (product, x) = (g.binary(MUL, product, factor)?, g.binary(MUL, x, x)?);
+        (product, x) = (g.binary(Op::MUL, product, factor)?, g.binary(Op::MUL, x, x)?);
     }
     Ok(product)
 }

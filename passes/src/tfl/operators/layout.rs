@@ -3,6 +3,7 @@
 use tosaka_ir::op::Reshape;
 use tosaka_ir::{Op, OpBuilder, Scalar, Shape, Value};
 
+use super::slicing::spliced;
 use super::{Operator, operator};
 use crate::tfl::movement::ANY_TYPE;
 use crate::tfl::quantized::{Affine, UNBOUNDED};
@@ -111,9 +112,12 @@ fn concatenation(g: &mut Writer) -> Result<Vec<Value>> {
     if g.activation()? != UNBOUNDED {
         return Err("a fused activation is not supported".into());
     }
+    if let Some(whole) = spliced(g)? {
+        return g.results(&[whole]);
+    }
     let mut parts = Vec::new();
     for index in 0..g.site.operation().operands.len() {
-        // An empty constant counts as left out.
+        // An empty tensor counts as left out.
         if g.optional_input(index)?.is_some() {
             let part = in_output_encoding(g, index)?;
             parts.push(g.with_rank(part, 1)?);

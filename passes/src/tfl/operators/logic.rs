@@ -4,6 +4,7 @@ use tosaka_ir::op::{Extremum, NanMode};
 use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
 use super::{Operator, operator};
+use crate::tfl::elementary::SHIFT_RIGHT;
 use crate::tfl::fixed_point::Multiplier;
 use crate::tfl::movement::ANY_TYPE;
 use crate::tfl::quantized::Affine;
@@ -28,6 +29,9 @@ pub(super) const OPERATORS: &[Operator] = &[
     operator("maximum", COMPARABLE, "", |g| extremum(g, Op::Maximum(EXTREMUM))),
     operator("minimum", COMPARABLE, "", |g| extremum(g, Op::Minimum(EXTREMUM))),
     operator("not_equal", "f32 i8 u8 i16 i32 i64 bool", COMPARED, not_equal),
+    operator("right_shift", "i8 u8 i16 i32", "The amount must be below the width.", right_shift),
+    operator("stablehlo_maximum", "f32 i8 i16 i32 i64", "", |g| extremum(g, Op::Maximum(EXTREMUM))),
+    operator("stablehlo_minimum", "f32 i8 i16 i32 i64", "", |g| extremum(g, Op::Minimum(EXTREMUM))),
     operator("select", ANY_TYPE, "", select),
     operator("select_v2", ANY_TYPE, "", |g| g.input(0).and_then(|condition| choose(g, condition.value))),
 ];
@@ -45,6 +49,18 @@ fn bitwise_xor(g: &mut Writer) -> Result<Vec<Value>> {
         bits = g.with_int(Op::BitwiseXor, bits, -128)?;
     }
     g.results(&[bits])
+}
+
+fn right_shift(g: &mut Writer) -> Result<Vec<Value>> {
+    let (x, amount) = (g.data(0)?, g.data(1)?);
+    if g.output(0)?.element != Scalar::U8 {
+        return Ok(vec![g.binary(SHIFT_RIGHT, x, amount)?]);
+    }
+    // The move between signs flips the top bit.
+    let [x, amount] = [x, amount].map(|moved| g.with_int(Op::BitwiseXor, moved, -128));
+    let shifted = g.binary(Op::LogicalRightShift, x?, amount?)?;
+    let moved = g.with_int(Op::BitwiseXor, shifted, -128)?;
+    g.results(&[moved])
 }
 
 /// A vector of conditions chooses along the first axis.
@@ -72,23 +88,19 @@ fn extremum(g: &mut Writer, op: Op) -> Result<Vec<Value>> {
     g.results(&[picked])
 }
 
-/// `x` as `f32` or `i32`, on which TOSA computes. An `i64` must be known to fit.
+/// `x` as `f32` or `i32`, on which TOSA computes. An `i64` stays one unless it is known to fit.
 pub(super) fn computable(g: &mut Writer, x: Value) -> Result<Value> {
-    match g.ty(x).element {
-        element if element.is_float() => Ok(x),
-        Scalar::I64 if !g.fits_i32(x) => {
-            Err("i64 values that may need over 32 bits are not supported".into())
-        }
-        _ => g.cast(x, Scalar::I32),
-    }
+    Ok(comparable(g, [x, x])?[0])
 }
 
 /// As [`computable`], but both stay `i64` if one may not fit.
-fn comparable(g: &mut Writer, pair: [Value; 2]) -> Result<[Value; 2]> {
-    if pair.iter().any(|&x| g.ty(x).element == Scalar::I64 && !g.fits_i32(x)) {
-        return Ok(pair);
+pub(super) fn comparable(g: &mut Writer, [a, b]: [Value; 2]) -> Result<[Value; 2]> {
+    let stays = |x| g.ty(x).element.is_float() || (g.ty(x).element == Scalar::I64 && !g.fits_i32(x));
+    if stays(a) || stays(b) {
+        return Ok([a, b]);
     }
-    Ok([computable(g, pair[0])?, computable(g, pair[1])?])
+    let first = g.cast(a, Scalar::I32)?;
+    Ok([first, if a == b { first } else { g.cast(b, Scalar::I32)? }])
 }
 
 fn not_equal(g: &mut Writer) -> Result<Vec<Value>> {

@@ -5,8 +5,7 @@ use tosaka_ir::{Number, Op, OpBuilder, Value};
 use super::softmax::{last_axis, row_sums};
 use super::unary::{Stored, UNIT, either, plain};
 use super::{Operator, operator};
-use crate::tfl::build::MUL;
-use crate::tfl::elementary::{MINIMUM, PRODUCT, SHIFT_LEFT};
+use crate::tfl::elementary::{PRODUCT, SHIFT_LEFT};
 use crate::tfl::quantized::UNBOUNDED;
 use crate::tfl::{Result, Writer};
 
@@ -27,17 +26,17 @@ pub(super) const OPERATORS: &[Operator] = &[
 
 fn float_l2(g: &mut Writer, x: Value) -> Result<Value> {
     const LEAST_NORM: f64 = 1e-6;
-    let squares = g.binary(MUL, x, x)?;
+    let squares = g.binary(Op::MUL, x, x)?;
     let sums = row_sums(g, squares)?;
     let factors = g.unary(Op::Rsqrt, sums)?;
-    let factors = g.with_float(MINIMUM, factors, 1.0 / LEAST_NORM)?;
-    g.binary(MUL, x, factors)
+    let factors = g.with_float(Op::MINIMUM, factors, 1.0 / LEAST_NORM)?;
+    g.binary(Op::MUL, x, factors)
 }
 
 fn l2(g: &mut Writer, x: &Stored) -> Result<Value> {
     x.expect_output(128, 0)?;
     let centered = x.centered(g)?;
-    let squares = g.binary(MUL, centered, centered)?;
+    let squares = g.binary(Op::MUL, centered, centered)?;
     let sums = row_sums(g, squares)?;
     let (mantissas, shifts) = g.inverse_root_parts(sums)?;
     // The factor of 128 comes first for `u8`. For `i8` it is part of the shift.
@@ -63,7 +62,7 @@ fn local_response(g: &mut Writer, x: Value) -> Result<Value> {
     };
     let mut padding = vec![[0, 0]; axis];
     padding.push([radius, radius]);
-    let squares = g.binary(MUL, x, x)?;
+    let squares = g.binary(Op::MUL, x, x)?;
     let squares = g.pad(squares, &padding, Number::float(0.0))?;
     // The reference kernel leaves out the window's upper end, against the definition and LiteRT's other kernels.
     let mut sums = g.like(x, 0);
@@ -71,8 +70,8 @@ fn local_response(g: &mut Writer, x: Value) -> Result<Value> {
         let neighbours = g.slice_axis(squares, axis, first, depth)?;
         sums = g.binary(Op::Add, sums, neighbours)?;
     }
-    let base = g.with_float(MUL, sums, alpha.into())?;
+    let base = g.with_float(Op::MUL, sums, alpha.into())?;
     let base = g.with_float(Op::Add, base, bias.into())?;
     let factors = g.with_float(Op::Pow, base, (-beta).into())?;
-    g.binary(MUL, x, factors)
+    g.binary(Op::MUL, x, factors)
 }

@@ -5,7 +5,6 @@ use tosaka_ir::{Op, OpBuilder, Scalar, Shape, Value};
 
 use super::window::Placed;
 use super::{Operator, operator};
-use crate::tfl::build::MUL;
 use crate::tfl::quantized::{Affine, stored_range};
 use crate::tfl::{Result, Writer};
 
@@ -31,13 +30,13 @@ fn pool(g: &mut Writer, reduce: fn(&mut Writer, Value, Window) -> Result<Value>)
     let Placed { input, pad } = g.place(signed, &kernel, &stride)?;
     let pooled = reduce(g, input, Window { kernel, stride, pad })?;
     if output.encoding.is_none() {
-        let pooled = g.with_sign(pooled, x.ty.element)?;
+        let pooled = g.site.with_sign(pooled, x.ty.element)?;
         return Ok(vec![g.limit(pooled, bounds)?]);
     }
     let (least, greatest) = stored_range(Affine::of(&output.encoding, "the output")?, x.ty.element, bounds);
     let moved = g.ty(pooled).element.min_int() - x.ty.element.min_int();
     let limited = g.clamp(pooled, (least + moved, greatest + moved))?;
-    Ok(vec![g.with_sign(limited, x.ty.element)?])
+    Ok(vec![g.site.with_sign(limited, x.ty.element)?])
 }
 
 fn greatest(g: &mut Writer, x: Value, Window { kernel, stride, pad }: Window) -> Result<Value> {
@@ -63,7 +62,7 @@ fn root_mean_square(g: &mut Writer, x: Value, window: Window) -> Result<Value> {
     if !g.ty(x).element.is_float() {
         return Err(format!("the input must be float, found {}", g.ty(x)).into());
     }
-    let squares = g.binary(MUL, x, x)?;
+    let squares = g.binary(Op::MUL, x, x)?;
     let mean = average(g, squares, window)?;
     g.square_root(mean)
 }

@@ -4,7 +4,6 @@ use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
 use super::unary::{Stored, UNIT, either, narrow};
 use super::{Operator, operator};
-use crate::tfl::build::MUL;
 use crate::tfl::quantized::{Affine, stored_range};
 use crate::tfl::{Result, Runtime, Writer};
 
@@ -47,7 +46,7 @@ fn by_sign(g: &mut Writer, x: Value, above: Value, below: Value) -> Result<Value
 fn leaky_relu(g: &mut Writer) -> Result<Vec<Value>> {
     let alpha = g.float("alpha", None)?;
     let float = |g: &mut Writer, x| {
-        let below = g.with_float(MUL, x, alpha.into())?;
+        let below = g.with_float(Op::MUL, x, alpha.into())?;
         by_sign(g, x, x, below)
     };
     either(g, float, |g, x| {
@@ -72,16 +71,16 @@ fn prelu(g: &mut Writer) -> Result<Vec<Value>> {
         return Err(format!("alpha must be {expected}, found {}", alpha.ty.element).into());
     }
     let float = |g: &mut Writer, x| {
-        let below = g.binary(MUL, x, alpha.value)?;
+        let below = g.binary(Op::MUL, x, alpha.value)?;
         by_sign(g, x, x, below)
     };
     either(g, float, |g, x| {
         let Affine { scale, zero } = Affine::of(&alpha.encoding, "alpha")?;
-        let alphas = g.with_sign(alpha.value, Scalar::I8)?;
+        let alphas = g.site.with_sign(alpha.value, Scalar::I8)?;
         let alphas = g.cast(alphas, Scalar::I32)?;
         let alphas = g.with_int(Op::Sub, alphas, zero - if x.was_unsigned { 128 } else { 0 })?;
         let centered = x.centered(g)?;
-        let product = g.binary(MUL, centered, alphas)?;
+        let product = g.binary(Op::MUL, centered, alphas)?;
         let above = x.requantized(g, x.ratio()?)?;
         let below = x.output(g, product, x.ratio_times(scale)?)?;
         by_sign(g, centered, above, below)

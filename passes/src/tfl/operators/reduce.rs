@@ -7,7 +7,6 @@ use super::divide::truncated;
 use super::layout::axes;
 use super::logic::computable;
 use super::{Operator, operator};
-use crate::tfl::build::MUL;
 use crate::tfl::fixed_point::Multiplier;
 use crate::tfl::movement::NUMBERS;
 use crate::tfl::quantized::Affine;
@@ -90,7 +89,7 @@ fn mean(g: &mut Writer, x: Value, axes: &[usize]) -> Result<Value> {
         return integer_mean(g, x, axes, count);
     }
     let total = total(g, x, axes)?;
-    g.with_float(MUL, total, (count as f64).recip())
+    g.with_float(Op::MUL, total, (count as f64).recip())
 }
 
 /// From the input's scale, with so many more fraction bits, to the output's.
@@ -155,7 +154,7 @@ fn product(g: &mut Writer, x: Value, axes: &[usize]) -> Result<Value> {
         while let extent @ 2.. = g.ty(x).shape[axis] {
             let (even, half) = (g.pad_axis(x, axis, [0, extent % 2], Number::Int(1))?, extent.div_ceil(2));
             let (front, back) = (g.slice_axis(even, axis, 0, half)?, g.slice_axis(even, axis, half, half)?);
-            x = g.binary(MUL, front, back)?;
+            x = g.binary(Op::MUL, front, back)?;
         }
     }
     Ok(x)

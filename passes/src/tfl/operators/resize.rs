@@ -9,7 +9,6 @@ use tosaka_ir::{Op, OpBuilder, ResizeTap, Scalar, Tensor, TensorType, Value, inf
 
 use super::layout::image;
 use super::{Operator, operator};
-use crate::tfl::build::MUL;
 use crate::tfl::movement::positions;
 use crate::tfl::{Result, Writer};
 
@@ -138,7 +137,7 @@ fn fixed_blend(g: &mut Writer, x: Value, [rows, columns]: &[Vec<Tap>; 2]) -> Res
             let weights =
                 g.list_of(Scalar::I32, taps.iter().map(|tap| (tap.weights()[side] * ONE as f64) as i64));
             let (pixels, weights) = (g.cast(pixels, Scalar::I32)?, g.along(weights, axis, 4)?);
-            g.binary(MUL, pixels, weights)
+            g.binary(Op::MUL, pixels, weights)
         });
         g.binary(Op::Add, low?, high?)
     };
@@ -169,7 +168,7 @@ fn float_blend(g: &mut Writer, x: Value, taps: &[Vec<Tap>; 2]) -> Result<Value> 
             let weights =
                 g.constant(Tensor::from_floats(TensorType::new(&[taps.len()], Scalar::F32), weights));
             let weights = g.along(weights, axis + 1, 4)?;
-            term = g.binary(MUL, term, weights)?;
+            term = g.binary(Op::MUL, term, weights)?;
         }
         Ok(term)
     };

@@ -1,8 +1,10 @@
 //! Parts cut out of a tensor.
 
+use tosaka_ir::module::ValueId;
 use tosaka_ir::op::RightShift;
-use tosaka_ir::{Op, OpBuilder, Shape, Value};
+use tosaka_ir::{Op, OpBuilder, Scalar, Shape, Value};
 
+use super::indexing::update_slice;
 use super::layout::quotient;
 use super::{Operator, operator};
 use crate::tfl::movement::ANY_TYPE;
@@ -10,9 +12,14 @@ use crate::tfl::read::axis;
 use crate::tfl::{Result, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[
-    operator("slice", ANY_TYPE, "The size must be constant.", slice),
+    operator(
+        "slice",
+        ANY_TYPE,
+        "The size must be constant, except where Keras 3 joins two slices around one step of a sequence.",
+        slice,
+    ),
     operator("split", ANY_TYPE, "", split),
-    operator("split_v", ANY_TYPE, "No part may be empty.", split_v),
+    operator("split_v", ANY_TYPE, "", split_v),
     operator(
         "strided_slice",
         ANY_TYPE,
@@ -23,21 +30,33 @@ pub(super) const OPERATORS: &[Operator] = &[
 ];
 
 fn slice(g: &mut Writer) -> Result<Vec<Value>> {
-    let (x, begin, sizes) = (g.data(0)?, g.indices(1)?, g.list(2, "the size")?);
+    let (x, begin, size) = (g.data(0)?, g.indices(1)?, g.indices(2)?);
     let shape = g.shape(x);
-    if g.ty(begin).count() != shape.len() || sizes.len() != shape.len() {
+    if g.ty(begin).count() != shape.len() || g.ty(size).count() != shape.len() {
         return Err(format!("the begin and size must have a number for each axis of {}", g.ty(x)).into());
     }
-    let is_fixed = g.site.graph().constant(begin).is_some() || sizes.contains(&-1);
+    let is_fixed = g.site.graph().constant(begin).is_some();
+    let Some(sizes) = g.list(2, "the size").ok().filter(|sizes| is_fixed || !sizes.contains(&-1)) else {
+        let operation = g.site.operation();
+        let open = OpenSlice { source: operation.operands[0], x, begin, size };
+        g.declarations
+            .borrow_mut()
+            .open_slices
+            .extend(operation.results.first().map(|&result| (result, open)));
+        return Ok(g.no_values());
+    };
     let start = if is_fixed { g.sizes(1, "the begin", 0)? } else { vec![0; shape.len()] };
     let size = |axis: usize| -> Result<_> {
         let left = shape[axis].saturating_sub(start[axis]);
         let size = if sizes[axis] == -1 { Some(left) } else { usize::try_from(sizes[axis]).ok() };
-        Ok(size.filter(|size| (1..=left).contains(size)).ok_or_else(|| {
+        Ok(size.filter(|size| (0..=left).contains(size)).ok_or_else(|| {
             format!("a size of {} from {} does not fit axis {axis} of {}", sizes[axis], start[axis], g.ty(x))
         })?)
     };
     let size = (0..shape.len()).map(size).collect::<Result<Shape>>()?;
+    if size.contains(&0) {
+        return Ok(g.no_values());
+    }
     if is_fixed {
         let part = g.slice(x, &start, &size)?;
         return g.results(&[part]);
@@ -53,6 +72,54 @@ fn slice(g: &mut Writer) -> Result<Vec<Value>> {
         g.take(x, indices, axis, 0)
     })?;
     g.results(&[part])
+}
+
+/// A slice whose size is only known at run time.
+#[derive(Clone, Copy)]
+pub(in crate::tfl) struct OpenSlice {
+    source: ValueId,
+    x: Value,
+    begin: Value,
+    size: Value,
+}
+
+impl Writer<'_, '_, '_> {
+    pub(in crate::tfl) fn open_slice(&self, input: usize) -> Option<OpenSlice> {
+        self.declarations.borrow().open_slices.get(self.site.operation().operands.get(input)?).copied()
+    }
+}
+
+/// A concatenation of the rows of a tensor before some place, new rows, and those after them. That is how Keras 3
+/// stores a step of a sequence. The run fails if the two slices turn out to be any others.
+pub(super) fn spliced(g: &mut Writer) -> Result<Option<Value>> {
+    let (Some(head), Some(tail)) = (g.open_slice(0), g.open_slice(2)) else { return Ok(None) };
+    if head.source != tail.source || g.site.operation().operands.len() != 3 || g.int("axis", Some(0))? != 0 {
+        return Ok(None);
+    }
+    let (rows, shape) = (g.data(1)?, g.shape(head.x));
+    let Some(&count) = g.shape(rows).first().filter(|_| g.shape(rows).get(1..) == shape.get(1..)) else {
+        return Ok(None);
+    };
+    let (first, extents) =
+        (entry(g, head.size, 0)?, g.list_of(Scalar::I32, shape.iter().map(|&extent| extent as i64)));
+    let start = g.window_of(first, 0, 0, shape.len())?;
+    let end = g.with_int(Op::Add, first, count as i64).and_then(|end| g.window_of(end, 0, 0, shape.len()))?;
+    let (origin, place) = (g.like(first, 0), g.iota(shape.len(), 0, 1)?);
+    let head_end = g.choose(Op::Equal, [place, origin], first, extents)?;
+    let mut holds = g.elementwise(Op::GreaterEqual, &[extents, end], Scalar::Bool)?;
+    for (OpenSlice { begin, size, .. }, from, to) in [(head, origin, head_end), (tail, end, extents)] {
+        let (to_the_end, reached) = (g.like(size, -1), g.binary(Op::Add, begin, size)?);
+        let reached = g.choose(Op::Equal, [size, to_the_end], extents, reached)?;
+        for (op, pair) in
+            [(Op::Equal, [begin, from]), (Op::Equal, [reached, to]), (Op::GreaterEqual, [reached, begin])]
+        {
+            holds = g
+                .elementwise(op, &pair, Scalar::Bool)
+                .and_then(|also| g.binary(Op::LogicalAnd, holds, also))?;
+        }
+    }
+    let start = g.require(holds, start, "the slices do not leave room for the rows between them")?;
+    update_slice(g, head.x, rows, start).map(Some)
 }
 
 /// One element, as a vector.
@@ -86,7 +153,8 @@ fn strided_slice(g: &mut Writer) -> Result<Vec<Value>> {
             if is_set(g, "shrink_axis_mask", index)? {
                 x = pick_one(g, x, axis, index, stride)?;
             } else {
-                x = pick_range(g, x, axis, index, stride)?;
+                let Some(picked) = pick_range(g, x, axis, index, stride)? else { return Ok(g.no_values()) };
+                x = picked;
                 result.push(g.ty(x).shape[axis]);
             }
             axis += 1;
@@ -128,7 +196,8 @@ fn pick_one(g: &mut Writer, x: Value, axis: usize, index: usize, stride: i64) ->
     g.take(x, first, axis, 0)
 }
 
-fn pick_range(g: &mut Writer, x: Value, axis: usize, index: usize, stride: i64) -> Result<Value> {
+/// `None` if the range is empty.
+fn pick_range(g: &mut Writer, x: Value, axis: usize, index: usize, stride: i64) -> Result<Option<Value>> {
     let extent = g.ty(x).shape[axis] as i64;
     let first = first_index(g, index, extent, stride)?;
     let end = if is_set(g, "end_mask", index)? {
@@ -137,16 +206,19 @@ fn pick_range(g: &mut Writer, x: Value, axis: usize, index: usize, stride: i64) 
         let origin = if g.flag("offset")? { first } else { 0 };
         bounded(g.list(2, "the end")?[index].saturating_add(origin), extent, stride)
     };
-    if end == first || end.cmp(&first) != stride.cmp(&0) {
-        return Err(format!("steps of {stride} from {first} to {end} take nothing from axis {axis}").into());
+    if stride == 0 {
+        return Err(format!("the stride of axis {axis} is 0").into());
+    }
+    if end.cmp(&first) != stride.cmp(&0) {
+        return Ok(None);
     }
     let step = stride.unsigned_abs() as usize;
     let count = (end.abs_diff(first) as usize).div_ceil(step);
     if stride > 0 {
-        return g.slice_strided(x, axis, first as usize, step, count);
+        return g.slice_strided(x, axis, first as usize, step, count).map(Some);
     }
     let rising = g.slice_strided(x, axis, first as usize - (count - 1) * step, step, count)?;
-    g.reverse(rising, axis)
+    g.reverse(rising, axis).map(Some)
 }
 
 fn split(g: &mut Writer) -> Result<Vec<Value>> {
@@ -180,13 +252,14 @@ fn unpack(g: &mut Writer) -> Result<Vec<Value>> {
 
 fn cut(g: &mut Writer, x: Value, axis: usize, sizes: &[i64]) -> Result<Vec<Value>> {
     let total: i128 = sizes.iter().map(|&size| i128::from(size)).sum();
-    if sizes.iter().any(|&size| size < 1) || total != g.ty(x).shape[axis] as i128 {
+    if sizes.iter().any(|&size| size < 0) || total != g.ty(x).shape[axis] as i128 {
         return Err(format!("axis {axis} of {} cannot be cut into parts of {sizes:?}", g.ty(x)).into());
     }
+    g.absent = (0..sizes.len()).filter(|&index| sizes[index] == 0).collect();
     let mut end = 0;
     let part = |&size: &i64| {
         end += size as usize;
         g.slice_axis(x, axis, end - size as usize, size as usize)
     };
-    sizes.iter().map(part).collect()
+    sizes.iter().filter(|&&size| size > 0).map(part).collect()
 }

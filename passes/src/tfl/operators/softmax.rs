@@ -7,8 +7,7 @@ use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
 use super::unary::{Stored, ToFixed, UNIT, either, narrow};
 use super::{Operator, operator};
-use crate::tfl::build::MUL;
-use crate::tfl::elementary::{MINIMUM, ONE, PRODUCT, SHIFT_LEFT, SHIFT_RIGHT, SHIFT_ROUNDING, fixed};
+use crate::tfl::elementary::{ONE, PRODUCT, SHIFT_LEFT, SHIFT_RIGHT, SHIFT_ROUNDING, fixed};
 use crate::tfl::fixed_point::Multiplier;
 use crate::tfl::tables::{DOUBLE, SINGLE, knots};
 use crate::tfl::{Result, Runtime, Writer};
@@ -79,7 +78,7 @@ impl RowSums {
     /// `x`, plus `step` for each doubling that the mantissas lack.
     fn make_up(&self, g: &mut Writer, x: Value, step: i64) -> Result<Value> {
         let Some(exponents) = self.exponents else { return Ok(x) };
-        let steps = g.with_int(MUL, exponents, step)?;
+        let steps = g.with_int(Op::MUL, exponents, step)?;
         g.binary(Op::Add, x, steps)
     }
 }
@@ -107,11 +106,11 @@ fn softmax(g: &mut Writer) -> Result<Vec<Value>> {
 
 fn float_softmax(g: &mut Writer, x: Value, beta: f32) -> Result<Value> {
     let x = below_greatest(g, x)?;
-    let x = if beta == 1.0 { x } else { g.with_float(MUL, x, beta.into())? };
+    let x = if beta == 1.0 { x } else { g.with_float(Op::MUL, x, beta.into())? };
     let exponentials = g.unary(Op::Exp, x)?;
     let sums = row_sums(g, exponentials)?;
     let reciprocals = g.unary(Op::Reciprocal, sums)?;
-    g.binary(MUL, exponentials, reciprocals)
+    g.binary(Op::MUL, exponentials, reciprocals)
 }
 
 fn float_log_softmax(g: &mut Writer, x: Value) -> Result<Value> {
@@ -166,7 +165,7 @@ fn softmax_of_8_bits(g: &mut Writer, x: &Stored, beta: f32) -> Result<Value> {
         // In so long a row every share may round to 0. LiteRT aborts there, as the shift is too long.
         let (longest, zero) = (g.like(shifts, 31), g.like(shifts, 0));
         reciprocals = g.choose(Op::Greater, [shifts, longest], zero, reciprocals)?;
-        shifts = g.binary(MINIMUM, shifts, longest)?;
+        shifts = g.binary(Op::MINIMUM, shifts, longest)?;
     }
     let shares = g.binary(PRODUCT, each, reciprocals)?;
     let shares = g.binary(SHIFT_ROUNDING, shares, shifts)?;
@@ -191,9 +190,9 @@ fn softmax_of_16_bits(g: &mut Writer, x: &Stored, beta: f32) -> Result<Value> {
     let (reciprocals, mut shifts) = (g.interpolate(fractions, &table)?, g.subtract_from(31, zeros)?);
     if sums.exponents.is_some() {
         // A share has 30 bits, so the longest shift that TOSA has leaves nothing of it.
-        shifts = sums.make_up(g, shifts, 1).and_then(|shifts| g.with_int(MINIMUM, shifts, 31))?;
+        shifts = sums.make_up(g, shifts, 1).and_then(|shifts| g.with_int(Op::MINIMUM, shifts, 31))?;
     }
-    let shares = g.binary(MUL, each, reciprocals)?;
+    let shares = g.binary(Op::MUL, each, reciprocals)?;
     let shares = g.binary(SHIFT_ROUNDING, shares, shifts)?;
     x.output(g, shares, UNIT)
 }

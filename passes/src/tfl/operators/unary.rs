@@ -35,7 +35,8 @@ pub(super) fn either(
     let (stored, element) = (Stored::new(g, &x)?, g.output(0)?.element);
     let result = quantized(g, &stored)?;
     let is_unsigned = x.ty.element == Scalar::U8 && g.ty(result).element == Scalar::I8;
-    let result = if is_unsigned && element == Scalar::U8 { g.with_sign(result, element)? } else { result };
+    let result =
+        if is_unsigned && element == Scalar::U8 { g.site.with_sign(result, element)? } else { result };
     Ok(vec![result])
 }
 
@@ -74,7 +75,7 @@ impl Stored {
         if element == Scalar::I16 && (from.zero, to.zero) != (0, 0) {
             return Err("the zero points of i16 must be 0".into());
         }
-        Ok(Self { value: g.with_sign(x.value, element)?, element, was_unsigned, from, to })
+        Ok(Self { value: g.site.with_sign(x.value, element)?, element, was_unsigned, from, to })
     }
 
     /// For a kernel that writes in one quantization only. The scale may be a thousandth off.

@@ -61,7 +61,9 @@ impl Printer<'_> {
                 // Such a helper serves every type, and C++ does not convert `void *` implicitly.
                 if matches!(ty, Type::Pointer { .. }) { format!("(({}){call})", type_name(ty)) } else { call }
             }
-            Kind::Intrinsic(name, arguments) => format!("{name}({})", self.list(arguments)),
+            Kind::Intrinsic(name, arguments) | Kind::External(name, arguments) => {
+                format!("{name}({})", self.list(arguments))
+            }
         }
     }
 

@@ -1,15 +1,22 @@
 //! The header: the only part of the output that users' code depends on.
 
-use tosaka_ir::{Number, Program, Scalar};
+use tosaka_ir::{Labels, Normalization, Number, Program, Scalar};
 
 use super::expr::literal;
 use super::{Placed, banner, push_escaped, put, scalar_name};
 use crate::backend::emit::{Edge, edges};
+use crate::backend::external::External;
 use crate::backend::link::Linked;
 use crate::backend::view::ALIGNMENT;
 use crate::backend::{Options, Status, Weights};
 
-pub fn header(program: &Program, linked: &Linked, weights: &Placed, options: &Options) -> String {
+pub fn header(
+    program: &Program,
+    linked: &Linked,
+    externals: &[External],
+    weights: &Placed,
+    options: &Options,
+) -> String {
     let (name, upper) = (&options.name, options.name.to_uppercase());
     let mut out = banner(options.target);
     put!(out, "#ifndef {name}_H_INCLUDED\n#define {name}_H_INCLUDED\n\n#include <stdint.h>\n");
@@ -27,7 +34,7 @@ pub fn header(program: &Program, linked: &Linked, weights: &Placed, options: &Op
         put!(out, "#define {upper}_{side}_COUNT {}\n", edges.len());
         edges.iter().for_each(|edge| describe(&mut out, &upper, edge));
     }
-    for status in Status::ALL {
+    for status in Status::ALL.into_iter().chain(externals.first().map(|_| Status::CustomOp)) {
         put!(out, "#define {upper}_{} {} /* {status} */", status.name(), status as i32);
     }
     put!(out, "\n#ifdef __cplusplus\nextern \"C\" {{\n#endif\n");
@@ -57,6 +64,7 @@ pub fn header(program: &Program, linked: &Linked, weights: &Placed, options: &Op
         );
         put!(out, "{};", run_signature(program, options, "run_parallel", Some(parallel_parameters(name))));
     }
+    externals.iter().for_each(|external| declare(&mut out, &upper, external));
     put!(out, "\n#ifdef __cplusplus\n}}\n#endif\n\n#endif");
     out
 }
@@ -97,11 +105,8 @@ pub fn buffers(program: &Program, options: &Options) -> Vec<(String, String)> {
 fn describe(out: &mut String, prefix: &str, edge: &Edge) {
     let (name, Edge { ty, port, offset, .. }) = (format!("{prefix}_{}", edge.name.to_uppercase()), edge);
     put!(out, "/* {ty} */");
-    for (key, text) in edge.labels() {
-        let mut escaped = String::new();
-        push_escaped(&mut escaped, text.as_bytes());
-        // With no star, it stays text even where a user comments the line out.
-        put!(out, "#define {name}_{key} \"{}\"", escaped.replace('*', "\\052"));
+    for (key, text) in edge.names() {
+        put!(out, "#define {name}_{key} {}", string(text.as_bytes()));
     }
     put!(out, "#define {name}_RANK {}", ty.rank());
     // An initialiser cannot be empty, so a scalar's shape is given as that of its one element.
@@ -111,8 +116,9 @@ fn describe(out: &mut String, prefix: &str, edge: &Edge) {
     if let Some(offset) = offset {
         put!(out, "#define {name}_OFFSET {offset} /* a place for it in the arena, which a run overwrites */");
     }
+    let float = |&value: &f64| literal(Scalar::F32, Number::float(value));
     if let Some(quantization) = &port.quantization {
-        let scales = quantization.scales.iter().map(|&scale| literal(Scalar::F32, Number::float(scale)));
+        let scales = quantization.scales.iter().map(float);
         let zero_points = quantization.zero_points.iter().map(i64::to_string);
         if let Some(axis) = quantization.axis {
             put!(out, "#define {name}_QUANTIZED_AXIS {axis}");
@@ -123,7 +129,41 @@ fn describe(out: &mut String, prefix: &str, edge: &Edge) {
             put!(out, "#define {name}_ZERO_POINT ({})", zero_points.collect::<String>());
         }
     }
+    if let Some(Normalization { means, deviations }) = &port.normalization {
+        put!(out, "#define {name}_MEAN {}", braces(means.iter().map(float)));
+        put!(out, "#define {name}_STD {}", braces(deviations.iter().map(float)));
+    }
+    if let Some(Labels { names, .. }) = &port.labels {
+        let lines: String =
+            names.iter().map(|label| format!("  {}, \\\n", string(label.as_bytes()))).collect();
+        put!(out, "#define {name}_LABEL_COUNT {}\n#define {name}_LABELS {{ \\\n{lines}}}", names.len());
+    }
     out.push('\n');
+}
+
+fn declare(out: &mut String, prefix: &str, external: &External) {
+    let (name, op) = (format!("{prefix}_{}", external.name.to_uppercase()), &external.signature.op);
+    put!(out, "\n#define {name}_NAME {}", string(op.operator_name.as_bytes()));
+    put!(out, "#define {name}_OPTIONS {}", string(&op.implementation_attrs));
+    put!(out, "#define {name}_OPTIONS_BYTES {}\n", op.implementation_attrs.len());
+    external.edges().for_each(|edge| describe(out, prefix, &edge));
+    let parameter = |edge: Edge| {
+        let qualifier = if edge.is_input { "const " } else { "" };
+        format!("{qualifier}{} *{}", scalar_name(edge.ty.element), external.parameter(&edge))
+    };
+    let parameters = external.edges().map(parameter).collect::<Vec<_>>().join(", ");
+    put!(
+        out,
+        "/* You supply this custom op. It writes all of its outputs and returns 0, or else the run fails. */"
+    );
+    put!(out, "int {}({});", external.symbol, if parameters.is_empty() { "void" } else { &parameters });
+}
+
+/// With no star, it stays text even where a user comments the line out.
+fn string(bytes: &[u8]) -> String {
+    let mut escaped = String::new();
+    push_escaped(&mut escaped, bytes);
+    format!("\"{}\"", escaped.replace('*', "\\052"))
 }
 
 fn braces(items: impl Iterator<Item = String>) -> String {

@@ -18,22 +18,34 @@ pub use weights::{MAGIC as WEIGHTS_MAGIC, Placed};
 use super::{File, Harness, Printed, banner, put};
 use crate::backend::Options;
 use crate::backend::code::machine_type;
+use crate::backend::external::External;
 use crate::backend::link::Linked;
 
-pub fn print(program: &Program, linked: &Linked, options: &Options) -> Printed {
+pub fn print(program: &Program, linked: &Linked, externals: &[External], options: &Options) -> Printed {
     let (name, weights) = (&options.name, Placed::new(linked, options));
     let (source, timed_entry) = source::source(program, linked, &weights, options);
     let mut files = vec![(format!("{name}.c"), source.into())];
-    files.extend(companions(program, linked, &weights, options));
+    files.extend(companions(program, linked, externals, &weights, options));
     let weight_bytes = weights.bytes();
-    files.extend(weights.file.map(|file| (format!("{name}_weights.bin"), file.bytes)));
+    files.extend(
+        weights
+            .file
+            .filter(|_| options.family.is_none())
+            .map(|file| (format!("{name}_weights.bin"), file.bytes)),
+    );
     Printed { files, weight_bytes, harness: Harness { files: Vec::new(), timed_entry } }
 }
 
 /// The header, and with threads the default pool, in whose text `$` and `@` stand for the model's prefixes.
-pub fn companions(program: &Program, linked: &Linked, weights: &Placed, options: &Options) -> Vec<File> {
+pub fn companions(
+    program: &Program,
+    linked: &Linked,
+    externals: &[External],
+    weights: &Placed,
+    options: &Options,
+) -> Vec<File> {
     let Options { name, target, threads, .. } = options;
-    let header = (format!("{name}.h"), header::header(program, linked, weights, options).into());
+    let header = (format!("{name}.h"), header::header(program, linked, externals, weights, options).into());
     let pool = [("c", include_str!("pool.c")), ("h", include_str!("pool.h"))].map(|(extension, text)| {
         let text = text.replace('$', name).replace('@', &name.to_uppercase());
         (format!("{name}_pool.{extension}"), (banner(*target) + &text).into())

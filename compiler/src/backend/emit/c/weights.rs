@@ -3,10 +3,11 @@
 use sha2::{Digest, Sha256};
 use tosaka_ir::Tensor;
 
-use super::{data, put};
-use crate::backend::emit::alignment;
+use super::data::{self, Linkage};
+use super::{banner, put};
+use crate::backend::emit::{self, alignment};
 use crate::backend::link::Linked;
-use crate::backend::{Options, Status, Weights};
+use crate::backend::{Options, Status, Target, Weights};
 
 pub const MAGIC: &[u8] = b"TSKW";
 /// The magic and then a hash. A file ends with its stamp too, which shows that it was written to its end.
@@ -39,8 +40,11 @@ impl<'a> Placed<'a> {
 
     /// Prints the header's part.
     pub fn declare(&self, out: &mut String) {
-        let (name, upper) = (&self.options.name, self.options.name.to_uppercase());
+        let (name, upper) = (self.owner(), self.options.name.to_uppercase());
         match &self.options.weights {
+            Weights::InSource if self.options.family.is_some() => {
+                put!(out, "/* The constants in {name}_weights.c. */")
+            }
             Weights::InSource => put!(out, "/* The constants in {name}.c. */"),
             Weights::InSection(section) => put!(out, "/* The constants in the section {section}. */"),
             Weights::InFile => {
@@ -54,11 +58,37 @@ impl<'a> Placed<'a> {
     /// Prints the source's part, and gives each constant's address. That of one in a file follows `weights`.
     /// Code that `is_specific` to a target is for GCC or Clang, and for a little-endian machine.
     pub fn define(&self, out: &mut String, is_specific: bool) -> Vec<Constant> {
-        let Options { name, target, weights, .. } = self.options;
         if let Some(file) = &self.file {
-            file.define_check(out, name);
+            file.define_check(out, &self.options.name);
             return file.offsets.iter().copied().map(Constant::InFile).collect();
         }
+        match self.options.family {
+            Some(_) => self.arrays(out, self.options.target != Target::Portable, Linkage::Imported),
+            None => self.arrays(out, is_specific, Linkage::Static),
+        }
+    }
+
+    /// The file that holds the constants of a whole family.
+    pub fn shared_file(self) -> Option<emit::File> {
+        let (family, target) = (self.options.family.as_ref()?, self.options.target);
+        if let Some(file) = self.file {
+            return Some((format!("{family}_weights.bin"), file.bytes));
+        }
+        let mut out = banner(target);
+        let has_floats = self.linked.constants.iter().any(|constant| constant.element().is_float());
+        put!(out, "{}#include <stdint.h>\n", if has_floats { "#include <math.h>\n" } else { "" });
+        put!(out, "#ifdef __cplusplus\n#define EXPORTED extern\n#else\n#define EXPORTED\n#endif\n");
+        self.arrays(&mut out, target != Target::Portable, Linkage::Exported);
+        Some((format!("{family}_weights.c"), out.into()))
+    }
+
+    /// The name that the constants go by.
+    fn owner(&self) -> &str {
+        self.options.family.as_ref().unwrap_or(&self.options.name)
+    }
+
+    fn arrays(&self, out: &mut String, is_specific: bool, linkage: Linkage) -> Vec<Constant> {
+        let (name, Options { target, weights, .. }) = (self.owner(), self.options);
         let mut attributes = String::new();
         if is_specific {
             attributes += &format!(" __attribute__((aligned({})))", alignment(*target));
@@ -73,6 +103,7 @@ impl<'a> Placed<'a> {
                 tensor,
                 &attributes,
                 is_specific,
+                linkage,
             ))
         };
         self.linked.constants.iter().enumerate().map(define).collect()

@@ -3,11 +3,13 @@
 use super::{ERRORS, element_name, put};
 use crate::backend::Options;
 use crate::backend::emit::{Edge, Laps, can_fail, caption, split_calls};
+use crate::backend::external::External;
 use crate::backend::link::{Address, BandTable, Call, Calls, Linked, Motion, Region};
 use crate::backend::plan::Stage;
 
 pub struct Entries<'a> {
     pub linked: &'a Linked,
+    pub externals: &'a [External],
     pub options: &'a Options,
     pub edges: &'a [Edge<'a>],
     pub functions: Vec<String>,
@@ -17,6 +19,11 @@ pub struct Entries<'a> {
 impl Entries<'_> {
     /// Prints `Buffers`, `run`, and with state `reset`.
     pub fn raw(&self, out: &mut String) {
+        for external in self.externals {
+            let parameter = |edge: Edge| format!("{}: {}", external.parameter(&edge), pointer_type(&edge));
+            let parameters = external.edges().map(parameter).collect::<Vec<_>>().join(", ");
+            put!(out, "unsafe extern \"C\" {{\n    fn {}({parameters}) -> i32;\n}}\n", external.symbol);
+        }
         put!(out, "pub struct Buffers {{\n    pub arena: *mut u8,");
         self.edges.iter().for_each(|edge| put!(out, "    pub {}: {},", edge.name, pointer_type(edge)));
         put!(out, "}}\n");

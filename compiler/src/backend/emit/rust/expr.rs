@@ -61,7 +61,7 @@ impl Printer {
             Kind::LoadUnaligned(pointer, _) => {
                 format!("{}.cast::<{}>().read_unaligned()", self.receiver(pointer), type_name(ty))
             }
-            Kind::Intrinsic(name, arguments) => {
+            Kind::Intrinsic(name, arguments) | Kind::External(name, arguments) => {
                 let own = name.strip_prefix("$_");
                 self.helpers.extend(own.map(|_| name.clone()));
                 let arguments: Vec<String> = arguments.iter().map(|argument| self.expr(argument)).collect();

@@ -1,6 +1,7 @@
 //! The safe part of the module: all that users' code depends on.
 
-use tosaka_ir::{Number, Scalar};
+use crate::backend::Status;
+use tosaka_ir::{Labels, Normalization, Number, Scalar};
 
 use super::entry::Entries;
 use super::expr::literal;
@@ -17,7 +18,16 @@ pub fn interface(model: &Entries, weight_bytes: usize) -> String {
         constant(&mut out, "The most tasks that a kernel is split into.", "THREADS: usize", threads);
     }
     model.edges.iter().for_each(|edge| describe(&mut out, edge));
-    error(&mut out);
+    for external in model.externals {
+        let (name, options) = (external.name.to_uppercase(), &external.signature.op.implementation_attrs);
+        let doc = format!("The options of the op that you supply as `{}`.", external.symbol);
+        constant(&mut out, &doc, &format!("{name}_OPTIONS: &[u8]"), format!("&{options:?}"));
+        external.edges().for_each(|edge| describe(&mut out, &edge));
+    }
+    error(
+        &mut out,
+        &Vec::from_iter(ERRORS.into_iter().chain(model.externals.first().map(|_| Status::CustomOp))),
+    );
     arena(&mut out, model);
     let has_places = model.edges.iter().any(|edge| edge.offset.is_some());
     for place in [Place::Outside].into_iter().chain(has_places.then_some(Place::InArena)) {
@@ -36,14 +46,34 @@ fn describe(out: &mut String, edge: &Edge) {
     put!(out, "pub type {} = [{}; {}];", alias(edge), element_name(ty.element), ty.count());
     let shape = format!("{name}_SHAPE: [usize; {}]", ty.rank());
     constant(out, "Its extents, outermost first.", &shape, format!("{:?}", &ty.shape[..]));
-    for (key, text) in edge.labels() {
-        // With no star, it stays text even where a user comments the line out.
-        let text = format!("\"{}\"", text.escape_default().to_string().replace('*', "\\x2a"));
-        constant(out, "What the model calls it.", &format!("{name}_{key}: &str"), text);
+    for (key, text) in edge.names() {
+        constant(out, "What the model calls it.", &format!("{name}_{key}: &str"), string(text));
+    }
+    if let Some(Normalization { means, deviations }) = &port.normalization {
+        for (key, doc, numbers) in [
+            ("MEAN", "Is subtracted from real values.", means),
+            ("STD", "They are then divided by this.", deviations),
+        ] {
+            let numbers: Vec<String> = numbers.iter().map(float).collect();
+            constant(
+                out,
+                doc,
+                &format!("{name}_{key}: &[f32; {}]", numbers.len()),
+                format!("&[{}]", numbers.join(", ")),
+            );
+        }
+    }
+    if let Some(Labels { names, .. }) = &port.labels {
+        let lines: String = names.iter().map(|label| format!("    {},\n", string(label))).collect();
+        constant(
+            out,
+            "The names of its classes.",
+            &format!("{name}_LABELS: &[&str; {}]", names.len()),
+            format!("&[\n{lines}]"),
+        );
     }
     let Some(quantization) = &port.quantization else { return };
-    let scale = |&scale: &f64| literal(Type::Scalar(Scalar::F32), Number::float(scale));
-    let scales = quantization.scales.iter().map(scale).collect::<Vec<_>>().join(", ");
+    let scales = quantization.scales.iter().map(float).collect::<Vec<_>>().join(", ");
     let zero_points = quantization.zero_points.iter().map(i64::to_string).collect::<Vec<_>>().join(", ");
     let fits = quantization.zero_points.iter().all(|&zero| i32::try_from(zero).is_ok());
     let (integer, count) = (if fits { "i32" } else { "i64" }, quantization.scales.len());
@@ -64,21 +94,34 @@ fn describe(out: &mut String, edge: &Edge) {
     }
 }
 
-/// `Input0` for `input_0`.
-fn alias(edge: &Edge) -> String {
-    edge.name[..1].to_uppercase() + &edge.name[1..].replace('_', "")
+fn float(&value: &f64) -> String {
+    literal(Type::Scalar(Scalar::F32), Number::float(value))
 }
 
-fn error(out: &mut String) {
+/// With no star, it stays text even where a user comments the line out.
+fn string(text: &str) -> String {
+    format!("\"{}\"", text.escape_default().to_string().replace('*', "\\x2a"))
+}
+
+/// `Input0` for `input_0`.
+fn alias(edge: &Edge) -> String {
+    edge.name
+        .split('_')
+        .filter(|word| !word.is_empty())
+        .map(|word| word[..1].to_uppercase() + &word[1..])
+        .collect()
+}
+
+fn error(out: &mut String, errors: &[Status]) {
     put!(out, "\n/// Why a run stopped.\n#[derive(Clone, Copy, Debug, PartialEq, Eq)]\n#[non_exhaustive]");
     put!(out, "pub enum Error {{");
-    for status in ERRORS {
+    for &status in errors {
         put!(out, "    /// For when {status}.\n    {status:?} = {},", status as i32);
     }
     put!(out, "}}\n\nimpl core::fmt::Display for Error {{");
     put!(out, "    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {{");
     put!(out, "        f.write_str(match self {{");
-    ERRORS.iter().for_each(|status| put!(out, "            Self::{status:?} => \"{status}\","));
+    errors.iter().for_each(|status| put!(out, "            Self::{status:?} => \"{status}\","));
     put!(out, "        }})\n    }}\n}}\n\nimpl core::error::Error for Error {{}}\n");
 }
 

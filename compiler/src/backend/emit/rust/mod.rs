@@ -17,8 +17,9 @@ use entry::Entries;
 use expr::Printer;
 use tosaka_ir::{Program, Scalar};
 
-use super::{Harness, Printed, banner, c, edges, largest_buffer, needed_target, put};
+use super::{File, Harness, Member, Printed, banner, c, edges, largest_buffer, needed_target, put};
 use crate::backend::code::machine_type;
+use crate::backend::external::External;
 use crate::backend::link::Linked;
 use crate::backend::{Options, Status};
 
@@ -33,13 +34,19 @@ const KERNEL_LINTS: &str = "\
 #[allow(clippy::too_many_arguments, clippy::approx_constant, clippy::pointers_in_nomem_asm_block)]
 #[allow(clippy::manual_range_contains)]";
 
-pub fn print(program: &Program, linked: &Linked, options: &Options) -> Printed {
+pub fn print(program: &Program, linked: &Linked, externals: &[External], options: &Options) -> Printed {
     let edges = edges(program, linked);
     let target = needed_target(options.target, linked.functions.keys());
     let mut printer = Printer::new(target);
     let (kernels, functions) = printer.kernels(linked);
-    let entries =
-        Entries { linked, options, edges: &edges, functions, stateful: !program.variables.is_empty() };
+    let entries = Entries {
+        linked,
+        externals,
+        options,
+        edges: &edges,
+        functions,
+        stateful: !program.variables.is_empty(),
+    };
     let weights = c::Placed::new(linked, options);
 
     let mut out = banner(options.target);
@@ -53,11 +60,14 @@ pub fn print(program: &Program, linked: &Linked, options: &Options) -> Printed {
     entries.raw(&mut body);
     body += &kernels;
     printer.helpers(&mut body);
-    data::define_all(&mut body, linked, options);
+    match options.family {
+        Some(_) => body += "\nuse super::super::data::*;\n",
+        None => data::define_all(&mut body, linked, options),
+    }
     put!(out, "\n{KERNEL_LINTS}");
     module(&mut out, "kernels", &body);
 
-    let mut files = c::companions(program, linked, &weights, options);
+    let mut files = c::companions(program, linked, externals, &weights, options);
     // No model's name has a hyphen.
     files.push(("as-c.rs".into(), bridge::crate_root(&entries).into()));
     Printed {
@@ -65,6 +75,24 @@ pub fn print(program: &Program, linked: &Linked, options: &Options) -> Printed {
         weight_bytes: weights.bytes(),
         harness: Harness { files, timed_entry: bridge::timed_entry(&entries) },
     }
+}
+
+/// One file with a module for each member, whose own file is among `files`, and one for their constants.
+pub fn family(members: &[Member], files: &[File], options: &Options) -> File {
+    let (mut out, mut constants) = (banner(options.target), String::new());
+    for (member, (_, text)) in members.iter().zip(files) {
+        let text = String::from_utf8_lossy(text);
+        put!(
+            out,
+            "\n/// One of the model's shapes.\npub mod {} {{\n{}}}",
+            member.options.name,
+            &text[banner(options.target).len()..]
+        );
+    }
+    data::define_all(&mut constants, &members[0].linked, options);
+    put!(out, "\n{KERNEL_LINTS}");
+    module(&mut out, "data", &constants);
+    (format!("{}.rs", options.name), out.into())
 }
 
 /// `rustfmt` is kept out, so that a checked-in file stays as it was generated.

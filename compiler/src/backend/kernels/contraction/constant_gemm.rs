@@ -2,13 +2,16 @@
 
 use super::gemm::Gemm;
 use super::microkernel::microkernel;
+use super::nibbles::Nibbles;
 use super::pixel_folding::folded;
 use super::shape::geometry;
+use super::weight_code::WeightCode;
 use super::weights::Weights;
-use crate::backend::code::Builder;
+use crate::backend::code::{Builder, Expr};
 use crate::backend::kernels::common::epilogue::Epilogue;
-use crate::backend::kernels::{Anchor, Kernel};
-use crate::backend::target::Isa;
+use crate::backend::kernels::common::tile::block_index;
+use crate::backend::kernels::{Anchor, Kernel, Narrow};
+use crate::backend::target::{DotForm, Isa};
 
 /// With fewer pixels than this, reading the weights takes longer than widening them.
 const PIXELS_FOR_WIDE_WEIGHTS: usize = 8;
@@ -27,20 +30,28 @@ pub fn build(
     let (kernel, weights) = (folded(kernel, channels, pixels), weights.folded(&window, pixels));
     let epilogue = Epilogue::new(f, finishing, &kernel, pixels * channels);
     let wide = f.budget().has_ample_memory()
+        && gemm.narrow.is_none()
         && product.depth > 1
         && anchor.result.count() / channels >= PIXELS_FOR_WIDE_WEIGHTS;
     let element = if wide { product.weight } else { weights.element() };
     let input = f.input(&anchor.operands[0].view);
     let packed = microkernel(product)
         .pack(&gemm.dots, pixels * channels, element, &|channel, index| weights.get(channel, index));
+    let nibbles = matches!(gemm.narrow, Some(Narrow::Nibbles { .. }))
+        .then(|| Nibbles::new(f, gemm.dots.isa, &packed, microkernel(product).panel_length(&gemm.dots)));
+    let (packed, code) = match product.form {
+        DotForm::Lanes | DotForm::Elements => WeightCode::encode(packed, !f.budget().has_ample_memory()),
+        _ => (packed, WeightCode::Plain),
+    };
     let packed = f.constant("weights", packed);
     let initial = f.constant("bias", weights.initial_sums(gemm.encoding().zero, lane));
     let staged = gemm.scratch(f);
     gemm.for_each_image(f, |f, image| {
-        let panels = (
-            |channel: &_| &packed + microkernel(product).panel(&gemm.dots, channel),
-            gemm.dots.step_length(),
-        );
+        let panel = |f: &mut Builder, channel: &Expr| match &nibbles {
+            Some(nibbles) => nibbles.unpack(f, block_index(channel, gemm.dots.tile.channels)),
+            None => &packed + microkernel(product).panel(&gemm.dots, channel),
+        };
+        let panels = (panel, gemm.dots.step_length(), code);
         gemm.run(f, &epilogue, (&input, &staged), &image, Some(&initial), panels);
     });
 }

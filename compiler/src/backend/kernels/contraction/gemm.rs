@@ -10,7 +10,9 @@ use super::microkernel::{TileJob, microkernel};
 use super::staging::{Encoding, Rows};
 use super::sums::start_sums;
 use super::tiling::{Bands, Problem};
+use super::weight_code::{WIDENING_INSTRUCTIONS, WeightCode};
 use crate::backend::code::{Budget, Builder, Expr};
+use crate::backend::kernels::Narrow;
 use crate::backend::kernels::common::epilogue::Epilogue;
 use crate::backend::kernels::common::rates::Rates;
 use crate::backend::kernels::common::tile::{Span, Tile};
@@ -25,6 +27,9 @@ const LARGE_BAND_BYTES: usize = 192 << 10;
 
 /// With fewer pixels than this, a task that reads all weights would wait for them.
 const PIXELS_PER_TASK: usize = 16;
+
+/// The unpacked weights of a wider tile would leave the first-level cache.
+const MOST_UNPACKED_VECTORS: usize = 4;
 
 /// The loop whose iterations are shared between tasks.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +47,8 @@ pub struct Gemm {
     bands: Bands,
     split: Split,
     epilogue: usize,
+    /// How the weights are stored, if that is in half their bits.
+    pub narrow: Option<Narrow>,
     /// The microkernel's estimate, for all tasks together.
     pub cycles: f64,
 }
@@ -55,6 +62,7 @@ impl Gemm {
         inputs: Inputs,
         channels: usize,
         epilogue: usize,
+        narrow: Option<Narrow>,
     ) -> Self {
         let parts = budget.tasks;
         let Window { images, rows, columns, .. } = inputs.window;
@@ -84,6 +92,7 @@ impl Gemm {
         // Bands of single pixels are cut at whole tiles, so they waste nothing.
         let single_column = columns.output == 1;
         let problem = Problem {
+            shares_weights: budget.shares_weights,
             rows: if single_column {
                 rows.output.div_ceil(parts_of(Split::Bands))
             } else {
@@ -93,9 +102,13 @@ impl Gemm {
             channels: channels.div_ceil(parts_of(Split::Channels)),
             steps: inputs.steps(layout, product),
             epilogue,
+            widening: if narrow == Some(Narrow::Halves) { WIDENING_INSTRUCTIONS } else { 0 },
         };
         let (mut tile, cycles) = microkernel(product).choose_tile(&problem, isa, product);
         tile.channels = tile.channels.next_multiple_of(isa.width()).min(channels);
+        if matches!(narrow, Some(Narrow::Nibbles { .. })) && isa.width() > 1 {
+            tile.channels = tile.channels.min(MOST_UNPACKED_VECTORS * isa.width());
+        }
         let pixels = images.output * rows.output * columns.output;
         let cycles = cycles * (pixels * parts_of(Split::Channels)) as f64 / problem.rows as f64;
         let bands = bands(if single_column { tile.rows } else { 1 });
@@ -107,6 +120,7 @@ impl Gemm {
             bands,
             split,
             epilogue,
+            narrow,
             cycles,
         }
     }
@@ -157,7 +171,7 @@ impl Gemm {
         (input, scratch): (&Expr, &Scratch),
         image: &Expr,
         initial: Option<&Expr>,
-        (panel, weight_step): (impl Fn(&Expr) -> Expr, usize),
+        (panel, weight_step, code): (impl Fn(&mut Builder, &Expr) -> Expr, usize, WeightCode),
     ) {
         let (Window { images, rows, columns, .. }, shape) = (self.inputs.window, self.dots.tile);
         let [row_pitch, pixel_pitch] = self.inputs.pitches(self.layout, self.bands.greatest());
@@ -181,7 +195,8 @@ impl Gemm {
             let origin = self.inputs.stage(f, self.dots.isa, (scratch, self.bands.greatest()), &source, band);
             let first_pixel = f.bind("pixel", (image * rows.output + first) * columns.output);
             let block = |f: &mut Builder, channel: Expr| {
-                let weights = f.bind("panel", panel(&channel));
+                let weights = panel(f, &channel);
+                let weights = f.bind("panel", weights);
                 let tile = |f: &mut Builder, pixel: Expr, inputs: Vec<Expr>| {
                     let start = f.bind("pixel", first_pixel + pixel);
                     let tile = Tile {
@@ -193,7 +208,7 @@ impl Gemm {
                         epilogue,
                         &tile,
                         initial,
-                        &Factors { inputs: &inputs, input_step, weights: &weights, weight_step },
+                        &Factors { inputs: &inputs, input_step, weights: &weights, weight_step, code },
                     );
                 };
                 if !by_lines {

@@ -1,11 +1,13 @@
 //! Convolutions and matrix products. [`select`] chooses how one is computed, and [`build`] writes that.
 
+pub mod blockwise;
 mod constant_gemm;
 mod depthwise;
 mod gemm;
 mod input_layout;
 mod microkernel;
 mod naive;
+mod nibbles;
 mod packing_gemm;
 mod pixel_folding;
 mod select;
@@ -13,6 +15,7 @@ mod shape;
 mod staging;
 mod sums;
 mod tiling;
+mod weight_code;
 mod weights;
 mod winograd;
 

@@ -2,6 +2,7 @@
 
 use super::gemm::Gemm;
 use super::microkernel::Dots;
+use super::weight_code::WeightCode;
 use super::weights::zero_points;
 use crate::backend::code::{Builder, Expr};
 use crate::backend::kernels::common::epilogue::Epilogue;
@@ -43,7 +44,11 @@ pub fn build(f: &mut Builder, kernel: &Kernel, anchor: &Anchor, gemm: &Gemm) {
         if let remainder @ 1.. = depth % product.depth {
             pack_step(f, (depth / product.depth).into(), remainder);
         }
-        let panels = (|channel: &Expr| &packed + channel * product.depth, step_length);
+        let panels = (
+            |_: &mut Builder, channel: &Expr| &packed + channel * product.depth,
+            step_length,
+            WeightCode::Plain,
+        );
         gemm.run(f, &epilogue, (&left, &staged), &image, None, panels);
     });
 }

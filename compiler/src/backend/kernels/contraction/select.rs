@@ -12,12 +12,14 @@ use super::staging::Encoding;
 use super::tiling::TileShape;
 use super::winograd::Winograd;
 use crate::backend::code::Budget;
-use crate::backend::kernels::WeightBounds;
 use crate::backend::kernels::common::rates::{KERNEL_CYCLES, Rates};
+use crate::backend::kernels::{Narrow, WeightBounds};
 use crate::backend::target::{DotForm, Isa, Product};
 
 /// A method that takes more memory for its weights must promise at least this gain.
 const LEAST_GAIN: f64 = 1.12;
+/// Where the number of pixels may not decide, a layer with so many weights takes the matrix unit.
+const LEAST_MATRIX_WEIGHTS: usize = 4096;
 
 pub struct Schedule {
     pub(super) method: Method,
@@ -83,25 +85,36 @@ fn dense(shape: &Contraction, weights: WeightBounds, isa: &'static dyn Isa, budg
         false if accumulator == Scalar::I32 => isa.dense_product(stored, weights.element, accumulator),
         false => isa.product(stored, weights.element, accumulator),
     };
-    let product = stack_weights(product, stored, shape.depth, weights);
+    let narrow = weights
+        .narrow
+        .filter(|&narrow| narrow == Narrow::Nibbles { by_type: true } || !budget.has_ample_memory());
+    let product =
+        if narrow.is_some() { product } else { stack_weights(product, stored, shape.depth, weights) };
 
     let plan = |pixels: usize, product: Product| {
         let encoding = Encoding::nearest(stored, shape.input_zp, product.input);
         let inputs = Inputs { window: window.folded(pixels), stored, encoding };
-        (pixels, Gemm::new(isa, budget, product, inputs, pixels * shape.channels, shape.epilogue))
+        (pixels, Gemm::new(isa, budget, product, inputs, pixels * shape.channels, shape.epilogue, narrow))
     };
-    let may_grow = finishing.width() > 1 && budget.has_ample_memory();
+    let may_grow = finishing.width() > 1 && budget.has_ample_memory() && narrow.is_none();
     let is_of_bytes = (stored, weights.element, accumulator) == (Scalar::I8, Scalar::I8, Scalar::I32);
     let unit = isa.matrix_unit().filter(|_| is_of_bytes && may_grow);
     let in_matrix_unit =
         |&pixels: &usize| Some(plan(pixels, unit?.product(window.folded(pixels).staged_run())));
-    let (pixels, gemm) = (shape.foldings.iter().map(|&pixels| plan(pixels, product)))
-        .chain(shape.foldings.iter().filter_map(in_matrix_unit))
-        .reduce(|best, other| if other.1.cycles * LEAST_GAIN < best.1.cycles { other } else { best })
+    let foldings = if budget.shares_weights { &[1] } else { &shape.foldings[..] };
+    let gains = |other: &Gemm, best: &Gemm| match budget.shares_weights {
+        true => shape.depth * shape.channels >= LEAST_MATRIX_WEIGHTS,
+        false => other.cycles * LEAST_GAIN < best.cycles,
+    };
+    let (pixels, gemm) = (foldings.iter().map(|&pixels| plan(pixels, product)))
+        .chain(foldings.iter().filter_map(in_matrix_unit))
+        .reduce(|best, other| if gains(&other.1, &best.1) { other } else { best })
         .expect("pixels can be taken one by one");
 
     let epilogue = epilogue_cycles(shape, isa, gemm.dots.product.timing.simple);
-    let winograd = may_grow.then(|| Winograd::plan(isa, shape, weights, budget.tasks)).flatten();
+    let winograd = (may_grow && !budget.shares_weights)
+        .then(|| Winograd::plan(isa, shape, weights, budget.tasks))
+        .flatten();
     match winograd.filter(|winograd| (winograd.cycles + epilogue) * LEAST_GAIN < gemm.cycles) {
         Some(winograd) => Method::Winograd(winograd),
         None => Method::Gemm { pixels, gemm },
@@ -129,7 +142,7 @@ fn packing(shape: &Contraction, isa: &'static dyn Isa, budget: Budget) -> Method
     let product = isa.product(centred, centred, shape.accumulator);
     let encoding = Encoding::centred(shape.input_zp, product.input);
     let inputs = Inputs { window: shape.window, stored: shape.input, encoding };
-    Method::PackingGemm(Gemm::new(isa, budget, product, inputs, shape.channels, shape.epilogue))
+    Method::PackingGemm(Gemm::new(isa, budget, product, inputs, shape.channels, shape.epilogue, None))
 }
 
 impl Schedule {

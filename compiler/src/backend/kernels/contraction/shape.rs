@@ -8,7 +8,7 @@ use super::weights::zero_points;
 use crate::backend::formula::lane_type;
 use crate::backend::kernels::common::epilogue::Epilogue;
 use crate::backend::kernels::common::window::{Axis, Window};
-use crate::backend::kernels::{Anchor, Kernel, Operand, WeightBounds};
+use crate::backend::kernels::{Anchor, Kernel, Narrow, Operand, WeightBounds};
 use crate::backend::target::{Isa, OneLane};
 use crate::backend::view::{Storage, View};
 
@@ -84,6 +84,7 @@ impl Contraction {
             result: result.clone(),
             edges: None,
             weights: None,
+            routine: None,
         };
         let [input, weight] = [0, 1].map(|index| anchor.operands[index].ty.element);
         let has_zero_point = zero_points(op).is_some_and(|[_, weight_zp]| weight_zp != 0);
@@ -94,7 +95,8 @@ impl Contraction {
             _ => (weight, 0),
         };
         let greatest_total = (anchor.depth() as i64).saturating_mul(greatest * USUAL_WEIGHT / 127);
-        anchor.weights = is_constant.then_some(WeightBounds { element, greatest, greatest_total });
+        let narrow = (weight == Scalar::I4 && !has_zero_point).then_some(Narrow::Nibbles { by_type: true });
+        anchor.weights = is_constant.then_some(WeightBounds { element, greatest, greatest_total, narrow });
         let fits = input == Scalar::I16 && is_constant && greatest_total < 1 << 16;
         let accumulator = if fits { Scalar::I32 } else { lane_type(result.element) };
         let in_vectors = accumulator.bytes() == 4 && (isa.has_float_lanes() || !accumulator.is_float());

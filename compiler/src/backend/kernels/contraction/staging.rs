@@ -97,7 +97,7 @@ pub fn stage_rows(
 }
 
 /// Stages `count` contiguous elements; there are at least `least`.
-fn convert(
+pub fn convert(
     f: &mut Builder,
     isa: &dyn Isa,
     encoding: Encoding,

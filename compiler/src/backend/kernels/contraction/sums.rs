@@ -13,7 +13,7 @@ use crate::backend::target::{Isa, Product};
 impl Anchor {
     /// That of any op but a reduction.
     pub fn new(op: Op, operands: Vec<Operand>, result: TensorType) -> Self {
-        let anchor = Self { op, operands, result, edges: None, weights: None };
+        let anchor = Self { op, operands, result, edges: None, weights: None, routine: None };
         let weights = zero_points(&anchor.op).and_then(|_| Weights::of(&anchor));
         Self { weights: weights.map(|weights| weights.bounds()), ..anchor }
     }

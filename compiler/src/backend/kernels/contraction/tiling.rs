@@ -60,6 +60,7 @@ pub struct TileShape {
 }
 
 /// The sizes that decide a matrix product's best tile.
+#[derive(Clone, Copy)]
 pub struct Problem {
     /// Those that one band has.
     pub rows: usize,
@@ -70,6 +71,10 @@ pub struct Problem {
     pub steps: usize,
     /// Instructions for each vector after its last dot product.
     pub epilogue: usize,
+    /// Instructions for each vector of weights after it is loaded.
+    pub widening: usize,
+    /// Whether the tile must be as wide as for any other number of rows.
+    pub shares_weights: bool,
 }
 
 impl Problem {
@@ -83,6 +88,8 @@ impl Problem {
 const ADDRESS_REGISTERS: usize = 8;
 /// Larger tiles take longer to compile and gain nothing.
 const MOST_ROWS: usize = 16;
+/// Weights that serve any number of rows are laid out for so many.
+const TYPICAL_ROWS: usize = 48;
 /// Long code is slow to fetch and to compile: a tile of this many instructions counts twice its time.
 const INSTRUCTIONS_TO_DOUBLE: f64 = 8000.0;
 /// A block of weights up to this size stays in the first-level cache. A larger one comes at this rate.
@@ -93,10 +100,12 @@ const TILE_OVERHEAD: f64 = 8.0;
 
 /// The tile with the least estimated time, and that time. Tiles overlap at the ends, so a poor fit costs its repeated work.
 pub fn choose_tile(problem: &Problem, width: usize, timing: Timing) -> (TileShape, f64) {
-    choose_tile_by(problem, width, timing, |rows, vectors| {
+    choose_tile_by(problem, width, timing, &|rows, vectors| {
         // A single row uses each weight once, so weights need no registers of their own.
-        (rows == 1 || (rows + 1) * vectors < timing.registers)
-            .then_some(StepCost { dots: (rows * vectors) as f64, loads: (rows + vectors) as f64 })
+        (rows == 1 || (rows + 1) * vectors < timing.registers).then_some(StepCost {
+            dots: (rows * vectors) as f64,
+            loads: (rows + vectors * (1 + problem.widening)) as f64,
+        })
     })
 }
 
@@ -111,12 +120,18 @@ pub fn choose_tile_by(
     problem: &Problem,
     width: usize,
     timing: Timing,
-    step: impl Fn(usize, usize) -> Option<StepCost>,
+    step: &dyn Fn(usize, usize) -> Option<StepCost>,
 ) -> (TileShape, f64) {
+    let typical = Problem { rows: TYPICAL_ROWS, run: None, shares_weights: false, ..*problem };
+    let shared = problem
+        .shares_weights
+        .then(|| choose_tile_by(&typical, width, timing, step).0.channels.div_ceil(width));
     let all_vectors = problem.channels.div_ceil(width);
     let shapes = (1..=all_vectors.min(timing.registers - 2))
         .flat_map(|vectors| (1..=MOST_ROWS.min(problem.rows)).map(move |rows| (rows, vectors)))
-        .filter(|&(rows, vectors)| step(rows, vectors).is_some());
+        .filter(|&(rows, vectors)| {
+            step(rows, vectors).is_some() && shared.is_none_or(|shared| shared == vectors)
+        });
     let cycles = |(rows, vectors): (usize, usize)| {
         let sums = (rows * vectors) as f64;
         let StepCost { dots, loads } = step(rows, vectors).expect("the tile fits");
@@ -153,13 +168,29 @@ mod tests {
 
     #[test]
     fn a_large_product_fills_the_registers() {
-        let problem = Problem { rows: 600, run: None, channels: 256, steps: 128, epilogue: 10 };
+        let problem = Problem {
+            rows: 600,
+            run: None,
+            channels: 256,
+            steps: 128,
+            epilogue: 10,
+            widening: 0,
+            shares_weights: false,
+        };
         assert_eq!(choose_tile(&problem, 8, TIMING).0, TileShape { rows: 6, channels: 16 });
     }
 
     #[test]
     fn a_tile_is_never_larger_than_the_problem() {
-        let problem = Problem { rows: 1, run: None, channels: 3, steps: 64, epilogue: 10 };
+        let problem = Problem {
+            rows: 1,
+            run: None,
+            channels: 3,
+            steps: 64,
+            epilogue: 10,
+            widening: 0,
+            shares_weights: false,
+        };
         assert_eq!(choose_tile(&problem, 8, TIMING).0, TileShape { rows: 1, channels: 3 });
     }
 

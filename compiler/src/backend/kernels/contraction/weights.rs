@@ -2,10 +2,14 @@
 
 use tosaka_ir::{Number, Op, Scalar, Tensor, TensorType};
 
+use super::weight_code::WeightCode;
 use crate::backend::code::range::Range;
 use crate::backend::formula::lane_type;
 use crate::backend::kernels::common::window::Window;
-use crate::backend::kernels::{Anchor, WeightBounds};
+use crate::backend::kernels::{Anchor, Narrow, WeightBounds};
+
+/// Fewer weights save less than the code that unpacks them takes.
+const LEAST_PACKED: usize = 1024;
 
 /// Constant weights without their zero point, as a matrix of output channels by depth.
 #[derive(Clone)]
@@ -89,7 +93,21 @@ impl Weights {
             element: self.element(),
             greatest,
             greatest_total: totals.into_iter().max().unwrap_or(0),
+            narrow: self.narrow(),
         }
+    }
+
+    fn narrow(&self) -> Option<Narrow> {
+        let (stored, is_nibble) =
+            (self.tensor.element(), |weight: i64| (-8..8).contains(&(weight - self.zero_point)));
+        if stored.is_float() {
+            return matches!(WeightCode::narrowest(&self.tensor), WeightCode::Halves { .. })
+                .then_some(Narrow::Halves);
+        }
+        let by_type = stored == Scalar::I4;
+        let is_worth_it =
+            by_type || (self.tensor.ty().count() >= LEAST_PACKED && self.tensor.as_splat().is_none());
+        (is_worth_it && self.tensor.ints().all(is_nibble)).then_some(Narrow::Nibbles { by_type })
     }
 
     /// The narrowest type that holds every weight.

@@ -13,6 +13,7 @@ use super::microkernel::{Dots, Factors};
 use super::shape::Contraction;
 use super::staging::{Encoding, Rows, stage_rows};
 use super::tiling::Problem;
+use super::weight_code::WeightCode;
 use super::weights::{Weights, zero_points};
 use crate::backend::code::{Binary, Builder, Expr};
 use crate::backend::kernels::common::epilogue::Epilogue;
@@ -80,6 +81,8 @@ impl Winograd {
         let vectors = depth.div_ceil(isa.lanes(Scalar::I16)) + channels.div_ceil(isa.width());
         let schedule = |(band, group): (usize, usize)| {
             let problem = Problem {
+                shares_weights: false,
+                widening: 0,
                 rows: group,
                 run: None,
                 channels,
@@ -196,8 +199,13 @@ impl Winograd {
                 let inputs: Vec<Expr> = (0..tile.rows).map(|row| &from + row * step).collect();
                 let sums: Vec<Expr> =
                     (0..tile.rows * vectors).map(|_| f.mutable("sum", isa.splat(Expr::i32(0)))).collect();
-                let factors =
-                    Factors { inputs: &inputs, input_step: step as i64, weights: &weights, weight_step };
+                let factors = Factors {
+                    inputs: &inputs,
+                    input_step: step as i64,
+                    weights: &weights,
+                    weight_step,
+                    code: WeightCode::Plain,
+                };
                 self.dots.accumulate(f, &sums, &factors);
                 for (index, value) in sums.into_iter().enumerate() {
                     let pointer =

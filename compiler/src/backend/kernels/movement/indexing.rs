@@ -58,11 +58,15 @@ impl Indices {
     }
 
     fn checked(&self, f: &mut Builder, batch: &Expr, position: &Expr) -> Expr {
-        let index =
-            f.bind("index", (&self.pointer + (batch * Expr::index(self.batch_pitch) + position)).load());
-        let bound = |value: usize| Expr::of(index.element(), value as i64);
-        f.when(bound(0).compare(Compare::Greater, &index), |f| f.fail(Status::IndexOutOfRange));
-        f.when(index.compare(Compare::Greater, bound(self.end - 1)), |f| f.fail(Status::IndexOutOfRange));
-        index.convert(Type::Index)
+        checked_index(f, &self.pointer + (batch * Expr::index(self.batch_pitch) + position), self.end)
     }
+}
+
+/// The index at `pointer`. The run fails unless it is below `end`.
+pub fn checked_index(f: &mut Builder, pointer: Expr, end: usize) -> Expr {
+    let index = f.bind("index", pointer.load());
+    let bound = |value: usize| Expr::of(index.element(), value as i64);
+    f.when(bound(0).compare(Compare::Greater, &index), |f| f.fail(Status::IndexOutOfRange));
+    f.when(index.compare(Compare::Greater, bound(end - 1)), |f| f.fail(Status::IndexOutOfRange));
+    index.convert(Type::Index)
 }

@@ -155,6 +155,12 @@ impl Isa for X86 {
     }
 
     fn shift(&self, op: Binary, a: Expr, amount: i64) -> Expr {
+        if (op, a.element()) == (Binary::Shl, Scalar::I8) {
+            // Bytes shift in pairs, so each loses the bits that it got from its neighbour.
+            let pairs = self.op(Scalar::I8, "slli_epi16", [a, Expr::i32(amount)]);
+            let kept = self.binary(Binary::And, pairs, self.splat(Expr::of(Scalar::I8, -1 << amount)));
+            return kept.expect("every target has the basic operations");
+        }
         let name = match op {
             Binary::Shl => "slli",
             Binary::Shr => "srai",

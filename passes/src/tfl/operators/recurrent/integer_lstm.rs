@@ -10,7 +10,6 @@ use super::lstm::{Arithmetic, CELL_STATE, Gate, Lstm, OUTPUT_STATE, clip};
 use super::sequence::{Order, Sequence};
 use super::weights::{Weights, sums};
 use super::{layer_norm, squashing};
-use crate::tfl::build::MUL;
 use crate::tfl::fixed_point::Multiplier;
 use crate::tfl::operators::unary::narrow;
 use crate::tfl::quantized::Affine;
@@ -113,7 +112,7 @@ impl<'l> Integer<'l> {
     /// The product of a gate and `x`, times `factor`, or for LiteRT the nearest power of two.
     fn gated(&self, g: &mut Writer, [gate, x]: [Value; 2], factor: f64) -> Result<Value> {
         let x = g.cast(x, Scalar::I32)?;
-        let product = g.binary(MUL, gate, x)?;
+        let product = g.binary(Op::MUL, gate, x)?;
         if self.is_micro() {
             g.multiply(product, Multiplier::of(factor)?).and_then(|x| saturated(g, x))
         } else {
@@ -152,7 +151,7 @@ impl Arithmetic for Integer<'_> {
         let walked =
             (0..batches * cells).map(|at| if at < batches * outputs { row[at % outputs] } else { 0 });
         let walked = Tensor::from_ints(TensorType::new(&[batches, cells], Scalar::I32), walked);
-        let products = g.cast(cell, Scalar::I32).and_then(|cell| g.with_tensor(MUL, cell, &walked))?;
+        let products = g.cast(cell, Scalar::I32).and_then(|cell| g.with_tensor(Op::MUL, cell, &walked))?;
         let factor =
             power_of_two(-self.cell_bits) as f32 * weights.scale / self.sum_scales[gate.role as usize];
         let seen = g.multiply(products, Multiplier::of(factor.into())?)?;
@@ -192,7 +191,7 @@ impl Arithmetic for Integer<'_> {
 
     fn output(&self, g: &mut Writer, gate: Value, cell: Value) -> Result<Value> {
         let squashed = g.cast(cell, Scalar::I32).and_then(|cell| self.tanh(g, cell, self.cell_bits))?;
-        let (product, element) = (g.binary(MUL, gate, squashed)?, self.lstm.element);
+        let (product, element) = (g.binary(Op::MUL, gate, squashed)?, self.lstm.element);
         let factor = power_of_two(-2 * GATE_BITS) / f64::from(self.hidden.scale);
         let factor = if self.is_micro() { factor } else { f64::from(factor as f32) };
         let Some((weights, bias)) = &self.lstm.projection else {

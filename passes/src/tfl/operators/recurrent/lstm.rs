@@ -9,6 +9,23 @@ use crate::tfl::{Result, Runtime, Writer};
 pub(super) const OUTPUT_STATE: usize = 18;
 pub(super) const CELL_STATE: usize = 19;
 
+/// Where one direction of a layer has its operands.
+#[derive(Clone, Copy)]
+pub(super) struct Places {
+    /// How much later its weights and biases come than those of a layer with one direction.
+    pub shift: usize,
+    /// The cell's follows that of the output.
+    pub state: usize,
+    pub norms: Option<usize>,
+    /// The weights of a second input.
+    pub auxiliary: Option<usize>,
+}
+
+impl Places {
+    pub const ONE_WAY: Self =
+        Self { shift: 0, state: OUTPUT_STATE, norms: Some(CELL_STATE + 1), auxiliary: None };
+}
+
 /// In the order of the operands.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
@@ -66,7 +83,7 @@ pub(super) trait Arithmetic {
 }
 
 impl Lstm {
-    pub fn read(g: &mut Writer, sequence: &Sequence) -> Result<Self> {
+    pub fn read(g: &mut Writer, sequence: &Sequence, Places { shift, norms, .. }: Places) -> Result<Self> {
         let element = g.ty(sequence.rows).element;
         let [matrix, vector, bias] = match element {
             Scalar::F32 => [Scalar::F32; 3],
@@ -74,8 +91,8 @@ impl Lstm {
             Scalar::I16 => [Scalar::I8, Scalar::I16, Scalar::I64],
             other => return Err(format!("{other} is not supported").into()),
         };
-        let [cells, outputs] = weights::matrix(g, 8)?;
-        let is_coupled = g.optional_input(1)?.is_none();
+        let [cells, outputs] = weights::matrix(g, shift + 8)?;
+        let is_coupled = g.optional_input(shift + 1)?.is_none();
         let mut gates = Vec::new();
         for (role, peephole) in [
             (Role::Forget, Some(10)),
@@ -89,19 +106,21 @@ impl Lstm {
             let at = role as usize;
             gates.push(Gate {
                 role,
-                input: Weights::read(g, 1 + at, &[cells, sequence.depth], matrix)?,
-                recurrent: Weights::read(g, 5 + at, &[cells, outputs], matrix)?,
-                bias: Weights::read(g, 12 + at, &[cells], bias)?,
-                peephole: peephole.map_or(Ok(None), |index| Weights::optional(g, index, &[cells], vector))?,
-                norm: Weights::optional(g, 20 + at, &[cells], vector)?,
+                input: Weights::read(g, shift + 1 + at, &[cells, sequence.depth], matrix)?,
+                recurrent: Weights::read(g, shift + 5 + at, &[cells, outputs], matrix)?,
+                bias: Weights::read(g, shift + 12 + at, &[cells], bias)?,
+                peephole: peephole
+                    .map_or(Ok(None), |index| Weights::optional(g, shift + index, &[cells], vector))?,
+                norm: norms.map_or(Ok(None), |first| Weights::optional(g, first + at, &[cells], vector))?,
             });
         }
         let has_norm = gates[0].norm.is_some();
         if gates.iter().any(|gate| gate.norm.is_some() != has_norm) {
             return Err("all gates or none must have layer normalization".into());
         }
-        let projection_bias = Weights::optional(g, 17, &[outputs], bias)?.map(|bias| bias.values);
-        let projection = Weights::optional(g, 16, &[outputs, cells], matrix)?.map(|to| (to, projection_bias));
+        let projection_bias = Weights::optional(g, shift + 17, &[outputs], bias)?.map(|bias| bias.values);
+        let projection =
+            Weights::optional(g, shift + 16, &[outputs, cells], matrix)?.map(|to| (to, projection_bias));
         if projection.is_none() && outputs != cells {
             return Err(format!("{cells} cells need a projection to give {outputs} outputs").into());
         }

@@ -10,7 +10,7 @@ use crate::tfl::{Result, Writer};
 /// Up to so many steps are written out. More become a loop.
 const MAX_UNROLLED: usize = 2;
 
-/// The first input of a recurrent layer.
+/// The input of a recurrent layer.
 pub(super) struct Sequence {
     /// A row for each step and batch, with time outermost.
     pub rows: Value,
@@ -18,6 +18,8 @@ pub(super) struct Sequence {
     pub batches: usize,
     pub depth: usize,
     pub order: Order,
+    /// Whether time runs from the last step to the first.
+    is_reversed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,18 +32,37 @@ pub(super) enum Order {
 impl Sequence {
     pub fn step(g: &mut Writer) -> Result<Self> {
         let [batches, depth] = super::weights::matrix(g, 0)?;
-        Ok(Self { rows: g.input(0)?.value, steps: 1, batches, depth, order: Order::OneStep })
+        Ok(Self {
+            rows: g.input(0)?.value,
+            steps: 1,
+            batches,
+            depth,
+            order: Order::OneStep,
+            is_reversed: false,
+        })
     }
 
     pub fn steps(g: &mut Writer) -> Result<Self> {
-        let x = g.input(0)?;
+        Self::of(g, 0, false)
+    }
+
+    pub fn of(g: &mut Writer, input: usize, is_reversed: bool) -> Result<Self> {
+        let x = g.input(input)?;
         if x.ty.rank() != 3 {
             return Err(format!("the input must have rank 3, found {}", x.ty).into());
         }
         let order = if g.flag("time_major")? { Order::TimeMajor } else { Order::BatchMajor };
         let by_time = order.swap(g, x.value)?;
+        let by_time = if is_reversed { g.reverse(by_time, 0)? } else { by_time };
         let [steps, batches, depth] = g.ty(by_time).dims();
-        Ok(Self { rows: g.reshape(by_time, &[steps * batches, depth])?, steps, batches, depth, order })
+        Ok(Self {
+            rows: g.reshape(by_time, &[steps * batches, depth])?,
+            steps,
+            batches,
+            depth,
+            order,
+            is_reversed,
+        })
     }
 
     /// Takes `states` through `step` with each time's rows of `terms`. The layer's output is the first state after
@@ -52,7 +73,7 @@ impl Sequence {
         terms: Value,
         states: [State; N],
         step: impl Fn(&mut Writer, Value, [Value; N]) -> Result<[Value; N]>,
-    ) -> Result<Vec<Value>> {
+    ) -> Result<Value> {
         let mut values = states.each_ref().map(|state| state.first);
         let mut outputs = if self.steps <= MAX_UNROLLED {
             let mut outputs = Vec::new();
@@ -69,7 +90,10 @@ impl Sequence {
         if self.order != Order::OneStep {
             outputs = g.reshape(outputs, &[self.steps, self.batches, g.ty(values[0]).shape[1]])?;
         }
-        Ok(vec![self.order.swap(g, outputs)?])
+        if self.is_reversed {
+            outputs = g.reverse(outputs, 0)?;
+        }
+        self.order.swap(g, outputs)
     }
 
     /// A loop that carries the time, the terms, the outputs so far and the states.

@@ -5,7 +5,6 @@
 
 use tosaka_ir::{Op, OpBuilder, Value};
 
-use crate::tfl::build::MUL;
 use crate::tfl::elementary::SHIFT_ROUNDING;
 use crate::tfl::{Result, Writer};
 
@@ -15,14 +14,14 @@ pub(super) const ONE: i64 = 32767;
 /// `x` has `bits` fraction bits.
 pub(super) fn sigmoid(g: &mut Writer, x: Value, bits: i64) -> Result<Value> {
     let twice = two_over_one_plus_decay(g, x, bits)?;
-    let above = g.with_int(MUL, twice, 2).and_then(|y| g.clamp(y, (0, ONE)))?;
+    let above = g.with_int(Op::MUL, twice, 2).and_then(|y| g.clamp(y, (0, ONE)))?;
     let below = g.subtract_from(ONE, above)?;
     by_sign(g, x, below, 1 << 14, above)
 }
 
 pub(super) fn tanh(g: &mut Writer, x: Value, bits: i64) -> Result<Value> {
     let shifted = two_over_one_plus_decay(g, x, bits - 1).and_then(|y| g.with_int(Op::Sub, y, 1 << 13))?;
-    let above = g.with_int(MUL, shifted, 4).and_then(|y| g.clamp(y, (-ONE, ONE)))?;
+    let above = g.with_int(Op::MUL, shifted, 4).and_then(|y| g.clamp(y, (-ONE, ONE)))?;
     let below = g.subtract_from(0, above)?;
     by_sign(g, x, below, 0, above)
 }
@@ -35,7 +34,7 @@ fn two_over_one_plus_decay(g: &mut Writer, x: Value, bits: i64) -> Result<Value>
     let mut y = g.with_int(Op::Add, slope, fraction(48.0 / 17.0 / 4.0))?;
     for _ in 0..3 {
         let error = product(g, half, y).and_then(|near_one| g.subtract_from(1 << 13, near_one))?;
-        let step = product(g, y, error).and_then(|step| g.with_int(MUL, step, 4))?;
+        let step = product(g, y, error).and_then(|step| g.with_int(Op::MUL, step, 4))?;
         y = g.binary(Op::Add, y, step)?;
     }
     Ok(y)
@@ -47,7 +46,7 @@ fn decay(g: &mut Writer, x: Value, bits: i64) -> Result<Value> {
     let within = g.with_int(Op::BitwiseAnd, below, (1 << (bits - 2)) - 1)?;
     let unit = 1 << (15 - bits);
     let offset =
-        g.with_int(MUL, within, unit).and_then(|within| g.subtract_from((1 << 12) - unit, within))?;
+        g.with_int(Op::MUL, within, unit).and_then(|within| g.subtract_from((1 << 12) - unit, within))?;
     let (mut y, zero) = (around_an_eighth(g, offset)?, g.like(x, 0));
     for exponent in -2..(15 - bits).min(5) {
         let bit = g.with_int(Op::BitwiseAnd, below, 1 << (bits + exponent))?;
@@ -81,7 +80,7 @@ fn by_sign(g: &mut Writer, x: Value, negative: Value, at_zero: i64, positive: Va
 }
 
 fn product(g: &mut Writer, a: Value, b: Value) -> Result<Value> {
-    g.binary(MUL, a, b).and_then(|wide| g.with_int(SHIFT_ROUNDING, wide, 15))
+    g.binary(Op::MUL, a, b).and_then(|wide| g.with_int(SHIFT_ROUNDING, wide, 15))
 }
 
 fn times(g: &mut Writer, x: Value, factor: f64) -> Result<Value> {

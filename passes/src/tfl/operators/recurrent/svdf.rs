@@ -6,7 +6,6 @@ use tosaka_ir::{Op, OpBuilder, Scalar, TensorType, Value};
 use super::sequence::Sequence;
 use super::weights::{self, Weights};
 use super::{activate, state};
-use crate::tfl::build::MUL;
 use crate::tfl::fixed_point::Multiplier;
 use crate::tfl::operators::unary::narrow;
 use crate::tfl::quantized::Affine;
@@ -15,12 +14,12 @@ use crate::tfl::{Result, Runtime, Writer};
 const STATE: usize = 4;
 
 pub(super) fn lower(g: &mut Writer) -> Result<Vec<Value>> {
-    g.refuse_hybrid(0, 1)?;
     let Sequence { rows, batches, depth, .. } = Sequence::step(g)?;
     let ([filters, length], rank) = (weights::matrix(g, 2)?, g.int("rank", None)?);
     let rank = usize::try_from(rank).ok().filter(|&rank| rank > 0 && filters % rank == 0);
     let units = filters / rank.ok_or_else(|| format!("'rank' must divide the {filters} filters"))?;
-    let (element, remembered) = (g.ty(rows).element, g.input(2)?.ty.element);
+    let element = g.ty(rows).element;
+    let remembered = if element == Scalar::F32 { element } else { g.input(2)?.ty.element };
     let total = match (element, remembered) {
         (Scalar::F32, Scalar::F32) => Scalar::F32,
         (Scalar::I8, Scalar::I8 | Scalar::I16) => Scalar::I32,
@@ -41,15 +40,15 @@ pub(super) fn lower(g: &mut Writer) -> Result<Vec<Value>> {
         g.cast(memory, total)
     };
     let weigh = |g: &mut Writer, memory| {
-        let gains = g.constant(time.values.clone());
-        let products = g.cast(gains, total).and_then(|gains| g.binary(MUL, memory, gains))?;
+        let gains = g.constant(time.real());
+        let products = g.cast(gains, total).and_then(|gains| g.binary(Op::MUL, memory, gains))?;
         let by_unit = g.reshape(products, &[batches, units, filters / units * length])?;
         let sums = g.unary(Op::ReduceSum(Axis { axis: 2 }), by_unit)?;
         let sums = g.reshape(sums, &[batches, units])?;
         bias.as_ref().map_or(Ok(sums), |bias| g.with_tensor(Op::Add, sums, &bias.values))
     };
     if element.is_float() {
-        let features = weights::sums(g, rows, 0, &feature.values, None)?;
+        let features = weights::float_sums(g, rows, &[&feature], None)?;
         let sums = remember(g, features).and_then(|memory| weigh(g, memory))?;
         return Ok(vec![activate(g, sums)?]);
     }

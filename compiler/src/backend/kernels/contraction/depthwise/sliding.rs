@@ -16,6 +16,7 @@ use crate::backend::kernels::common::tile::{Span, Tile, block_index, block_start
 use crate::backend::kernels::common::window::{Axis, Window};
 use crate::backend::kernels::contraction::sums::start_sums;
 use crate::backend::kernels::contraction::tiling::TileShape;
+use crate::backend::kernels::contraction::weight_code::WeightCode;
 use crate::backend::kernels::contraction::weights::Weights;
 use crate::backend::kernels::{Anchor, Kernel};
 use crate::backend::target::{Isa, Product};
@@ -105,7 +106,8 @@ impl Sliding {
         let (element, lane) = (input.ty.element, self.product.accumulator);
         let epilogue = Epilogue::new(f, self.isa, kernel, channels);
         let source = f.input(&input.view);
-        let packed = f.constant("weights", self.pack(weights));
+        let (packed, code) = WeightCode::encode(self.pack(weights), !f.budget().has_ample_memory());
+        let packed = f.constant("weights", packed);
         let initial = f.constant("bias", weights.initial_sums(self.zero_point, lane));
         let padding = rows.is_padded().then(|| {
             let ty = input.ty.with_shape(&[columns.input * channels]);
@@ -144,7 +146,7 @@ impl Sliding {
                         let sums = start_sums(f, self.isa, self.product, &tile, Some(&initial));
                         let add_row = |f: &mut Builder, tap: Expr, row: &Expr| {
                             let weights = &panel + tap * (columns.taps * self.block);
-                            self.add_row(f, &sums, &(row + &channel), &x, &weights);
+                            self.add_row(f, &sums, &(row + &channel), &x, (&weights, code));
                         };
                         match &unrolled {
                             Some(rows) => (0..).zip(rows).for_each(|(tap, row)| add_row(f, tap.into(), row)),
@@ -173,7 +175,14 @@ impl Sliding {
     }
 
     /// Adds one row of the window to the sums of the tile that starts at pixel `x`.
-    fn add_row(&self, f: &mut Builder, sums: &[Expr], row: &Expr, x: &Expr, weights: &Expr) {
+    fn add_row(
+        &self,
+        f: &mut Builder,
+        sums: &[Expr],
+        row: &Expr,
+        x: &Expr,
+        (weights, code): (&Expr, WeightCode),
+    ) {
         let (isa, lane, columns) = (self.isa, self.product.accumulator, self.window.columns);
         let left = x * columns.stride - columns.pad;
         let origin = left.max(0).as_int().map_or(left.clone(), Expr::index);
@@ -185,14 +194,14 @@ impl Sliding {
         };
         let vectors = self.block.div_ceil(isa.width());
         for (vector, first) in (0..self.block).step_by(isa.width()).enumerate() {
-            let load = |f: &mut Builder, name, pointer: Expr| {
-                let value = isa.load(f, pointer + first, isa.width().min(self.block - first), lane);
+            let load = |f: &mut Builder, name, pointer: Expr, code: WeightCode| {
+                let value = code.load(f, isa, pointer + first, isa.width().min(self.block - first), lane);
                 f.bind(name, value)
             };
             for first_tap in (0..columns.taps).step_by(HELD_TAPS) {
                 let mut uses: BTreeMap<i64, Vec<(&Expr, Expr)>> = BTreeMap::new();
                 for tap in first_tap..columns.taps.min(first_tap + HELD_TAPS) {
-                    let weight = load(f, "w", weights + tap * self.block);
+                    let weight = load(f, "w", weights + tap * self.block, code);
                     for (pixel, sum) in sums.iter().skip(vector).step_by(vectors).enumerate() {
                         let column = pixel * columns.stride + tap * columns.dilation;
                         uses.entry(column as i64).or_default().push((sum, weight.clone()));
@@ -202,7 +211,12 @@ impl Sliding {
                     let input = match is_padding(column) {
                         true if self.zero_point == 0 => continue,
                         true => isa.splat(Expr::of(lane, self.zero_point)),
-                        false => load(f, "x", &inputs + Expr::index((column + skipped) * columns.pitch)),
+                        false => load(
+                            f,
+                            "x",
+                            &inputs + Expr::index((column + skipped) * columns.pitch),
+                            WeightCode::Plain,
+                        ),
                     };
                     for (sum, weight) in uses {
                         f.set(sum, isa.add_short_product(sum.clone(), input.clone(), weight));

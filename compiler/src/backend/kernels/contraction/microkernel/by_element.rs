@@ -25,7 +25,7 @@ pub struct ByElement;
 impl Microkernel for ByElement {
     fn choose_tile(&self, problem: &Problem, isa: &dyn Isa, product: Product) -> (TileShape, f64) {
         let together = rows_together(product);
-        choose_tile_by(problem, isa.width(), product.timing, |rows, vectors| {
+        choose_tile_by(problem, isa.width(), product.timing, &|rows, vectors| {
             let rows = rows.next_multiple_of(together);
             let fits = rows * (vectors + 1) + WEIGHT_REGISTERS + SPARE_REGISTERS <= product.timing.registers;
             let inputs = rows as f64 / steps_per_load(isa, product) as f64;

@@ -7,6 +7,7 @@ use crate::backend::code::{Binary, Builder, Expr};
 use crate::backend::kernels::common::step::combine;
 use crate::backend::kernels::common::tile::{block_starts, even_span};
 use crate::backend::kernels::contraction::tiling::TileShape;
+use crate::backend::kernels::contraction::weight_code::WeightCode;
 use crate::backend::target::{Isa, Piece, Product};
 use crate::backend::view::Access;
 
@@ -35,6 +36,7 @@ pub struct Factors<'a> {
     pub weights: &'a Expr,
     /// Between the weights of consecutive dot products.
     pub weight_step: usize,
+    pub code: WeightCode,
 }
 
 impl Dots<'_> {
@@ -92,7 +94,8 @@ impl Dots<'_> {
         first: Expr,
         count: usize,
     ) {
-        let (isa, product, &Factors { inputs, weights, weight_step, .. }) = (self.isa, self.product, factors);
+        let (isa, product, &Factors { inputs, weights, weight_step, code, .. }) =
+            (self.isa, self.product, factors);
         let (vector_length, vectors) =
             (isa.width() * product.depth, self.tile.channels.div_ceil(isa.width()));
         let copies: Vec<&[Expr]> = sums.chunks(inputs.len() * vectors).collect();
@@ -103,7 +106,7 @@ impl Dots<'_> {
         let step = |f: &mut Builder, step: Expr, inputs: &[Expr], sums: &[Expr]| {
             let load = |vector: usize| {
                 let at = &weights + (&step * weight_step + vector * vector_length);
-                let loaded = isa.load(f, at, vector_length, product.weight);
+                let loaded = code.load(f, isa, at, vector_length, product.weight);
                 f.bind("w", loaded)
             };
             let columns: Vec<Expr> = (0..vectors).map(load).collect();
@@ -125,7 +128,7 @@ impl Dots<'_> {
             if isa.element_products().is_some() {
                 let inputs: Vec<Expr> = rows.iter().map(row).collect();
                 let weights = &(&weights + &first * weight_step);
-                let shape = StepShape { isa, product, step_length: self.step_length(), weight_step };
+                let shape = StepShape { isa, product, step_length: self.step_length(), weight_step, code };
                 return add_steps(f, shape, &copies, (&inputs, weights), steps);
             }
             for (index, sums) in (0..steps).zip(copies.iter().cycle()) {

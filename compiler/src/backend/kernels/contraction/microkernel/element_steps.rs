@@ -1,6 +1,7 @@
 //! The dot products of a target that loads a whole register of each row's inputs, and multiplies by its elements.
 
 use crate::backend::code::{Builder, Expr};
+use crate::backend::kernels::contraction::weight_code::WeightCode;
 use crate::backend::target::{DotForm, ElementProducts, Isa, Product};
 
 pub const WEIGHT_REGISTERS: usize = 2;
@@ -12,6 +13,7 @@ pub struct StepShape<'a> {
     /// The weights that one dot product into every sum reads, and the distance to those of the next.
     pub step_length: usize,
     pub weight_step: usize,
+    pub code: WeightCode,
 }
 
 /// How many dot products into each sum one register of inputs serves.
@@ -61,7 +63,7 @@ fn add_step(f: &mut Builder, shape: StepShape, sums: &[Expr], inputs: &[Expr], i
     for firsts in firsts.chunks(WEIGHT_REGISTERS) {
         let load = |&first: &usize| {
             let count = lanes.min(length - first);
-            let loaded = isa.load(f, weights + first, count, product.weight);
+            let loaded = shape.code.load(f, isa, weights + first, count, product.weight);
             (first / per_sum..(first + count) / per_sum, f.bind("w", loaded))
         };
         for (served, weights) in firsts.iter().map(load).collect::<Vec<_>>() {
