@@ -32,7 +32,7 @@ def main() -> None:
     print("| Model | Target | Goal | Instructions | Per MAC | RAM (B) | Stack (B) | Code (B) | Weights (B) |")
     print("| --- | --- | --- | --: | --: | --: | --: | --: | --: |")
     for model, target, goal in itertools.product(chosen, TARGETS, GOALS):
-        cells = [model.name, target, goal, *figures(options.tosaka, model.tflite, target, goal)]
+        cells = [model.name, target, goal, *figures(options.tosaka, model.file, target, goal)]
         print(f"| {' | '.join(cells)} |", flush=True)
 
 

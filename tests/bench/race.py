@@ -1,4 +1,4 @@
-"""Races tosaka against LiteRT (XNNPACK) and OpenVINO, on one thread and on two, and prints the results as Markdown.
+"""Races tosaka against LiteRT (XNNPACK), ONNX Runtime and OpenVINO, on one thread and on two, and prints Markdown.
 
 It installs the peers and builds the standard models under the user's cache folder. See docs/benchmarks.md.
 """
@@ -21,7 +21,7 @@ def main() -> int:
         raise Failure(f"cannot run {options.tosaka}; run `cargo build --release`, or give --tosaka")
     if not options.cc or shutil.which(options.cc[0]) is None:
         raise Failure(f"cannot run the C compiler '{shlex.join(options.cc)}'; give one with --cc")
-    entrants = models.found_in(options.paths, options.only) if options.paths else models.standard(options.only)
+    entrants = models.found_in(options.paths, options.only) if options.paths else models.whole_set(options.only)
     python = environment.for_racing()
     if Path(sys.prefix).resolve() != python.parents[1].resolve():
         os.execv(python, [str(python), __file__, *sys.argv[1:]])
@@ -30,10 +30,10 @@ def main() -> int:
     from racing import contest, report
     from racing.emitted import Toolchain
 
-    toolchain = Toolchain(options.tosaka, options.cc)
     results = []
     for model in entrants:
         progress(f"racing {model.name}")
+        toolchain = Toolchain(options.tosaka, options.cc, model.flags)
         try:
             results.append(contest.race(model, toolchain, options.rounds, options.interpret))
         except Failure as failure:
@@ -51,7 +51,7 @@ def main() -> int:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("paths", nargs="*", type=Path, metavar="PATH", help="a .tflite file or a folder, to race in place of the set")
+    add("paths", nargs="*", type=Path, metavar="PATH", help="a .tflite or .onnx file, or a folder, in place of the set")
     add("--only", type=lambda names: names.split(","), metavar="NAME,NAME", help="race only these models")
     add("--rounds", type=int, default=21, help="how many turns each runtime takes (default: %(default)s)")
     add("--interpret", action="store_true", help="also check outputs against the interpreter, which is slow")

@@ -67,26 +67,29 @@ class Library:
 class Toolchain:
     tosaka: str
     cc: list[str]
+    # For reading the model.
+    flags: tuple[str, ...]
 
     def build(self, model: Path, folder: Path, target: str = "native", threads: int = 1) -> Library:
         threading = ["--threads", str(threads)] if threads > 1 else []
         start = time.perf_counter()
-        output_of(self.tosaka, "compile", model, "-o", folder, "--target", target, *threading)
+        output_of(self.tosaka, "compile", model, *self.flags, "-o", folder, "--target", target, *threading)
         emitted = time.perf_counter()
         sources = sorted(folder.glob("*.c"))
         output_of(*self.cc, "-O2", "-fPIC", "-shared", "-pthread", "-o", folder / "model.so", *sources, "-lm")
         return Library(folder, threads, emitted - start, time.perf_counter() - emitted)
 
-    def bench(self, mlir: Path) -> dict[str, Any]:
-        return json.loads(output_of(self.tosaka, "bench", mlir, "--json", variables={"CC": shlex.join(self.cc)}))
+    def bench(self, model: Path) -> dict[str, Any]:
+        variables = {"CC": shlex.join(self.cc)}
+        return json.loads(output_of(self.tosaka, "bench", model, *self.flags, "--json", variables=variables))
 
-    def interpret(self, mlir: Path, library: Library, inputs: list[np.ndarray]) -> list[np.ndarray]:
+    def interpret(self, model: Path, library: Library, inputs: list[np.ndarray]) -> list[np.ndarray]:
         sources = [library.folder / f"input_{index}.npy" for index in range(len(inputs))]
         results = [library.folder / f"output_{index}.npy" for index in range(*library.macro("OUTPUT_COUNT"))]
         for file, array in zip(sources, inputs, strict=True):
             np.save(file, array)
         flags = [*(f"--input={file}" for file in sources), *(f"--output={file}" for file in results)]
-        output_of(self.tosaka, "run", mlir, "--interpret", *flags)
+        output_of(self.tosaka, "run", model, "--interpret", *self.flags, *flags)
         return [np.load(file) for file in results]
 
 

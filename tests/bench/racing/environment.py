@@ -22,6 +22,10 @@ def for_building() -> Path:
     return python_with("build")
 
 
+def for_fetching() -> Path:
+    return python_with("fetch")
+
+
 def python_with(purpose: str, *pip_flags: str) -> Path:
     """The Python of an environment that holds `requirements-PURPOSE.txt`, made if need be."""
     requirements = HERE / f"requirements-{purpose}.txt"

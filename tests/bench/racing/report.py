@@ -50,8 +50,8 @@ def markdown(results: list[Result], cc: list[str], rounds: int, interpreted: boo
     ]
     two_threads = [*times_on(THREADED.threads), ratio("Against one thread", NATIVE, THREADED)]
     costs = [
-        Column("MACs (millions)", lambda result: result.macs / 1e6, has_mean=False),
-        Column("Arena (KiB)", lambda result: result.arena_bytes / 1024, has_mean=False),
+        Column("MACs (millions)", lambda result: result.macs / 1e6),
+        Column("Arena (KiB)", lambda result: result.arena_bytes / 1024),
         Column("tosaka (s)", lambda result: result.tosaka_seconds),
         Column("C compiler (s)", lambda result: result.cc_seconds),
         Column("Both (s)", lambda result: result.tosaka_seconds + result.cc_seconds),
@@ -60,16 +60,27 @@ def markdown(results: list[Result], cc: list[str], rounds: int, interpreted: boo
     conditions = [
         f"- Machine: {plain(processor())}, with a peak of {peak / 1e9:.0f} billion int8 MACs a second on one thread.",
         f"- tosaka: `{results[0].target}`, built by {plain(compiler)} at `-O2`.",
-        f"- Peers: LiteRT {version('ai-edge-litert')} with XNNPACK, and OpenVINO {version('openvino')}.",
+        (
+            f"- Peers: LiteRT {version('ai-edge-litert')} with XNNPACK, ONNX Runtime {version('onnxruntime')}, "
+            f"and OpenVINO {version('openvino')}."
+        ),
         f"- Times: microseconds for one inference, the median of {rounds} rounds.",
-        f"- Outputs: the same on each target and thread count{', and in the interpreter' if interpreted else ''}.",
+        f"- Outputs: checked on each target and thread count{', and in the interpreter' if interpreted else ''}.",
     ]
-    tables = {"One thread": one_thread, "Two threads": two_threads, "Size and compile time": costs}
-    sections = (f"### {title}\n\n{table(results, columns)}" for title, columns in tables.items())
+    others = [*times_on(1), lead_on(THREADED.threads)._replace(title="On two threads")]
+    ranked, unranked = ([result for result in results if result.is_ranked == wanted] for wanted in (True, False))
+    tables = {
+        "One thread": (ranked, one_thread),
+        "Two threads": (ranked, two_threads),
+        "Floats, and a transformer of real size": (unranked, others),
+        "Size and compile time": (results, [column._replace(has_mean=False) for column in costs]),
+    }
+    sections = (f"### {title}\n\n{table(rows, columns)}" for title, (rows, columns) in tables.items() if rows)
     return "\n\n".join(["\n".join(conditions), *sections])
 
 
 def write_docs(text: str, results: list[Result]) -> None:
+    results = [result for result in results if result.is_ranked]
     page = DOCS / "benchmarks.md"
     before, _, rest = page.read_text(encoding="utf-8").partition(START)
     _, end, after = rest.partition(END)
@@ -109,13 +120,16 @@ def ratio(title: str, over: Entry, under: Entry) -> Column:
 
 
 def table(results: list[Result], columns: list[Column]) -> str:
+    """Without the columns that have no value."""
     names = ["Model", "---", *(plain(result.name) for result in results), MEAN]
     cells = [
         [column.title, "--:", *map(column.cell, values), column.cell(mean) if column.has_mean else ""]
         for column in columns
         for *values, mean in [column.values(results)]
+        if any(values)
     ]
-    return "\n".join(f"| {' | '.join(row)} |" for row in zip(names, *cells, strict=True))
+    rows = list(zip(names, *cells, strict=True))
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows if any(row[1:]))
 
 
 def plain(text: str) -> str:
