@@ -155,8 +155,9 @@ impl Case {
         let (source, mut options) = (str::from_utf8(&self.text)?, OptimizeOptions::default());
         options.without =
             source.lines().filter_map(|line| Some(line.strip_prefix("// without: ")?.into())).collect();
-        let chip = source.lines().find_map(|line| line.strip_prefix("// chip: "));
-        options.chip = chip
+        let setting = |key: &str| source.lines().find_map(|line| line.strip_prefix(key));
+        options.target = setting("// target: ").map(str::parse).transpose()?;
+        options.chip = setting("// chip: ")
             .map(|name| Chip::open(format!("{}/tests/cases/{name}", env!("CARGO_MANIFEST_DIR"))))
             .transpose()?;
         let text = self.program()?.optimize(&options)?.to_text(Syntax::Custom);

@@ -1,6 +1,7 @@
 //! The suites that are written as `#[test]` functions. The others are in `generated.rs`.
 
 mod builds;
+mod caches;
 #[cfg(feature = "cli")]
 mod cli;
 mod generations;

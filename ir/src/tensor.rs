@@ -134,7 +134,11 @@ impl Tensor {
     /// The element at a row-major index.
     #[inline]
     pub fn get(&self, index: usize) -> Number {
-        decode(self.element(), self.element_bytes(index))
+        match self.element() {
+            // Most weights are such, and each is read several times.
+            Scalar::I8 => Number::Int(self.element_bytes(index)[0].cast_signed().into()),
+            element => decode(element, self.element_bytes(index)),
+        }
     }
 
     pub fn numbers(&self) -> impl ExactSizeIterator<Item = Number> + '_ {
@@ -181,8 +185,10 @@ impl fmt::Debug for Tensor {
     }
 }
 
+#[inline]
 fn encode(scalar: Scalar, number: Number, bytes: &mut Vec<u8>) {
     let bits = match scalar {
+        Scalar::I8 => return bytes.push(number.to_i64() as u8),
         Scalar::F16 => u64::from(f16::from_f64(number.to_f64()).to_bits()),
         Scalar::F32 => u64::from((number.to_f64() as f32).to_bits()),
         Scalar::F64 => number.to_f64().to_bits(),

@@ -17,8 +17,10 @@ pub fn trials() -> Vec<Trial> {
     let networks = (0..6).map(|seed| (format!("network/{seed}"), network(seed)));
     // A gather's tasks can fail, on an index that is out of range.
     let gather = ("gather".into(), include_str!("../cases/ops/gather.mlir").into());
+    let by_bands = ("by_bands".into(), include_str!("../caches/branches.mlir").into());
+    let winograd = ("winograd".into(), include_str!("../cases/ops/conv_winograd_float.mlir").into());
     let trial = |(name, text): (String, String)| Trial::test(name, move || check(&text, sanitizes));
-    let mut trials: Vec<Trial> = networks.chain([gather]).map(trial).collect();
+    let mut trials: Vec<Trial> = networks.chain([gather, by_bands, winograd]).map(trial).collect();
     let sanitizer = move || if sanitizes { Ok(()) } else { Err("it does not work here".into()) };
     trials.push(Trial::test("ThreadSanitizer", sanitizer).with_ignored_flag(!sanitizes));
     trials

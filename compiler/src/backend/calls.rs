@@ -6,16 +6,22 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::code::{Budget, Built, MemoryPolicy};
-use super::kernels::{Anchor, RowGroup};
+use super::kernels::{Anchor, KERNEL_CYCLES, RowGroup};
 use super::plan::{PlannedKernel, Stage};
 use super::view::{Argument, Storage, Traffic};
-use super::{Arithmetic, KernelInfo, Method, Options, TargetCosts, kernels};
+use super::{Arithmetic, KernelInfo, Method, Options, Target, TargetCosts, kernels};
 
 /// A model with less work than this many of the smallest tasks loses more by moving data between cores than it gains.
-const LEAST_TASKS_IN_ALL: u64 = 100;
+const LEAST_TASKS_IN_ALL: u64 = 32;
 
 /// Smaller bands cost about one part in so many that no estimate shows, in the overheads of their loops.
 const UNMODELLED_SHARE: u64 = 32;
+
+/// A task's share is cut into so many parts, if each has the work of as many of the smallest tasks, and the estimate
+/// grows by no more than that factor. A task that is done takes parts from the others.
+const PARTS_PER_TASK: [usize; 2] = [4, 2];
+const LEAST_TASKS_IN_A_PART: u64 = 8;
+const MOST_COST_OF_PARTS: f64 = 1.03;
 
 /// Between the scratch memories of two tasks, so that one core's prefetcher does not take the other's lines.
 const TASK_GAP: usize = 4096;
@@ -54,7 +60,7 @@ impl From<Routine> for CallGroup {
 impl Routine {
     /// From one task's scratch memory to the next.
     pub fn scratch_pitch(&self) -> usize {
-        self.built.scratch_bytes + if self.built.tasks > 1 { TASK_GAP } else { 0 }
+        self.built.scratch_bytes + if self.info.tasks > 1 { TASK_GAP } else { 0 }
     }
 
     /// What it uses whole, in every band call.
@@ -86,15 +92,27 @@ impl<'a> KernelFactory<'a> {
         Self { most_tasks: options.threads.filter(|_| is_worth_splitting).unwrap_or(1), ..factory }
     }
 
-    fn budget(&self, tasks: usize, memory: MemoryPolicy) -> Budget {
-        Budget { tasks, memory, shares_weights: self.options.family.is_some() }
+    fn budget(&self, parts: usize, memory: MemoryPolicy) -> Budget {
+        Budget { parts, memory, shares_weights: self.options.family.is_some() }
     }
 
     /// The estimate for one thread.
     fn cycles(&self, planned: &PlannedKernel, memory: MemoryPolicy) -> u64 {
-        let schedule = self.costs.schedule_of(planned.row_group.first(), self.budget(1, memory));
-        schedule
-            .map_or_else(|| planned.cost_inputs.cycles(&self.costs), |schedule| schedule.cycles.ceil() as u64)
+        (self.scheduled_cycles(&planned.row_group, self.budget(1, memory)))
+            .map_or_else(|| planned.cost_inputs.cycles(&self.costs), |cycles| cycles.ceil() as u64)
+    }
+
+    fn scheduled_cycles(&self, row_group: &RowGroup, budget: Budget) -> Option<f64> {
+        Some(self.costs.schedule_of(row_group.first(), budget)?.cycles)
+    }
+
+    /// The estimate for one thread of `row_group`, which is one of so many `bands` of the planned kernel.
+    pub fn band_cycles(&self, planned: &PlannedKernel, row_group: &RowGroup, bands: usize) -> u64 {
+        let whole = || planned.cost_inputs.cycles(&self.costs) as f64;
+        let shared = || whole() / bands as f64 + if bands > 1 { KERNEL_CYCLES } else { 0.0 };
+        self.scheduled_cycles(row_group, self.budget(1, self.costs.budget.memory))
+            .unwrap_or_else(shared)
+            .ceil() as u64
     }
 
     /// How much longer [`Self::smallest`] takes than [`Self::fastest`]. It is never nothing, so that the fastest wins a tie.
@@ -107,17 +125,38 @@ impl<'a> KernelFactory<'a> {
         stage.jobs().iter().map(extra).sum()
     }
 
-    pub fn splits(&self) -> bool {
-        self.most_tasks > 1
+    pub fn most_tasks(&self) -> usize {
+        self.most_tasks
     }
 
     pub fn fastest(&self, stage: &Stage<PlannedKernel>) -> Stage<CallGroup> {
-        stage.map(&mut |planned| {
-            let memory = self.costs.budget.memory;
-            let tasks = self.cycles(planned, memory) / self.options.min_task_cycles.max(1);
-            let tasks = tasks.clamp(1, self.most_tasks as u64) as usize;
-            self.build(planned, &planned.row_group, self.budget(tasks, memory)).into()
-        })
+        stage.map(&mut |planned| self.build_fastest(planned, &planned.row_group, 1).into())
+    }
+
+    /// `row_group` is the planned kernel's own, or one of so many `bands` of it.
+    pub fn build_fastest(&self, planned: &PlannedKernel, row_group: &RowGroup, bands: usize) -> Routine {
+        let budget = |parts| self.budget(parts, self.costs.budget.memory);
+        let work = self.band_cycles(planned, row_group, bands) / self.options.min_task_cycles.max(1);
+        let tasks = work.clamp(1, self.most_tasks as u64) as usize;
+        let estimate = |parts| self.scheduled_cycles(row_group, budget(parts)).unwrap_or(0.0);
+        // Taking parts needs the atomics of GCC or Clang.
+        let may_balance =
+            tasks > 1 && self.options.target != Target::Portable && budget(1).has_ample_memory();
+        let is_cheap = |&parts: &usize| {
+            work >= parts as u64 * LEAST_TASKS_IN_A_PART
+                && estimate(parts) <= estimate(tasks) * MOST_COST_OF_PARTS
+        };
+        let balanced = |parts: usize| {
+            let routine = self.build(planned, row_group, budget(parts), tasks);
+            (routine.built.parts == parts && !routine.built.function.can_fail()).then_some(routine)
+        };
+        (PARTS_PER_TASK
+            .iter()
+            .filter(|_| may_balance)
+            .map(|each| each * tasks)
+            .filter(is_cheap)
+            .find_map(balanced))
+        .unwrap_or_else(|| self.build(planned, row_group, budget(tasks), tasks))
     }
 
     pub fn smallest(&self, stage: &Stage<PlannedKernel>) -> Stage<CallGroup> {
@@ -126,10 +165,10 @@ impl<'a> KernelFactory<'a> {
 
     /// `row_group` is the planned kernel's own, or one band of it.
     pub fn build_smallest(&self, planned: &PlannedKernel, row_group: &RowGroup) -> Routine {
-        self.build(planned, row_group, self.budget(1, MemoryPolicy::Least))
+        self.build(planned, row_group, self.budget(1, MemoryPolicy::Least), 1)
     }
 
-    fn build(&self, planned: &PlannedKernel, row_group: &RowGroup, budget: Budget) -> Routine {
+    fn build(&self, planned: &PlannedKernel, row_group: &RowGroup, budget: Budget, tasks: usize) -> Routine {
         let schedule = self.costs.schedule_of(row_group.first(), budget);
         let built = kernels::build(row_group, self.options.target.isa(), budget, schedule.as_deref());
         let (whole, cost_inputs) = (planned.row_group.first(), &planned.cost_inputs);
@@ -146,7 +185,7 @@ impl<'a> KernelFactory<'a> {
                 .map(|anchor| Arithmetic::of(anchor.operands[0].ty.element)),
             method: schedule.map(|schedule| Method { name: schedule.method(), tile: schedule.tile() }),
             cycles: self.cycles(planned, budget.memory),
-            tasks: built.tasks,
+            tasks: tasks.min(built.parts),
             bands: 1,
         };
         let sizes = whole.sizes() + &info.method.map_or(String::new(), |method| format!("; {method}"));

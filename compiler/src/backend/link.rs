@@ -49,8 +49,9 @@ pub struct Call {
     /// What it stands for.
     pub ops: Vec<OpKind>,
     pub sizes: String,
-    /// If there are several, the function takes the task's number after `arguments`.
     pub tasks: usize,
+    /// A multiple of the tasks. If there are several, the function takes the part's number after `arguments`.
+    pub parts: usize,
     pub slots: usize,
     pub arguments: Vec<Address>,
 }
@@ -184,7 +185,8 @@ impl Linker<'_> {
             kernel: self.kernels.len() - 1,
             ops: info.ops.iter().map(|(kind, _)| *kind).collect(),
             sizes: sizes.clone(),
-            tasks: built.tasks,
+            tasks: info.tasks,
+            parts: built.parts,
             slots: slots.len(),
             arguments: table
                 .iter()
@@ -199,7 +201,7 @@ impl Linker<'_> {
             Argument::Scratch { offset } => Address {
                 region: Region::Arena,
                 byte_offset: self.arena.offsets[&Owner::Scratch(self.call_groups)] + offset,
-                motion: match routine.built.tasks {
+                motion: match routine.info.tasks {
                     1 => Motion::Nothing,
                     _ => Motion::PerTask(routine.scratch_pitch()),
                 },

@@ -173,9 +173,9 @@ fn lower(
     let (run, arena) = if let Some(limit) = options.max_ram {
         ram::fit(stages, &buffers, &factory, options.goal, limit).map_err(|error| vec![error])?
     } else {
-        let run: Vec<_> = stages.iter().map(|stage| factory.fastest(stage)).collect();
-        let arena =
-            buffers.arrange(&run, if factory.splits() { place::place_for_tasks } else { place::place });
+        let run = bands::cache::fastest(&stages, &buffers, &factory);
+        let arena = buffers
+            .arrange(&run, if factory.most_tasks() > 1 { place::place_for_tasks } else { place::place });
         (run, arena)
     };
     let reset: Vec<_> = reset.iter().map(|stage| factory.smallest(stage)).collect();

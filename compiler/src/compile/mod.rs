@@ -22,7 +22,7 @@ const LONGEST_MACH_O_NAME: usize = 16;
 /// Each task has scratch memory of its own, so a mistyped count could ask for any amount.
 const MOST_THREADS: usize = 256;
 /// About a microsecond: several times what the default pool takes to hand a task over.
-const MIN_TASK_CYCLES: u64 = 4000;
+const MIN_TASK_CYCLES: u64 = 3000;
 
 /// What to generate.
 #[derive(Clone, Debug)]
@@ -39,8 +39,8 @@ pub struct CompileOptions {
     /// Adds an entry point that splits large kernels into up to this many tasks, from 1 to 256, and a thread
     /// pool for it. A built model then runs on this many threads. The default is neither.
     pub threads: Option<usize>,
-    /// A kernel is split only into tasks of at least this many estimated cycles, and only in a model of a
-    /// hundred times as many. The default suits the default pool; raise it for a parallel-for that is slower to start.
+    /// A kernel is split only into tasks of at least this many estimated cycles, and only in a model of
+    /// 32 times as many. The default suits the default pool; raise it for a parallel-for that is slower to start.
     pub min_task_cycles: u64,
     /// What to make the most of. The default is speed.
     pub goal: Goal,

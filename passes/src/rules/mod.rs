@@ -94,6 +94,7 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
         rearrange::RULES,
         slice::RULES,
         pad::RULES,
+        pad::LAYOUTS,
         shuffle::RULES,
         smaller_side::RULES,
         upsample::RULES,

@@ -1,7 +1,7 @@
-//! Pads that another pad or a sliding window can do by itself.
+//! Pads that another pad or a sliding window can do by itself, and the reverse.
 
-use tosaka_ir::op::{NanMode, Pad};
-use tosaka_ir::{Op, OpBuilder, Shape};
+use tosaka_ir::op::{Conv, NanMode, Pad};
+use tosaka_ir::{Number, Op, OpBuilder, OpKind, Scalar, Shape};
 
 use crate::optimize::egraph::{Builder, Value};
 use crate::{Rule, Step};
@@ -61,6 +61,20 @@ pub(super) const RULES: &[Rule] = &[
         }
     },
 ];
+
+/// These add an op, whose price tells whether the target gains by it.
+pub(super) const LAYOUTS: &[Rule] = &[rule! {
+    /// A float depthwise convolution's padding is a pad, inside which the layer before it can write, so that no copy is staged.
+    Optimization "pad-apart": "(depthwise_conv2d ?conv ?x ?weight ?bias)"
+    => |g, conv: Conv, x: Value, weight: Value, bias: Value| {
+        let [top, bottom, left, right] = conv.pad[..] else { return None };
+        let is_written = g.definitions(x).next().is_some() && g.producers(x, OpKind::Pad).next().is_none();
+        (g.ty(x).element == Scalar::F32 && is_written && top + bottom + left + right > 0).then_some(())?;
+        g.elements(weight)?.floats().all(f64::is_finite).then_some(())?;
+        let padded = g.pad(x, &[[0, 0], [top, bottom], [left, right], [0, 0]], Number::float(0.0))?;
+        g.op(Op::DepthwiseConv2d(Conv { pad: Shape::from_elem(0, 4), ..conv }), &[padded, weight, bias], Scalar::F32)
+    }
+}];
 
 /// A window's padding with `pad` added. The padded extent stays the same, so the stride still divides it.
 fn widened(own: &[usize], pad: &Pad) -> Option<Shape> {

@@ -143,6 +143,17 @@ pub(super) fn padded_window(s: &mut Sketch) -> Value {
     s.op(op, &operands, acc_type)
 }
 
+/// A float depthwise convolution with padding of its own, after another op.
+pub(super) fn written_image(s: &mut Sketch) -> Value {
+    let x = s.input(&[1, 3, 4, 2], Scalar::F32);
+    let x = s.unary(Op::Abs, x);
+    let (pad, ones): (Shape, Shape) = ((0..4).map(|_| s.rng.usize(..3)).collect(), smallvec![1; 2]);
+    let conv =
+        Conv { input_zp: 0, weight_zp: 0, pad, stride: ones.clone(), dilation: ones, acc_type: Scalar::F32 };
+    let operands = [x, s.constant(&[3, 2, 2, 1], Scalar::F32), s.constant(&[2], Scalar::F32)];
+    s.op(Op::DepthwiseConv2d(conv), &operands, Scalar::F32)
+}
+
 /// A residual block in NCHW with per-channel gates, transposed around its convolution as PyTorch does it.
 fn channels_first_block(s: &mut Sketch, x: Value) -> Value {
     let padded = pad(s, x, smallvec![0, 0, 0, 0, 1, 0, 0, 0], Number::Int(7));

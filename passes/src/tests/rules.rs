@@ -31,6 +31,7 @@ const GENERATORS: &[fn(&mut Sketch) -> Value] = &[
     layouts::rearranged,
     layouts::sliced,
     layouts::padded_window,
+    layouts::written_image,
     chains::rescales,
     chains::eight_bit_function,
     algebra::with_constants,

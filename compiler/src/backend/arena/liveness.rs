@@ -142,7 +142,7 @@ impl<'a> Liveness<'a> {
             for (storage, span) in routine.slots.iter().zip(&band_call.spans) {
                 self.touch_data(storage, Some(span.clone()));
             }
-            self.touch(Owner::Scratch(self.call_groups), 0..routine.scratch_pitch() * routine.built.tasks);
+            self.touch(Owner::Scratch(self.call_groups), 0..routine.scratch_pitch() * routine.info.tasks);
         }
         self.call_groups += 1;
         self.kernels += routines.len();

@@ -21,6 +21,11 @@ impl Reach {
         Self { rows, stride: 1, window: 1, pad: 0 }
     }
 
+    /// Whether each row comes from the same row alone.
+    pub fn is_plain(self) -> bool {
+        (self.stride, self.window, self.pad) == (1, 1, 0)
+    }
+
     /// The rows, padding included, that so many rows of results need.
     pub fn of(self, results: usize) -> usize {
         (results - 1) * self.stride + self.window
@@ -47,10 +52,9 @@ impl Cut {
         let has_constant_weights = anchor.operands.get(1).is_none_or(|weights| weights.view.is_constant());
         let (input, result) = (anchor.operands.first()?.ty.shape.clone(), anchor.result.shape.clone());
         match anchor.op {
+            Op::Matmul(_) if result[0] > 1 => {}
             _ if !has_constant_weights => return None,
-            Op::Matmul(_) => {
-                return (result[0] == 1).then(|| Self { anchor, axis: 1, reach: Reach::plain(input[1]) });
-            }
+            Op::Matmul(_) => return Some(Self { anchor, axis: 1, reach: Reach::plain(input[1]) }),
             Op::Conv2d(_) | Op::DepthwiseConv2d(_) | Op::AvgPool2d(_) | Op::MaxPool2d(_) => {}
             _ => return None,
         }
@@ -72,6 +76,11 @@ impl Cut {
         self.anchor.result.shape[self.axis]
     }
 
+    /// How many of its operands are cut: in a batch of matrix products, both sides are.
+    pub fn operands(&self) -> usize {
+        if self.axis == 0 && matches!(self.anchor.op, Op::Matmul(_)) { 2 } else { 1 }
+    }
+
     pub fn is_padded(&self) -> bool {
         self.reach.pad > 0 || self.reach.of(self.rows()) > self.reach.rows
     }
@@ -79,8 +88,10 @@ impl Cut {
     /// The anchor for a band of `height` rows. Its operands' views still cover the whole tensors.
     pub fn band(&self, height: usize) -> Anchor {
         let mut anchor = self.anchor.clone();
-        (anchor.result.shape[self.axis], anchor.operands[0].ty.shape[self.axis]) =
-            (height, self.reach.of(height));
+        anchor.result.shape[self.axis] = height;
+        for operand in &mut anchor.operands[..self.operands()] {
+            operand.ty.shape[self.axis] = self.reach.of(height);
+        }
         anchor
     }
 }

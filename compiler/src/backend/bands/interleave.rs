@@ -31,8 +31,8 @@ pub enum Direction {
 
 pub struct Member<'a> {
     pub banded: &'a Banded,
-    /// Whether no other kernel of the model writes its output.
-    pub is_only_writer: bool,
+    /// Whether only members write to its output's buffer.
+    pub has_all_writers: bool,
     /// Whether only members use its output.
     pub is_private: bool,
 }
@@ -50,14 +50,16 @@ enum Event {
 struct Interleaving<'a> {
     members: &'a [Member<'a>],
     direction: Direction,
-    /// For each member and slot, the member that writes what it reads.
-    writers: Vec<Vec<Option<usize>>>,
-    /// For each member, the members and slots that read its output.
+    /// For each member, the first that writes to the same buffer. What belongs to a buffer is filed under that one.
+    owners: Vec<usize>,
+    /// For each member and slot, the owner of what it reads.
+    sources: Vec<Vec<Option<usize>>>,
+    /// For each owner, the members and slots that read its buffer.
     readers: Vec<Vec<(usize, usize)>>,
-    /// How many bands of each have run.
+    /// How many bands of each member have run.
     done: Vec<usize>,
-    /// The byte of each member's output that is at the start of its buffer.
-    bases: Vec<usize>,
+    /// For each owner, the bytes of the tensor from the start of its buffer to the last that has been written.
+    held: Vec<Range<usize>>,
     events: Vec<Event>,
 }
 
@@ -74,7 +76,7 @@ pub fn interleave(
     let count = |member: usize| members[member].banded.count();
     while let Some(member) = (0..members.len())
         .filter(|&member| all.done[member] < count(member) && !all.slides(member))
-        .min_by_key(|&member| (!all.readers[member].is_empty(), (all.done[member] << 16) / count(member)))
+        .min_by_key(|&member| (all.is_read(member), (all.done[member] << 16) / count(member)))
     {
         all.run(member);
     }
@@ -84,34 +86,35 @@ pub fn interleave(
 impl<'a> Interleaving<'a> {
     fn new(members: &'a [Member<'a>], direction: Direction) -> Option<Self> {
         let slots = |member: usize| &members[member].banded.routine.slots;
-        let (mut writers, mut readers) = (Vec::new(), vec![Vec::new(); members.len()]);
+        let owner = |storage: &Storage| (0..members.len()).find(|&writer| slots(writer)[0] == *storage);
+        let owners: Vec<usize> = (0..members.len()).filter_map(|member| owner(&slots(member)[0])).collect();
+        let (mut sources, mut readers) = (Vec::new(), vec![Vec::new(); members.len()]);
         for reader in 0..members.len() {
-            let mut own = vec![None];
-            for (slot, storage) in slots(reader).iter().enumerate().skip(1) {
-                let writer = (0..members.len()).find(|&writer| slots(writer)[0] == *storage);
-                if let Some(writer) = writer {
-                    let Member { banded, is_only_writer, .. } = members[writer];
-                    (writer < reader && is_only_writer && banded.is_in_order).then_some(())?;
-                    readers[writer].push((reader, slot));
-                }
-                own.push(writer);
+            sources.push(Vec::from_iter([None].into_iter().chain(slots(reader)[1..].iter().map(owner))));
+            for (slot, source) in
+                sources[reader].iter().enumerate().filter_map(|(slot, source)| Some((slot, (*source)?)))
+            {
+                let is_ready = |writer: usize| {
+                    writer < reader && members[writer].has_all_writers && members[writer].banded.is_in_order()
+                };
+                (0..members.len()).filter(|&writer| owners[writer] == source).all(is_ready).then_some(())?;
+                readers[source].push((reader, slot));
             }
-            writers.push(own);
         }
-        let zeros = vec![0; members.len()];
-        Some(Self {
-            members,
-            direction,
-            writers,
-            readers,
-            done: zeros.clone(),
-            bases: zeros,
-            events: Vec::new(),
-        })
+        let (done, held) = (vec![0; members.len()], vec![0..0; members.len()]);
+        Some(Self { members, direction, owners, sources, readers, done, held, events: Vec::new() })
+    }
+
+    fn writers(&self, owner: usize) -> Vec<usize> {
+        (0..self.members.len()).filter(|&member| self.owners[member] == owner).collect()
+    }
+
+    fn is_read(&self, member: usize) -> bool {
+        !self.readers[self.owners[member]].is_empty()
     }
 
     fn slides(&self, member: usize) -> bool {
-        self.members[member].is_private && !self.readers[member].is_empty()
+        self.members[member].is_private && self.is_read(member)
     }
 
     /// The bytes that a slot covers in the member's next band.
@@ -126,35 +129,42 @@ impl<'a> Interleaving<'a> {
     /// Runs the member's next band, after all that it needs.
     fn run(&mut self, member: usize) {
         let mut spans: SmallVec<[Range<usize>; 4]> =
-            (0..self.writers[member].len()).filter_map(|slot| self.next_span(member, slot)).collect();
+            (0..self.sources[member].len()).filter_map(|slot| self.next_span(member, slot)).collect();
         for (slot, span) in spans.iter().enumerate() {
-            while let Some(writer) = self.writers[member][slot]
-                && self.next_span(writer, 0).is_some_and(|unwritten| unwritten.start < span.end)
-            {
-                self.run(writer);
+            for writer in self.sources[member][slot].map_or(Vec::new(), |owner| self.writers(owner)) {
+                while self.next_span(writer, 0).is_some_and(|unwritten| unwritten.start < span.end) {
+                    self.run(writer);
+                }
             }
         }
+        let owner = self.owners[member];
         if self.slides(member) {
-            self.slide(member, spans[0].start);
+            self.slide(owner);
+            self.held[owner].end = self.held[owner].end.max(spans[0].end);
         }
         for (slot, span) in spans.iter_mut().enumerate() {
-            let base = if slot == 0 { Some(member) } else { self.writers[member][slot] }
-                .map_or(0, |owner| self.bases[owner]);
+            let base = if slot == 0 { Some(owner) } else { self.sources[member][slot] }
+                .map_or(0, |owner| self.held[owner].start);
             *span = span.start - base..span.end - base;
         }
         self.events.push(Event::Band(BandCall { routine: member, spans }));
         self.done[member] += 1;
     }
 
-    /// Drops what no reader needs of the bytes before `written`.
-    fn slide(&mut self, member: usize, written: usize) {
-        let needed = self.readers[member].iter().filter_map(|&(reader, slot)| self.next_span(reader, slot));
-        let first = needed.map(|span| span.start).fold(written, usize::min);
-        let (bytes, distance) = (written - first, first - self.bases[member]);
+    /// Drops the bytes of a buffer that no later band reads or writes.
+    fn slide(&mut self, owner: usize) {
+        let users = self
+            .writers(owner)
+            .into_iter()
+            .map(|writer| (writer, 0))
+            .chain(self.readers[owner].iter().copied());
+        let needed = users.filter_map(|(member, slot)| self.next_span(member, slot));
+        let first = needed.map(|span| span.start).min().expect("a writer is about to run");
+        let (bytes, distance) = (self.held[owner].end.saturating_sub(first), first - self.held[owner].start);
         if bytes > 0 && distance > 0 {
-            self.events.push(Event::Slide { member, bytes, distance });
+            self.events.push(Event::Slide { member: owner, bytes, distance });
         }
-        self.bases[member] = first;
+        self.held[owner].start = first;
     }
 
     /// A buffer's slides become copies of one size, none of which overlaps itself.

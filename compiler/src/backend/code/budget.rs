@@ -6,7 +6,7 @@ const MODEST_BAND_BYTES: usize = 4 << 10;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Budget {
     /// Its shared loop is divided into this many.
-    pub tasks: usize,
+    pub parts: usize,
     pub memory: MemoryPolicy,
     /// Whether kernels for other numbers of pixels read the same weights, whose layout then cannot depend on that.
     pub shares_weights: bool,
@@ -25,7 +25,7 @@ pub enum MemoryPolicy {
 
 impl Budget {
     pub fn one_task(memory: MemoryPolicy) -> Self {
-        Self { tasks: 1, memory, shares_weights: false }
+        Self { parts: 1, memory, shares_weights: false }
     }
 
     pub fn has_ample_memory(self) -> bool {

@@ -32,13 +32,13 @@ pub struct Built {
     pub arguments: Vec<Argument>,
     /// For each task.
     pub scratch_bytes: usize,
-    /// If there are several, the function takes the task's number after `arguments`.
-    pub tasks: usize,
+    /// If there are several, the function takes the part's number after `arguments`.
+    pub parts: usize,
 }
 
 impl Builder {
     pub fn new(budget: Budget) -> Self {
-        let split = Split::new(budget.tasks);
+        let split = Split::new(budget.parts);
         Self {
             block: Vec::new(),
             parameters: Vec::new(),
@@ -57,19 +57,19 @@ impl Builder {
         let is_used = |variable: &Expr| variable.number().is_some_and(|number| used.contains(&number));
         let (mut parameters, arguments): (Vec<_>, _) =
             self.parameters.into_iter().filter(|(name, _)| is_used(name)).unzip();
-        let task = Split::task();
-        let tasks = if is_used(&task) { self.split.tasks } else { 1 };
-        if tasks > 1 {
-            parameters.push(task);
-        } else if is_used(&task) {
+        let part = Split::part();
+        let parts = if is_used(&part) { self.split.used } else { 1 };
+        if parts > 1 {
+            parameters.push(part);
+        } else if is_used(&part) {
             self.block
-                .insert(0, Stmt::Let { variable: task, value: Expr::index(0), binding: Binding::Immutable });
+                .insert(0, Stmt::Let { variable: part, value: Expr::index(0), binding: Binding::Immutable });
         }
         Built {
             function: Function { parameters, body: self.block },
             arguments,
             scratch_bytes: self.scratch_bytes,
-            tasks,
+            parts,
         }
     }
 

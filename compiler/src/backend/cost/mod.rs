@@ -109,6 +109,17 @@ impl TargetCosts {
                 let passes = if self.rates.is_single_issue { 2.0 } else { 0.25 };
                 1.0 + passes * self.stored(result) + self.rates.scalar_iteration * runs as f64
             }
+            // An image is written inside its border, and a kernel fills each side.
+            (Op::Pad(pad), _)
+                if self.budget.has_ample_memory() && matches!(pad.padding[..], [0, 0, _, _, _, _, 0, 0]) =>
+            {
+                let (sides, rows) =
+                    (pad.padding.iter().filter(|&&side| side > 0).count(), result.shape[0] * result.shape[1]);
+                let border = self.stored(result) - self.stored(input);
+                sides as f64 * (KERNEL_CYCLES + rows as f64 * self.rates.scalar_iteration)
+                    + 4.0 * border
+                    + self.stored(input) / 2.0
+            }
             (Op::Transpose(transpose), _) if transpose.perms.last() == Some(&(result.rank() - 1)) => {
                 1.0 + self.stored(result)
             }

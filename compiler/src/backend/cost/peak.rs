@@ -63,7 +63,10 @@ pub fn dot_products(isa: &dyn Isa, arithmetic: Arithmetic) -> (Built, u64) {
     }
     let operand = arithmetic.operand();
     let isa = if operand.is_float() && !isa.has_float_lanes() { &OneLane } else { isa };
-    let product = isa.product(operand, operand, if operand.is_float() { operand } else { Scalar::I32 });
+    let product = match isa.saturating_products() {
+        Some(products) if arithmetic == Arithmetic::Int8 => products.saturating_product(),
+        _ => isa.product(operand, operand, if operand.is_float() { operand } else { Scalar::I32 }),
+    };
     // Each vector of weights takes a register, and one for its sum in every row.
     let vectors = ((product.timing.registers - 1) / (ROWS + 1)).max(1);
     let (width, length) = (isa.width(), isa.width() * product.depth);

@@ -6,7 +6,7 @@ mod rust;
 
 pub use c::{byte_array, selector};
 pub use family::{Member, print_family};
-use tosaka_ir::{Port, Program, TensorType};
+use tosaka_ir::{Port, Program, Scalar, TensorType};
 
 use super::arena::liveness::Owner;
 use super::code::{Expr, Function, Kind};
@@ -164,6 +164,18 @@ fn can_fail(linked: &Linked, call: &Call) -> bool {
 fn split_calls(linked: &Linked) -> Vec<&Call> {
     let calls = linked.run.iter().flat_map(|stage| stage.jobs()).flat_map(|group| &group.calls);
     calls.filter(|call| call.tasks > 1).collect()
+}
+
+/// The most tasks in a call that has more parts than tasks, if there is one.
+fn most_balanced_tasks(linked: &Linked) -> Option<usize> {
+    split_calls(linked).iter().filter(|call| call.parts > call.tasks).map(|call| call.tasks).max()
+}
+
+/// The type of the entries in the table that has this call's bands, if it runs by bands.
+fn band_entry(linked: &Linked, call: &Call) -> Option<Scalar> {
+    let mut groups = linked.run.iter().flat_map(|stage| stage.jobs()).filter(|_| call.slots > 0);
+    let group = groups.find(|group| group.calls.iter().any(|other| other.kernel == call.kernel))?;
+    Some(group.band_calls.as_ref()?.ty.element)
 }
 
 /// The least capable target that can run these kernels, which were made for `target`.

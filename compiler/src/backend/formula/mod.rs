@@ -197,6 +197,23 @@ impl Formula {
         found.expect("an anchor gives its formula an accumulator").1
     }
 
+    /// If all that `root` does with the accumulator starts by adding a step to it, that sum and the step.
+    pub fn first_sum(&self, root: Id) -> Option<(Id, Id)> {
+        let is_accumulator = |id: &Id| *self.step(*id) == Step::Accumulator;
+        let mut users =
+            self.needed(root).into_iter().filter(|&id| self.step(id).operands().iter().any(is_accumulator));
+        let sum = users.next().filter(|&sum| self.lane(sum) == Scalar::I32 && users.next().is_none())?;
+        match *self.step(sum) {
+            Step::Binary(Binary::Add, a, addend) if is_accumulator(&a) => Some((sum, addend)),
+            _ => None,
+        }
+    }
+
+    /// Leaves the step to the anchor.
+    pub fn take_as_accumulator(&mut self, id: Id) {
+        self.steps[id.0].0 = Step::Accumulator;
+    }
+
     /// The range of `id` in each of so many channels.
     fn channel_ranges(&self, id: Id, channels: usize) -> Vec<Range> {
         let has_own = *self.step(id) == Step::Accumulator && self.accumulator_ranges.len() == channels;

@@ -1,7 +1,7 @@
 //! TOSA's elementwise ops as steps.
 
 use tosaka_ir::op::{Clamp, NanMode};
-use tosaka_ir::{Number, Op, Scalar, Tensor};
+use tosaka_ir::{Number, Op, Scalar, Tensor, TensorType};
 
 use super::{Formula, Id, Step, lane_type};
 use crate::backend::code::Binary::{self, *};
@@ -38,8 +38,8 @@ impl Formula {
         if result.is_float() { self.round_to(value, result) } else { self.wrap(value, result) }
     }
 
-    /// `table`'s entries must be contiguous.
-    pub fn table(&mut self, value: Id, table: &View) -> Id {
+    /// `table`'s entries must be contiguous. If they `may_grow`, a 16-bit entry is stored together with its slope.
+    pub fn table(&mut self, value: Id, table: &View, may_grow: bool) -> Id {
         let known = table.to_tensor();
         if table.element == Scalar::I8 {
             let Some(entries) = known else { return self.entry(table, value, 128) };
@@ -47,10 +47,44 @@ impl Formula {
             return self.push(Step::ByteTable(entries, value), Scalar::I32, range);
         }
         let (index, fraction) = (self.with(Shr, value, 7), self.with(And, value, 127));
-        let (base, next) = (self.entry(table, index, 256), self.entry(table, index, 257));
-        let (whole, slope) = (self.with(Shl, base, 7), self.binary(Sub, next, base));
-        let part = self.binary(Mul, slope, fraction);
+        let paired = known.filter(|_| may_grow).and_then(|entries| self.with_slope(&entries, index));
+        let (base, slope) = paired.unwrap_or_else(|| {
+            let (base, next) = (self.entry(table, index, 256), self.entry(table, index, 257));
+            (base, self.binary(Sub, next, base))
+        });
+        let (whole, part) = (self.with(Shl, base, 7), self.binary(Mul, slope, fraction));
         self.binary(Add, whole, part)
+    }
+
+    /// The entry at an index from the table's middle and its distance to the next, by one lookup, if that fits 16 bits.
+    fn with_slope(&mut self, entries: &Tensor, index: Id) -> Option<(Id, Id)> {
+        let slopes = || entries.ints().zip(entries.ints().skip(1)).map(|(base, next)| next - base);
+        let ranges = [
+            Range::spanning(entries.ints()),
+            Some(Range::spanning(slopes())).filter(|it| it.fits(Scalar::I16))?,
+        ];
+        let pairs = entries.ints().zip(slopes()).map(|(base, slope)| base << 16 | slope & 0xFFFF);
+        let index = self.with(Add, index, 256);
+        let pair = self.lookup(Tensor::from_ints(TensorType::new(&[512], Scalar::I32), pairs), index);
+        let (sixteen, raised) = (self.like(pair, 16), self.with(Shl, pair, 16));
+        let [base, slope] = [(pair, ranges[0]), (raised, ranges[1])]
+            .map(|(word, range)| self.push(Step::Binary(Shr, word, sixteen), Scalar::I32, range));
+        Some((base, slope))
+    }
+
+    pub fn plus(&mut self, value: Id, addend: i64) -> Id {
+        self.with(Add, value, addend)
+    }
+
+    /// The `i8` plus `addend`, which makes it a `u8`, and the type that it is stored as. Only signed bytes are looked up
+    /// after they are packed, so a table gives those with the same bits.
+    pub fn raised(&mut self, value: Id, addend: i64) -> (Id, Scalar) {
+        let Step::ByteTable(table, index) = self.step(value).clone() else {
+            return (self.plus(value, addend), Scalar::U8);
+        };
+        let entries =
+            Tensor::from_ints(table.ty().clone(), table.ints().map(|entry| Scalar::I8.wrap(entry + addend)));
+        (self.push(Step::ByteTable(entries, index), Scalar::I32, Range::of(Scalar::I8)), Scalar::I8)
     }
 
     pub(super) fn lookup(&mut self, entries: Tensor, index: Id) -> Id {

@@ -51,6 +51,8 @@ pub struct WeightBounds {
     pub greatest: i64,
     /// The greatest sum of the magnitudes of one channel's.
     pub greatest_total: i64,
+    /// The greatest magnitude of the sum of two neighbours in one channel.
+    pub greatest_pair: i64,
     pub narrow: Option<Narrow>,
 }
 

@@ -77,6 +77,16 @@ impl Kernel {
 }
 
 impl Anchor {
+    /// This reduction, for so many of `all` the equal rows into which its results fall.
+    pub fn for_rows(&self, rows: usize, all: usize) -> Self {
+        let extents = Extents::of(&self.op, &self.result.shape);
+        Self::reduction(
+            &self.op,
+            Extents { outer: extents.outer / all * rows, ..extents },
+            self.result.element,
+        )
+    }
+
     /// The reduction `op` over an input with these extents.
     pub fn reduction(op: &Op, extents: Extents, element: Scalar) -> Self {
         let (op, shape) = extents.apply(op);

@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
+use super::Kernel;
 use super::common::tile::even_span;
-use super::{Anchor, Extents, Kernel};
 use crate::backend::code::{Builder, Expr};
 use crate::backend::target::Isa;
 use crate::backend::view::{Access, Storage, StridedDim, View};
@@ -83,14 +83,7 @@ impl RowGroup {
                 let mut formula = kernel.formula.clone();
                 formula.relocate(&mut in_band);
                 let output = in_band(output).expect("a contiguous view has rows");
-                let anchor = kernel.anchor.as_ref().map(|anchor| {
-                    let extents = Extents::of(&anchor.op, &anchor.result.shape);
-                    Anchor::reduction(
-                        &anchor.op,
-                        Extents { outer: extents.outer / self.rows * band, ..extents },
-                        anchor.result.element,
-                    )
-                });
+                let anchor = kernel.anchor.as_ref().map(|anchor| anchor.for_rows(band, self.rows));
                 Kernel { anchor, formula, root: kernel.root, output }.build(f, isa, None);
             }
         });

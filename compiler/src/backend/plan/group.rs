@@ -6,6 +6,7 @@ use tosaka_ir::{Node, Op, Scalar, Value};
 
 use super::operands::computed_type;
 use super::stored::{extents, role};
+use super::unsigned::{RAISED, reading_raised};
 use super::{PlannedKernel, Planner, Stage};
 use crate::backend::code::range::Range;
 use crate::backend::cost::inputs::CostInputs;
@@ -38,10 +39,17 @@ impl<'a> Planner<'a, '_> {
 
         let width = self.shared.width;
         let mut row = anchor.as_ref().map(Anchor::channels);
+        // Other anchors write elements that no formula sees.
+        let is_raised = self.wants_unsigned[last.result().index()]
+            && self.homes[last.result().index()].is_none()
+            && matches!(role(graph, last), Role::Step | Role::Anchor);
         let (root, output) = if let Some(extents) = extents {
             row = Some(extents.row_length());
             anchor = Some(Anchor::reduction(&last.op, extents, graph.ty(target).element));
             (value, self.destination(last, computed_type(ty.element), |home| home.access.is_contiguous()))
+        } else if is_raised {
+            let (root, element) = formula.raised(value, RAISED);
+            (root, self.shared.temporary(&ty.with_element(element)))
         } else {
             let suits = |home: &View| match (&last.op, row) {
                 (Op::Gather | Op::Scatter, _) => home.access.is_contiguous(),
@@ -70,7 +78,10 @@ impl<'a> Planner<'a, '_> {
         members.sort_by_key(|node| role(graph, node) != Role::Anchor);
         let ops = members.iter().map(|node| (node.op.kind(), node.location)).collect();
         self.stages.push(Stage::Run(PlannedKernel { row_group: kernel.into(), ops, cost_inputs }));
-        self.views[last.result().index()] = Some(self.converted(output, ty.element, last));
+        self.views[last.result().index()] = Some(match is_raised {
+            true => View { element: Scalar::U8, ..output },
+            false => self.converted(output, ty.element, last),
+        });
     }
 
     /// The reductions that are done as one with `last`, in the graph's order, and that one's extents.
@@ -116,7 +127,7 @@ impl<'a> Planner<'a, '_> {
             (Op::Table, _) => {
                 let value = self.input(group, input, node, &result.shape);
                 let table = self.compact(&self.view(node.operands[1]), node);
-                group.formula.table(value, &table)
+                group.formula.table(value, &table, !self.shared.saves_code)
             }
             // Knowing the clamp that follows can make a rescale cheaper.
             (Op::Clamp(clamp), _)
@@ -151,12 +162,14 @@ impl<'a> Planner<'a, '_> {
         }
         let own_shape = &self.graph.ty(value).shape;
         let view = self.derive(value, user, |view| view.tiled(own_shape, shape));
-        group.formula.load_within(view, self.known_range(value))
+        let loaded = group.formula.load_within(view, self.known_range(value));
+        if self.is_raised(value) { group.formula.plus(loaded, -RAISED) } else { loaded }
     }
 
     fn add_anchor(&mut self, group: &mut Group, node: &Node) -> Id {
         let result = self.graph.ty(node.result());
-        let anchor = group.anchor.insert(Anchor::new(node.op.clone(), self.operands(node), result.clone()));
+        let op = if self.is_raised(node.operands[0]) { reading_raised(&node.op) } else { node.op.clone() };
+        let anchor = group.anchor.insert(Anchor::new(op, self.operands(node), result.clone()));
         let (lane, ranges) = kernels::accumulator(anchor);
         let value = group.formula.accumulator(lane, ranges);
         if let (Op::Conv2d(_) | Op::Conv3d(_) | Op::DepthwiseConv2d(_), Some(bias)) =

@@ -11,11 +11,12 @@ mod row_groups;
 mod runs;
 mod stage;
 mod stored;
+mod unsigned;
 
 use std::collections::HashMap;
 
 pub use stage::Stage;
-use tosaka_ir::{Graph, Location, Node, Op, OpKind, Program, TensorType, Value, Variable};
+use tosaka_ir::{Graph, Location, Node, Op, OpKind, Program, Scalar, TensorType, Value, Variable};
 
 use super::Options;
 use super::code::machine_type;
@@ -97,6 +98,8 @@ struct Planner<'a, 'b> {
     views: Vec<Option<View>>,
     /// Where each value would best be written.
     homes: Vec<Option<View>>,
+    /// Whether each value would best be written as [`unsigned`] bytes. Its view tells whether it was.
+    wants_unsigned: Vec<bool>,
     ranges: HashMap<Value, Range>,
     stages: Vec<Stage<PlannedKernel>>,
 }
@@ -110,6 +113,7 @@ fn plan_graph(
     let stored = stored::stored_values(graph, shared.saves_code);
     let homes = placement::homes(shared, graph, outputs);
     let mut planner = Planner {
+        wants_unsigned: unsigned::wanted(graph, shared.isa),
         shared,
         graph,
         views: vec![None; graph.value_count()],
@@ -144,6 +148,10 @@ fn plan_graph(
 impl Planner<'_, '_> {
     fn view(&self, value: Value) -> View {
         self.views[value.index()].clone().expect("fusion stores every value that is read from memory")
+    }
+
+    fn is_raised(&self, value: Value) -> bool {
+        self.graph.ty(value).element == Scalar::I8 && self.view(value).element == Scalar::U8
     }
 
     fn copy(&mut self, from: &View, to: &View, cause: Option<&Node>) {

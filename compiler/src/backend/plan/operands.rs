@@ -61,8 +61,11 @@ impl Planner<'_, '_> {
         let view = self
             .derive(value, user, |view| (view.strides(&ty.shape)?.last() == Some(&1)).then(|| view.clone()));
         // Anchors that only move elements can move an `f16`'s bits.
-        let element =
-            if matches!(user.op, Op::Gather | Op::Scatter) { ty.element } else { computed_type(ty.element) };
+        let element = match user.op {
+            Op::Gather | Op::Scatter => ty.element,
+            _ if self.is_raised(value) => view.element,
+            _ => computed_type(ty.element),
+        };
         Operand { view: self.converted(view, element, user), ty: ty.with_element(element) }
     }
 

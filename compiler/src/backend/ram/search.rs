@@ -196,7 +196,7 @@ impl<'a> Choices<'a> {
                     for ((index, planned), &height) in (start..).zip(&kernels).zip(&heights) {
                         self.built
                             .entry((index, height))
-                            .or_insert_with(|| planned.build(height, self.factory));
+                            .or_insert_with(|| planned.smallest(height, self.factory));
                     }
                     if let Some((call_group, cycles)) =
                         self.call_group(start..end, &heights, Direction::Downward)
@@ -223,7 +223,7 @@ impl<'a> Choices<'a> {
             let banded: &Banded = &self.built[&(index, height)];
             let span = &self.spans[&banded.routine.slots[0]];
             let is_private = span.first >= stages.start as isize && span.last < stages.end as isize;
-            Member { banded, is_only_writer: span.writers == 1, is_private }
+            Member { banded, has_all_writers: span.writers == 1, is_private }
         };
         interleave(&stages.clone().zip(heights).map(member).collect::<Vec<_>>(), direction, self.factory)
     }
@@ -257,7 +257,7 @@ impl<'a> Choices<'a> {
         let rows = shapes.filter_map(|ty| {
             ty.shape[..ty.rank().saturating_sub(1)].iter().copied().find(|&extent| extent > 1)
         });
-        Divisible::of(planned(index)?, rows)
+        Divisible::rising(planned(index)?, rows)
     }
 
     fn candidate(&self, stages: Range<usize>, stage: Stage<CallGroup>, cycles: u64) -> Candidate {

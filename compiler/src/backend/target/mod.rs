@@ -18,6 +18,7 @@ pub use isa::by_element::ElementProducts;
 pub use isa::matrix_unit::{
     MATRICES_PER_SIDE, MATRIX_ROWS, MATRIX_WEIGHT_DEPTH, MatrixBlock, MatrixUnit, Strided,
 };
+pub use isa::saturating::{SAFE_INPUT_PAIR, SAFE_WEIGHT_PAIR, SaturatingProducts};
 pub use isa::shortcuts::{Shortcuts, WordProducts};
 pub use isa::{DotForm, Isa, Narrowing, Piece, Product, Requirements, Timing};
 pub use portable::scalar::OneLane;

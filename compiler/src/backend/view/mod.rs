@@ -96,6 +96,12 @@ impl View {
         Some((if count == 1 { 0 } else { rows.stride()? }, row))
     }
 
+    /// The row of `length` elements that this view is over and over, if it is a constant.
+    pub fn repeated_row(&self, length: usize) -> Option<Self> {
+        let (rows, access) = self.access.split(length)?;
+        (self.is_constant() && rows.is_uniform()).then(|| Self { access, ..self.clone() })
+    }
+
     pub fn transposed(&self, shape: &[usize], perms: &[usize]) -> Option<Self> {
         let axes = self.access.axes(shape)?;
         Some(self.with_axes(0, perms.iter().map(|&axis| axes[axis].clone())))

@@ -7,7 +7,7 @@ use super::header::{buffers, parallel_parameters, reset_signature, run_signature
 use super::weights::{Constant, Placed};
 use super::{put, scalar_name};
 use crate::backend::code::Expr;
-use crate::backend::emit::{Laps, can_fail, caption, split_calls};
+use crate::backend::emit::{Laps, band_entry, can_fail, caption, most_balanced_tasks, split_calls};
 use crate::backend::link::{Address, BandTable, Call, Calls, Linked, Motion, Region};
 use crate::backend::plan::Stage;
 use crate::backend::{Options, Status};
@@ -70,7 +70,8 @@ impl Entries<'_> {
             put!(out, "  if ({unsupported}) return {upper}_{};", Status::UnsupportedCpu.name());
         }
         if !split_calls(self.linked).is_empty() {
-            put!(out, "  struct {name}_work work = {{{}, {{0}}}};", self.buffer_names());
+            let shares = most_balanced_tasks(self.linked).map_or("", |_| ", {{0}}");
+            put!(out, "  struct {name}_work work = {{{}, {{0}}, NULL{shares}}};", self.buffer_names());
             put!(out, "  if (!parallel_for) parallel_for = {name}_in_order;");
         } else if self.options.threads.is_some() {
             put!(out, "  (void)parallel_for; (void)context;");
@@ -79,7 +80,7 @@ impl Entries<'_> {
         put!(out, "  return 0;\n}}");
     }
 
-    /// A task finds everything in one structure that only a failure changes, so it stays in every CPU's cache.
+    /// A task finds everything in one structure that seldom changes, so it stays in every CPU's cache.
     fn tasks(&self, out: &mut String) {
         let (name, calls) = (&self.options.name, split_calls(self.linked));
         if calls.is_empty() {
@@ -87,14 +88,28 @@ impl Entries<'_> {
         }
         put!(out, "\nstruct {name}_work {{");
         buffers(self.program, self.options).iter().for_each(|(ty, buffer)| put!(out, "  {ty}{buffer};"));
-        put!(out, "  int status[{}_THREADS];\n}};\n", name.to_uppercase());
+        put!(out, "  int status[{}_THREADS];\n  const void *turn;", name.to_uppercase());
+        match most_balanced_tasks(self.linked) {
+            Some(tasks) => {
+                put!(out, "  struct {{ int taken __attribute__((aligned(128))); }} shares[{tasks}];\n}};");
+                put!(out, "{}", include_str!("claim.c").replace('$', name));
+            }
+            None => put!(out, "}};\n"),
+        }
         put!(out, "static void {name}_in_order(void *context, {name}_task *task, void *work, int count) {{");
         put!(out, "  (void)context;\n  for (int index = 0; index < count; index++) task(work, index);\n}}");
         for call in calls {
             put!(out, "\nstatic void {name}_task_{}(void *shared, int task) {{", call.kernel);
             put!(out, "  struct {name}_work *work = (struct {name}_work *)shared;");
             let text = self.call(call, "work->");
-            if can_fail(self.linked, call) {
+            if let Some(entry) = band_entry(self.linked, call).map(scalar_name) {
+                put!(out, "  const {entry} *turn = (const {entry} *)work->turn;");
+            }
+            if call.parts > call.tasks {
+                let claim =
+                    format!("{name}_claim(work, task, &passed, {}, {})", call.tasks, call.parts / call.tasks);
+                put!(out, "  for (int part, passed = 0; (part = {claim}) >= 0;)\n    {text};\n}}");
+            } else if can_fail(self.linked, call) {
                 put!(out, "  int status = {text};\n  if (status) work->status[task] = status;\n}}");
             } else {
                 put!(out, "  {text};\n}}");
@@ -159,6 +174,10 @@ impl Entries<'_> {
     fn statements(&self, call: &Call, laps: Laps) -> Vec<String> {
         let (name, Call { kernel, tasks, .. }) = (&self.options.name, call);
         let mut lines = vec![format!("/* {} */", caption(call))];
+        lines.extend((*tasks > 1 && call.slots > 0).then(|| "work.turn = turn;".into()));
+        if call.parts > *tasks {
+            lines.push(format!("for (int i = 0; i < {tasks}; i++) work.shares[i].taken = 0;"));
+        }
         lines.push(match (tasks, can_fail(self.linked, call)) {
             (1, false) => format!("{};", self.call(call, "")),
             (1, true) => format!("{{ int status = {}; if (status) return status; }}", self.call(call, "")),
@@ -181,7 +200,8 @@ impl Entries<'_> {
             format!("({}){}", type_name(parameter.ty()), self.address(argument, scope))
         };
         let addresses = call.arguments.iter().zip(&function.parameters).map(typed);
-        let arguments: Vec<String> = addresses.chain((call.tasks > 1).then(|| "task".into())).collect();
+        let part = if call.parts > call.tasks { "part" } else { "task" };
+        let arguments: Vec<String> = addresses.chain((call.tasks > 1).then(|| part.into())).collect();
         format!("{}({})", self.functions[call.function], arguments.join(", "))
     }
 

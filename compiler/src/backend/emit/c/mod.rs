@@ -10,6 +10,9 @@ mod prelude;
 mod source;
 mod weights;
 
+use std::array;
+use std::sync::LazyLock;
+
 pub use data::byte_array;
 pub use source::selector;
 use tosaka_ir::{Program, Scalar};
@@ -72,22 +75,30 @@ fn scalar_name(scalar: Scalar) -> &'static str {
     }
 }
 
-/// The body of a string literal that holds `bytes`, whatever they are.
+/// Each byte in a string literal and the length of that, where no digit follows it and where one does.
+static ESCAPES: LazyLock<[[([u8; 4], usize); 256]; 2]> = LazyLock::new(|| {
+    [false, true].map(|digit_follows| {
+        array::from_fn(|byte| {
+            let text = match byte as u8 {
+                // A question mark could start a trigraph.
+                plain @ b' '..=b'~' if !b"\"\\?".contains(&plain) => char::from(plain).to_string(),
+                _ if digit_follows => format!("\\{byte:03o}"),
+                _ => format!("\\{byte:o}"),
+            };
+            (array::from_fn(|index| text.as_bytes().get(index).copied().unwrap_or(0)), text.len())
+        })
+    })
+});
+
+/// The body of a string literal that holds `bytes`, whatever they are. Weights make branches unpredictable, so it has none.
 fn push_escaped(out: &mut String, bytes: &[u8]) {
-    for (index, &byte) in bytes.iter().enumerate() {
-        // A question mark could start a trigraph.
-        if matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'?') {
-            out.push(byte.into());
-            continue;
-        }
-        let dim_follows = bytes.get(index + 1).is_some_and(|next| matches!(next, b'0'..=b'7'));
-        out.push('\\');
-        for shift in [6, 3, 0] {
-            if byte >> shift != 0 || shift == 0 || dim_follows {
-                out.push((b'0' + (byte >> shift & 7)).into());
-            }
-        }
+    let (mut text, mut end, escapes) = (vec![0; 4 * bytes.len()], 0, &*ESCAPES);
+    for (&byte, next) in bytes.iter().zip(bytes.iter().skip(1).chain(&[0])) {
+        let (escape, length) = &escapes[usize::from(matches!(next, b'0'..=b'7'))][usize::from(byte)];
+        text[end..end + 4].copy_from_slice(escape);
+        end += length;
     }
+    out.push_str(str::from_utf8(&text[..end]).expect("escapes are ASCII"));
 }
 
 #[cfg(test)]
@@ -95,7 +106,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn escapes_are_short_unless_a_dim_follows() {
+    fn escapes_are_short_unless_a_digit_follows() {
         let mut out = String::new();
         push_escaped(&mut out, b"a\0b\x007\xff\"??/\n");
         assert_eq!(out, r"a\0b\0007\377\42\77\77/\12");

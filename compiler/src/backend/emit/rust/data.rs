@@ -42,8 +42,8 @@ fn push_escaped(out: &mut String, bytes: &[u8]) {
         if byte.is_ascii_graphic() && !matches!(byte, b'"' | b'\\') {
             out.push(byte.into());
         } else {
-            let dim = |value: u8| char::from(b"0123456789abcdef"[usize::from(value)]);
-            out.extend(['\\', 'x', dim(byte >> 4), dim(byte & 15)]);
+            let digit = |value: u8| char::from(b"0123456789abcdef"[usize::from(value)]);
+            out.extend(['\\', 'x', digit(byte >> 4), digit(byte & 15)]);
         }
     }
 }

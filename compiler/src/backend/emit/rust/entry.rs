@@ -2,7 +2,7 @@
 
 use super::{ERRORS, element_name, put};
 use crate::backend::Options;
-use crate::backend::emit::{Edge, Laps, can_fail, caption, split_calls};
+use crate::backend::emit::{Edge, Laps, band_entry, can_fail, caption, split_calls};
 use crate::backend::external::External;
 use crate::backend::link::{Address, BandTable, Call, Calls, Linked, Motion, Region};
 use crate::backend::plan::Stage;
@@ -49,11 +49,12 @@ impl Entries<'_> {
     fn tasks(&self, out: &mut String) {
         put!(out, "// Tasks write to different bytes.\nunsafe impl Sync for Buffers {{}}\n");
         for call in split_calls(self.linked) {
-            put!(
-                out,
-                "pub unsafe fn task_{}(at: &Buffers, task: usize) -> Result<(), Error> {{",
-                call.kernel
-            );
+            let turn =
+                band_entry(self.linked, call).map(|entry| format!(", turn: &[{}]", element_name(entry)));
+            let parameters =
+                format!("at: &Buffers{}, task: usize, part: usize", turn.as_deref().unwrap_or(""));
+            put!(out, "pub unsafe fn task_{}({parameters}) -> Result<(), Error> {{", call.kernel);
+            turn.iter().for_each(|_| put!(out, "    let turn = turn.as_ptr();"));
             let result = if can_fail(self.linked, call) { "" } else { ";\n    Ok(())" };
             put!(out, "    let arena = at.arena;\n    {}{result}\n}}\n", self.call(call));
         }
@@ -124,19 +125,26 @@ impl Entries<'_> {
     }
 
     fn statements(&self, call: &Call, laps: Laps) -> Vec<String> {
-        let Call { kernel, tasks, .. } = call;
-        let statement = match tasks {
-            1 => format!("{}{};", self.call(call), if can_fail(self.linked, call) { "?" } else { "" }),
-            _ => format!("split::<{tasks}>(parallel_for, &|task| task_{kernel}(at, task))?;"),
-        };
-        let lap = (laps == Laps::With).then(|| format!("{}_lap({kernel});", self.options.name));
-        [format!("// {}", caption(call)), statement].into_iter().chain(lap).collect()
+        let Call { kernel, tasks, parts, slots, .. } = call;
+        let mut lines = vec![format!("// {}", caption(call))];
+        if *tasks == 1 {
+            lines.push(format!("{}{};", self.call(call), if can_fail(self.linked, call) { "?" } else { "" }));
+        } else {
+            lines.extend(
+                (*slots > 0)
+                    .then(|| format!("let entry = core::slice::from_raw_parts(turn, {});", 1 + slots)),
+            );
+            let run = format!("task_{kernel}(at{}, task, part)", if *slots > 0 { ", entry" } else { "" });
+            lines.push(format!("split::<{tasks}>(parallel_for, {}, &|task, part| {run})?;", parts / tasks));
+        }
+        lines.extend((laps == Laps::With).then(|| format!("{}_lap({kernel});", self.options.name)));
+        lines
     }
 
     fn call(&self, call: &Call) -> String {
         let addresses = call.arguments.iter().map(|argument| format!("{}.cast()", self.address(argument)));
         let arguments: Vec<String> =
-            addresses.chain((call.tasks > 1).then(|| "task as isize".into())).collect();
+            addresses.chain((call.tasks > 1).then(|| "part as isize".into())).collect();
         format!("{}({})", self.functions[call.function], arguments.join(", "))
     }
 

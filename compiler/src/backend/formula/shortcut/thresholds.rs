@@ -206,8 +206,7 @@ impl Problem {
         let moved = formula.binary(Add, value, moves);
         let input = formula.convert(moved, Scalar::F32);
         if self.two_sides && self.truncation == Truncation::Moved {
-            let zero = formula.like(value, 0);
-            addend = formula.choose(Greater, [zero, value], negative, addend);
+            addend = formula.choose(Greater, [moves, moved], negative, addend);
         } else if self.two_sides {
             addend = formula.with_sign(addend, value);
         }

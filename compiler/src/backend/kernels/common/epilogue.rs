@@ -86,6 +86,11 @@ impl<'a> Epilogue<'a> {
         });
     }
 
+    /// The lanes in which it takes its sums.
+    pub fn accumulator_lane(&self) -> Scalar {
+        self.evaluator.formula.accumulator_lane()
+    }
+
     pub fn streams_mut(&mut self) -> impl Iterator<Item = &mut Stream> {
         self.evaluator.streams.iter_mut().map(|(_, stream)| stream).chain([&mut self.output])
     }

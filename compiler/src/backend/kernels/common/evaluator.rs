@@ -16,7 +16,7 @@ pub const STORE_COST: usize = 2;
 #[derive(Clone)]
 pub struct Evaluator<'a> {
     pub isa: &'a dyn Isa,
-    formula: &'a Formula,
+    pub(super) formula: &'a Formula,
     steps: Vec<Id>,
     pub streams: Vec<(Id, Stream)>,
 }

@@ -164,6 +164,11 @@ impl Window {
         self.columns.output == 1 && self.columns.taps == 1
     }
 
+    /// Whether each output has a pixel of a padded copy to itself.
+    pub fn is_pointwise(&self) -> bool {
+        [self.rows, self.columns].iter().all(|axis| axis.taps == 1 && axis.stride == 1)
+    }
+
     /// Whether a padded copy of an image would dwarf it, as when windows reach far past both of its ends.
     pub fn is_mostly_padding(&self) -> bool {
         let Self { rows, columns, .. } = self;

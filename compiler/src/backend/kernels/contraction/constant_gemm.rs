@@ -1,12 +1,15 @@
 //! A convolution or a matrix product whose weights are packed at compile time.
 
-use super::gemm::Gemm;
+use super::gemm::{Gemm, Starts};
 use super::microkernel::microkernel;
 use super::nibbles::Nibbles;
+use super::outliers::Outliers;
 use super::pixel_folding::folded;
 use super::shape::geometry;
+use super::sums::absorb_addend;
 use super::weight_code::WeightCode;
 use super::weights::Weights;
+use super::wide_sums::GREATEST_SAFE_WEIGHT;
 use crate::backend::code::{Builder, Expr};
 use crate::backend::kernels::common::epilogue::Epilogue;
 use crate::backend::kernels::common::tile::block_index;
@@ -28,6 +31,8 @@ pub fn build(
     let (channels, product, (_, window)) = (anchor.channels(), gemm.dots.product, geometry(anchor));
     let (weights, lane) = (Weights::of_constant(anchor), kernel.formula.accumulator_lane());
     let (kernel, weights) = (folded(kernel, channels, pixels), weights.folded(&window, pixels));
+    let zero = gemm.inputs.encoding.zero;
+    let (kernel, initial) = absorb_addend(&kernel, finishing, weights.initial_sums(zero, lane));
     let epilogue = Epilogue::new(f, finishing, &kernel, pixels * channels);
     let wide = f.budget().has_ample_memory()
         && gemm.narrow.is_none()
@@ -39,19 +44,24 @@ pub fn build(
         .pack(&gemm.dots, pixels * channels, element, &|channel, index| weights.get(channel, index));
     let nibbles = matches!(gemm.narrow, Some(Narrow::Nibbles { .. }))
         .then(|| Nibbles::new(f, gemm.dots.isa, &packed, microkernel(product).panel_length(&gemm.dots)));
+    let is_large = anchor.weights.is_some_and(|bounds| bounds.greatest > GREATEST_SAFE_WEIGHT);
     let (packed, code) = match product.form {
+        _ if is_large && lane != product.accumulator => (packed, WeightCode::Words),
         DotForm::Lanes | DotForm::Elements => WeightCode::encode(packed, !f.budget().has_ample_memory()),
         _ => (packed, WeightCode::Plain),
     };
     let packed = f.constant("weights", packed);
-    let initial = f.constant("bias", weights.initial_sums(gemm.encoding().zero, lane));
+    let initial = f.constant("bias", initial);
     let staged = gemm.scratch(f);
+    let outliers = (gemm.inputs.has_outliers)
+        .then(|| Outliers::new(f, &gemm.dots, (gemm.band_pixels(), zero), initial.clone(), &weights));
+    let starts = outliers.as_ref().map_or(Starts::ByChannel(&initial), |outliers| Starts::ByRow(outliers));
     gemm.for_each_image(f, |f, image| {
         let panel = |f: &mut Builder, channel: &Expr| match &nibbles {
             Some(nibbles) => nibbles.unpack(f, block_index(channel, gemm.dots.tile.channels)),
             None => &packed + microkernel(product).panel(&gemm.dots, channel),
         };
         let panels = (panel, gemm.dots.step_length(), code);
-        gemm.run(f, &epilogue, (&input, &staged), &image, Some(&initial), panels);
+        gemm.run(f, &epilogue, (&input, &staged), &image, starts, panels);
     });
 }

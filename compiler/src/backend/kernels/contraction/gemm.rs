@@ -2,15 +2,15 @@
 //! inputs are read from the image itself or from a staged band of it; nothing is unrolled into columns.
 
 use num_integer::gcd;
-use tosaka_ir::{Number, Scalar};
+use tosaka_ir::Scalar;
 
 use super::input_layout::{InputLayout, Inputs, Scratch};
-use super::microkernel::{Dots, Factors};
-use super::microkernel::{TileJob, microkernel};
-use super::staging::{Encoding, Rows};
-use super::sums::start_sums;
+use super::microkernel::{Dots, Factors, TileJob, microkernel};
+use super::shape::Contraction;
+use super::staging::Rows;
 use super::tiling::{Bands, Problem};
 use super::weight_code::{WIDENING_INSTRUCTIONS, WeightCode};
+use super::{outliers, wide_sums};
 use crate::backend::code::{Budget, Builder, Expr};
 use crate::backend::kernels::Narrow;
 use crate::backend::kernels::common::epilogue::Epilogue;
@@ -39,13 +39,35 @@ enum Split {
     Channels,
 }
 
+/// What the sums of a tile start from.
+#[derive(Clone, Copy)]
+pub enum Starts<'a> {
+    Zero,
+    /// A value for each channel.
+    ByChannel(&'a Expr),
+    ByRow(&'a dyn RowStarts),
+}
+
+/// Starts that depend on the inputs. Each row of a band is one pixel.
+pub trait RowStarts {
+    /// Comes when so many `rows` are ready at `band`.
+    fn for_band(&self, f: &mut Builder, band: &Expr, rows: &Expr);
+
+    /// Comes before the band's tiles in one block of channels.
+    fn for_block(&self, _f: &mut Builder, _channels: &Span, _weights: &Expr, _rows: &Expr) {}
+
+    /// Those of the tile that starts at this `row` of the band, row by row.
+    fn of_tile(&self, f: &mut Builder, row: &Expr, channels: &Span) -> Vec<Expr>;
+}
+
 pub struct Gemm {
     pub dots: Dots<'static>,
-    inputs: Inputs,
+    pub inputs: Inputs,
     layout: InputLayout,
     channels: usize,
     bands: Bands,
     split: Split,
+    parts: usize,
     epilogue: usize,
     /// How the weights are stored, if that is in half their bits.
     pub narrow: Option<Narrow>,
@@ -54,17 +76,17 @@ pub struct Gemm {
 }
 
 impl Gemm {
-    /// `epilogue` is the cost of finishing one vector.
+    /// `inputs` and `channels` are those of `shape` after any folding.
     pub fn new(
         isa: &'static dyn Isa,
         budget: Budget,
         product: Product,
         inputs: Inputs,
         channels: usize,
-        epilogue: usize,
+        shape: &Contraction,
         narrow: Option<Narrow>,
     ) -> Self {
-        let parts = budget.tasks;
+        let (parts, epilogue) = (budget.parts, shape.epilogue);
         let Window { images, rows, columns, .. } = inputs.window;
         let layout = inputs.layout(budget, product, channels);
         let (runs, run_length) = inputs.runs(layout);
@@ -79,8 +101,14 @@ impl Gemm {
             _ => Split::Bands,
         };
         let parts_of = |shared: Split| if split == shared { parts } else { 1 };
+        // Where there are outliers, each pixel has about two vectors of starts. Few weights leave room for the outputs,
+        // whose lines are then still there when the next block of channels writes to them.
+        let start_bytes = if inputs.has_outliers { 2 * isa.lanes(Scalar::I8) } else { 0 };
+        let keeps_outputs = budget.has_ample_memory() && weight_bytes <= BAND_BYTES / 2;
+        let output_bytes = if keeps_outputs { channels * shape.output_bytes / rows.stride } else { 0 };
         let staged_rows = budget.band_bytes(weight_bytes.clamp(BAND_BYTES, LARGE_BAND_BYTES))
-            / (inputs.row_length(layout) * product.input.bytes());
+            / (inputs.row_length(layout) * product.input.bytes()
+                + columns.output * (start_bytes + output_bytes));
         let wanted_rows = (staged_rows.saturating_sub(rows.reach(1)) / rows.stride + 1).min(rows.output);
         // Without a cache, bands only serve to bound the scratch memory.
         let wanted_rows = if layout != InputLayout::InPlace || budget.has_ample_memory() {
@@ -101,7 +129,7 @@ impl Gemm {
             run: (!single_column).then_some(columns.output),
             channels: channels.div_ceil(parts_of(Split::Channels)),
             steps: inputs.steps(layout, product),
-            epilogue,
+            epilogue: epilogue + if inputs.has_outliers { outliers::START_INSTRUCTIONS } else { 0 },
             widening: if narrow == Some(Narrow::Halves) { WIDENING_INSTRUCTIONS } else { 0 },
         };
         let (mut tile, cycles) = microkernel(product).choose_tile(&problem, isa, product);
@@ -110,27 +138,23 @@ impl Gemm {
             tile.channels = tile.channels.min(MOST_UNPACKED_VECTORS * isa.width());
         }
         let pixels = images.output * rows.output * columns.output;
-        let cycles = cycles * (pixels * parts_of(Split::Channels)) as f64 / problem.rows as f64;
-        let bands = bands(if single_column { tile.rows } else { 1 });
-        Self {
-            dots: Dots { isa, product, tile, runs, run_length },
-            inputs,
-            layout,
-            channels,
-            bands,
-            split,
-            epilogue,
-            narrow,
-            cycles,
+        let mut cycles = cycles * (pixels * parts_of(Split::Channels)) as f64 / problem.rows as f64;
+        let dots = Dots { isa, product, tile, runs, run_length };
+        if inputs.has_outliers {
+            let searched = parts_of(Split::Channels) * pixels * run_length;
+            cycles += outliers::extra_cycles(&dots, inputs.encoding.zero, cycles, searched);
         }
+        let bands = bands(if single_column { tile.rows } else { 1 });
+        Self { dots, inputs, layout, channels, bands, split, parts, epilogue, narrow, cycles }
     }
 
     /// All its cycles, with those of staging its inputs.
     pub fn estimate(&self, rates: Rates) -> f64 {
         let (Window { images, rows, columns, .. }, Dots { isa, product, tile, .. }) =
             (self.inputs.window, &self.dots);
+        let stagings = images.output * if self.split == Split::Channels { self.parts } else { 1 };
         let staging =
-            self.inputs.staging_cycles(self.layout, *isa, self.bands.count(), rates) * images.output as f64;
+            self.inputs.staging_cycles(self.layout, *isa, self.bands.count(), rates) * stagings as f64;
         if !rates.is_single_issue || product.form != DotForm::Lanes {
             return self.cycles + staging;
         }
@@ -144,12 +168,21 @@ impl Gemm {
         (instructions * pixels.div_ceil(tile.rows) * self.channels.div_ceil(tile.channels)) as f64 + staging
     }
 
-    pub fn encoding(&self) -> Encoding {
-        self.inputs.encoding
+    pub fn scratch(&self, f: &mut Builder) -> Scratch {
+        // The last dot product may read past a band's end, and the search for outliers writes there.
+        let Dots { isa, product, .. } = self.dots;
+        let slack = if self.inputs.has_outliers { isa.lanes(product.input) } else { product.depth - 1 };
+        self.inputs.scratch(f, self.layout, slack, self.bands.greatest())
     }
 
-    pub fn scratch(&self, f: &mut Builder) -> Scratch {
-        self.inputs.scratch(f, self.layout, self.dots.product, self.bands.greatest())
+    /// Of the largest band.
+    pub fn band_pixels(&self) -> usize {
+        self.bands.greatest() * self.inputs.window.columns.output
+    }
+
+    /// Between the inputs of neighbouring rows of a band that has one column.
+    pub fn row_pitch(&self) -> i64 {
+        self.inputs.pitches(self.layout, self.bands.greatest())[0]
     }
 
     pub fn for_each_image(&self, f: &mut Builder, body: impl FnOnce(&mut Builder, Expr)) {
@@ -170,7 +203,7 @@ impl Gemm {
         epilogue: &Epilogue,
         (input, scratch): (&Expr, &Scratch),
         image: &Expr,
-        initial: Option<&Expr>,
+        starts: Starts,
         (panel, weight_step, code): (impl Fn(&mut Builder, &Expr) -> Expr, usize, WeightCode),
     ) {
         let (Window { images, rows, columns, .. }, shape) = (self.inputs.window, self.dots.tile);
@@ -194,25 +227,27 @@ impl Gemm {
             };
             let origin = self.inputs.stage(f, self.dots.isa, (scratch, self.bands.greatest()), &source, band);
             let first_pixel = f.bind("pixel", (image * rows.output + first) * columns.output);
+            let band_pixels = f.bind("pixels", &count * columns.output);
+            if let Starts::ByRow(starts) = starts {
+                starts.for_band(f, &origin, &band_pixels);
+            }
             let block = |f: &mut Builder, channel: Expr| {
                 let weights = panel(f, &channel);
                 let weights = f.bind("panel", weights);
+                let channels = Span::covering(channel, shape.channels, self.channels);
+                if let Starts::ByRow(starts) = starts {
+                    starts.for_block(f, &channels, &weights, &band_pixels);
+                }
                 let tile = |f: &mut Builder, pixel: Expr, inputs: Vec<Expr>| {
-                    let start = f.bind("pixel", first_pixel + pixel);
-                    let tile = Tile {
-                        rows: Span { start, count: shape.rows, alignment },
-                        channels: Span::covering(channel, shape.channels, self.channels),
-                    };
-                    self.compute(
-                        f,
-                        epilogue,
-                        &tile,
-                        initial,
-                        &Factors { inputs: &inputs, input_step, weights: &weights, weight_step, code },
-                    );
+                    let start = f.bind("pixel", first_pixel + &pixel);
+                    let tile = Tile { rows: Span { start, count: shape.rows, alignment }, channels };
+                    let factors =
+                        Factors { inputs: &inputs, input_step, weights: &weights, weight_step, code };
+                    let job = TileJob { tile: &tile, factors: &factors, initial: None, epilogue };
+                    self.compute(f, job, starts, &pixel);
                 };
                 if !by_lines {
-                    return f.cover("p", count * columns.output, shape.rows, |f, pixel| {
+                    return f.cover("p", band_pixels, shape.rows, |f, pixel| {
                         let in_band = Span { start: pixel.clone(), count: shape.rows, alignment };
                         let offsets = in_band.offsets(f, &pixels, 1);
                         tile(f, pixel, offsets.into_iter().map(|offset| &origin + offset).collect());
@@ -235,35 +270,21 @@ impl Gemm {
         });
     }
 
-    fn compute(
-        &self,
-        f: &mut Builder,
-        epilogue: &Epilogue,
-        tile: &Tile,
-        initial: Option<&Expr>,
-        factors: &Factors,
-    ) {
-        let Dots { isa, product, .. } = self.dots;
-        let Some(initial) = initial.filter(|_| epilogue.evaluator.isa.width() < isa.width()) else {
-            return microkernel(product).compute(f, &self.dots, TileJob { tile, factors, initial, epilogue });
+    /// The tile starts at this `row` of its band.
+    fn compute(&self, f: &mut Builder, job: TileJob, starts: Starts, row: &Expr) {
+        let job = match starts {
+            Starts::Zero => job,
+            Starts::ByChannel(initial) => TileJob { initial: Some(initial), ..job },
+            Starts::ByRow(starts) => {
+                let starts = starts.of_tile(f, row, &job.tile.channels);
+                let sums: Vec<Expr> = starts.into_iter().map(|start| f.mutable("sum", start)).collect();
+                self.dots.accumulate(f, &sums, job.factors);
+                return job.epilogue.store(f, job.tile, &sums);
+            }
         };
-        // The epilogue takes one element at a time, from totals that may need 64 bits.
-        let row_length = tile.channels.count.next_multiple_of(isa.width());
-        let totals = f.array("totals", Scalar::I64, tile.rows.count * row_length);
-        f.fill(totals.clone(), Number::Int(0), tile.rows.count * row_length);
-        let sums = start_sums(f, isa, product, tile, None);
-        self.dots.accumulate_wide(f, &sums, factors, &totals);
-        f.repeat("p", tile.rows.count, |f, row| {
-            f.repeat("c", tile.channels.count, |f, lane| {
-                let channel = f.bind("c", &tile.channels.start + &lane);
-                let total = (&totals + (&row * row_length + lane)).load().to(initial.element());
-                let sum = f.bind("sum", total + (initial + &channel).load());
-                epilogue.store(
-                    f,
-                    &Tile { rows: Span::one(&tile.rows.start + &row), channels: Span::one(channel) },
-                    &[sum],
-                );
-            });
-        });
+        if job.epilogue.evaluator.isa.width() < self.dots.isa.width() {
+            return wide_sums::compute(f, &self.dots, job);
+        }
+        microkernel(self.dots.product).compute(f, &self.dots, job);
     }
 }

@@ -20,6 +20,8 @@ pub struct Inputs {
     pub window: Window,
     pub stored: Scalar,
     pub encoding: Encoding,
+    /// Whether some must be [set apart](super::outliers) after they are staged.
+    pub has_outliers: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,6 +50,7 @@ impl Inputs {
         // Inputs are read in place if staging would change nothing, and no read can pass their end.
         let is_ready = machine_type(self.stored) == machine_type(self.encoding.element)
             && self.encoding.offset == 0
+            && !self.has_outliers
             && !rows.is_padded()
             && !columns.is_padded()
             && microkernel(product).overread(product, self.runs(InputLayout::InPlace).1) == 0;
@@ -130,18 +133,19 @@ impl Inputs {
         }
     }
 
-    /// Scratch memory for a band of so many outputs, and for the last dot product to read past its end.
-    pub fn scratch(&self, f: &mut Builder, layout: InputLayout, product: Product, band: usize) -> Scratch {
+    /// Scratch memory for a band of so many outputs, and `slack` elements after it.
+    pub fn scratch(&self, f: &mut Builder, layout: InputLayout, slack: usize, band: usize) -> Scratch {
         let length = match layout {
             InputLayout::InPlace => return Scratch::default(),
             InputLayout::Staged => self.window.rows.reach(band) * self.row_length(layout),
             InputLayout::Strips => self.window.columns.output * self.strip_length(band),
         };
-        let band = Some(f.scratch("staged", product.input, length + product.depth - 1));
+        let band = Some(f.scratch("staged", self.encoding.element, length + slack));
         let line_length = self.row_length(InputLayout::Staged) + WORD_BYTES;
         Scratch {
             band,
-            line: (layout == InputLayout::Strips).then(|| f.scratch("line", product.input, line_length)),
+            line: (layout == InputLayout::Strips)
+                .then(|| f.scratch("line", self.encoding.element, line_length)),
         }
     }
 

@@ -8,6 +8,7 @@ mod input_layout;
 mod microkernel;
 mod naive;
 mod nibbles;
+mod outliers;
 mod packing_gemm;
 mod pixel_folding;
 mod select;
@@ -17,6 +18,7 @@ mod sums;
 mod tiling;
 mod weight_code;
 mod weights;
+mod wide_sums;
 mod winograd;
 
 use super::{Anchor, Kernel};
@@ -32,7 +34,7 @@ pub fn build(f: &mut Builder, finishing: &dyn Isa, kernel: &Kernel, anchor: &Anc
     match &schedule.method {
         Method::Naive => naive::build(f, kernel, anchor),
         Method::Gemm { pixels, gemm } => constant_gemm::build(f, finishing, kernel, anchor, gemm, *pixels),
-        Method::PackingGemm(gemm) => packing_gemm::build(f, kernel, anchor, gemm),
+        Method::PackingGemm(gemm) => packing_gemm::build(f, finishing, kernel, anchor, gemm),
         Method::Winograd(winograd) => winograd.build(f, kernel, anchor),
         Method::DepthwiseStaged(staged) => staged.build(f, kernel, anchor),
         Method::DepthwiseSliding(sliding) => sliding.build(f, kernel, anchor),

@@ -6,20 +6,27 @@ use tosaka_ir::Scalar;
 use super::depthwise::{Sliding, Staged};
 use super::gemm::Gemm;
 use super::input_layout::Inputs;
-use super::microkernel::{GREATEST_SAFE_WEIGHT, stack_weights};
+use super::microkernel::stack_weights;
 use super::shape::{Contraction, Kind};
 use super::staging::Encoding;
 use super::tiling::TileShape;
+use super::wide_sums::GREATEST_SAFE_WEIGHT;
 use super::winograd::Winograd;
 use crate::backend::code::Budget;
 use crate::backend::kernels::common::rates::{KERNEL_CYCLES, Rates};
 use crate::backend::kernels::{Narrow, WeightBounds};
-use crate::backend::target::{DotForm, Isa, Product};
+use crate::backend::target::{DotForm, Isa, Product, SAFE_WEIGHT_PAIR};
 
 /// A method that takes more memory for its weights must promise at least this gain.
 const LEAST_GAIN: f64 = 1.12;
+/// And one that takes more code.
+const LEAST_GAIN_FOR_CODE: f64 = 1.1;
 /// Where the number of pixels may not decide, a layer with so many weights takes the matrix unit.
 const LEAST_MATRIX_WEIGHTS: usize = 4096;
+/// Likewise, a layer with so many channels in and out sets its outliers apart.
+const LEAST_OUTLIER_CHANNELS: usize = 64;
+/// With one pixel and more weights than this, a layer waits for them whatever its products take.
+const MOST_NEAR_WEIGHTS: usize = 128 << 10;
 
 pub struct Schedule {
     pub(super) method: Method,
@@ -47,24 +54,25 @@ pub fn select(shape: &Contraction, isa: &'static dyn Isa, budget: Budget) -> Sch
     let method = match shape.kind {
         Kind::Dense(weights) => dense(shape, weights, isa, budget),
         Kind::Depthwise(weights) => depthwise(shape, weights, finishing, budget),
-        Kind::Matmul(_) => packing(shape, finishing, budget),
+        Kind::Matmul { element, zero_point } => packing(shape, (element, zero_point), isa, budget),
         Kind::Irregular => Method::Naive,
     };
     let finishing_one_by_one = (shape.outputs() * (shape.epilogue + 8)) as f64 * rates.instruction;
     let weights = shape.depth * shape.channels;
+    let multiplying = |gemm: &Gemm| {
+        gemm.estimate(rates)
+            + if gemm.dots.isa.width() > finishing.width() { finishing_one_by_one } else { 0.0 }
+    };
     let loops = match &method {
         Method::Naive => {
             // Finding a tap and testing it against the edges takes about as long as two products.
             let iterations = shape.depth + 2 * shape.depth / shape.window.channels;
             shape.outputs() as f64 * iterations as f64 * rates.scalar_iteration + finishing_one_by_one
         }
-        Method::Gemm { gemm, .. } if gemm.dots.isa.width() > finishing.width() => {
-            gemm.estimate(rates) + finishing_one_by_one
-        }
-        Method::Gemm { gemm, .. } => gemm.estimate(rates),
+        Method::Gemm { gemm, .. } => multiplying(gemm),
         Method::PackingGemm(gemm) => {
-            let each = if finishing.width() > 1 { 4.0 * rates.byte } else { rates.scalar_iteration };
-            gemm.estimate(rates) + (shape.window.images.output * weights) as f64 * each
+            let each = if gemm.dots.isa.width() > 1 { 4.0 * rates.byte } else { rates.scalar_iteration };
+            multiplying(gemm) + (shape.window.images.output * weights) as f64 * each
         }
         Method::Winograd(winograd) => winograd.cycles + epilogue_cycles(shape, isa, rates.instruction),
         Method::DepthwiseStaged(staged) => staged.estimate(shape.epilogue, rates),
@@ -76,9 +84,9 @@ pub fn select(shape: &Contraction, isa: &'static dyn Isa, budget: Budget) -> Sch
 
 fn dense(shape: &Contraction, weights: WeightBounds, isa: &'static dyn Isa, budget: Budget) -> Method {
     let (&Contraction { window, input: stored, accumulator, .. }, finishing) = (shape, shape.finishing(isa));
-    // Integer sums stay in vectors even if what follows them cannot, unless a few terms overflow a lane.
-    let in_vectors =
-        accumulator == Scalar::I32 || (!accumulator.is_float() && weights.greatest <= GREATEST_SAFE_WEIGHT);
+    // Integer sums stay in vectors even if what follows them cannot. Large weights take two passes, and so twice the code.
+    let is_safe = weights.greatest <= GREATEST_SAFE_WEIGHT || budget.has_ample_memory();
+    let in_vectors = accumulator == Scalar::I32 || (!accumulator.is_float() && is_safe);
     let isa = if in_vectors { isa } else { finishing };
     let product = match finishing.width() < isa.width() {
         true => isa.product(stored, weights.element, Scalar::I32),
@@ -91,13 +99,26 @@ fn dense(shape: &Contraction, weights: WeightBounds, isa: &'static dyn Isa, budg
     let product =
         if narrow.is_some() { product } else { stack_weights(product, stored, shape.depth, weights) };
 
-    let plan = |pixels: usize, product: Product| {
-        let encoding = Encoding::nearest(stored, shape.input_zp, product.input);
-        let inputs = Inputs { window: window.folded(pixels), stored, encoding };
-        (pixels, Gemm::new(isa, budget, product, inputs, pixels * shape.channels, shape.epilogue, narrow))
-    };
-    let may_grow = finishing.width() > 1 && budget.has_ample_memory() && narrow.is_none();
     let is_of_bytes = (stored, weights.element, accumulator) == (Scalar::I8, Scalar::I8, Scalar::I32);
+    let saturating = isa.saturating_products().filter(|_| is_of_bytes).map(|it| it.saturating_product());
+    let never_saturates = weights.greatest_pair <= SAFE_WEIGHT_PAIR;
+    let product = saturating.filter(|_| never_saturates).unwrap_or(product);
+
+    let gemm = |pixels: usize, product: Product, has_outliers: bool| {
+        let encoding = Encoding::nearest(stored, shape.input_zp, product.input);
+        let inputs = Inputs { window: window.folded(pixels), stored, encoding, has_outliers };
+        Gemm::new(isa, budget, product, inputs, pixels * shape.channels, shape, narrow)
+    };
+    let plan = |pixels: usize, product: Product| (pixels, gemm(pixels, product, false));
+    let may_grow = finishing.width() > 1 && budget.has_ample_memory() && narrow.is_none();
+    let without_outliers = saturating
+        .filter(|product| {
+            may_grow && !never_saturates && window.is_pointwise() && shape.depth.is_multiple_of(product.depth)
+        })
+        .filter(|_| {
+            shape.pixels() > 1 || shape.depth * shape.channels <= MOST_NEAR_WEIGHTS || budget.shares_weights
+        })
+        .map(|product| gemm(1, product, true));
     let unit = isa.matrix_unit().filter(|_| is_of_bytes && may_grow);
     let in_matrix_unit =
         |&pixels: &usize| Some(plan(pixels, unit?.product(window.folded(pixels).staged_run())));
@@ -110,15 +131,26 @@ fn dense(shape: &Contraction, weights: WeightBounds, isa: &'static dyn Isa, budg
         .chain(foldings.iter().filter_map(in_matrix_unit))
         .reduce(|best, other| if gains(&other.1, &best.1) { other } else { best })
         .expect("pixels can be taken one by one");
+    let pays = |other: &Gemm| match budget.shares_weights {
+        true => shape.depth.min(shape.channels) >= LEAST_OUTLIER_CHANNELS,
+        false => other.cycles * LEAST_GAIN_FOR_CODE < gemm.cycles,
+    };
+    if let Some(gemm) = without_outliers.filter(pays) {
+        return Method::Gemm { pixels: 1, gemm };
+    }
 
     let epilogue = epilogue_cycles(shape, isa, gemm.dots.product.timing.simple);
-    let winograd = (may_grow && !budget.shares_weights)
-        .then(|| Winograd::plan(isa, shape, weights, budget.tasks))
-        .flatten();
-    match winograd.filter(|winograd| (winograd.cycles + epilogue) * LEAST_GAIN < gemm.cycles) {
-        Some(winograd) => Method::Winograd(winograd),
-        None => Method::Gemm { pixels, gemm },
-    }
+    let winograd =
+        |parts| Winograd::plan(isa, shape, weights, parts).filter(|_| may_grow && !budget.shares_weights);
+    let chosen = match budget.parts {
+        // The methods round floats differently, and results must not depend on the number of tasks.
+        parts @ 2.. if stored.is_float() => {
+            let alone = dense(shape, weights, isa, Budget { parts: 1, ..budget });
+            if let Method::Winograd(alone) = alone { winograd(parts).or(Some(alone)) } else { None }
+        }
+        parts => winograd(parts).filter(|winograd| (winograd.cycles + epilogue) * LEAST_GAIN < gemm.cycles),
+    };
+    chosen.map_or(Method::Gemm { pixels, gemm }, Method::Winograd)
 }
 
 fn epilogue_cycles(shape: &Contraction, isa: &dyn Isa, instruction: f64) -> f64 {
@@ -132,17 +164,35 @@ fn depthwise(shape: &Contraction, weights: WeightBounds, isa: &'static dyn Isa, 
     {
         return Method::DepthwiseSliding(sliding);
     }
-    let staged = shape.foldings.iter().map(|&fold| Staged::new(isa, budget, product, shape.window, fold));
+    let staged = shape.foldings.iter().map(|&fold| Staged::new(isa, budget, product, shape, fold));
     Method::DepthwiseStaged(staged.min_by_key(|staged| staged.cost).expect("pixels can be taken one by one"))
 }
 
-fn packing(shape: &Contraction, isa: &'static dyn Isa, budget: Budget) -> Method {
-    // Bytes without their zero points need 16 bits.
-    let centred = if shape.input.is_float() { shape.input } else { Scalar::I16 };
-    let product = isa.product(centred, centred, shape.accumulator);
-    let encoding = Encoding::centred(shape.input_zp, product.input);
-    let inputs = Inputs { window: shape.window, stored: shape.input, encoding };
-    Method::PackingGemm(Gemm::new(isa, budget, product, inputs, shape.channels, shape.epilogue, None))
+/// The right side has this `element` and `zero_point`.
+fn packing(
+    shape: &Contraction,
+    (element, zero_point): (Scalar, i64),
+    isa: &'static dyn Isa,
+    budget: Budget,
+) -> Method {
+    let (&Contraction { window, input: stored, .. }, finishing) = (shape, shape.finishing(isa));
+    let isa = if budget.has_ample_memory() && !stored.is_float() { isa } else { finishing };
+    let accumulator = if finishing.width() < isa.width() { Scalar::I32 } else { shape.accumulator };
+    let of_bytes = isa.product(Scalar::I8, Scalar::I8, Scalar::I32);
+    let in_bytes = [stored, element, of_bytes.weight] == [Scalar::I8; 3]
+        && of_bytes.depth > 1
+        && finishing.width() > 1
+        && (zero_point == 0 || shape.depth.is_multiple_of(of_bytes.depth));
+    let (product, encoding) = if in_bytes {
+        (of_bytes, Encoding::nearest(stored, shape.input_zp, of_bytes.input))
+    } else {
+        // Bytes without their zero points need 16 bits.
+        let centred = if stored.is_float() { stored } else { Scalar::I16 };
+        let product = isa.product(centred, centred, accumulator);
+        (product, Encoding::centred(shape.input_zp, product.input))
+    };
+    let inputs = Inputs { window, stored, encoding, has_outliers: false };
+    Method::PackingGemm(Gemm::new(isa, budget, product, inputs, shape.channels, shape, None))
 }
 
 impl Schedule {
@@ -151,6 +201,7 @@ impl Schedule {
         match &self.method {
             Method::Naive => "naive",
             Method::Gemm { gemm, .. } if gemm.dots.product.form == DotForm::Matrices => "matrix-unit",
+            Method::Gemm { gemm, .. } if gemm.inputs.has_outliers => "outlier-gemm",
             Method::Gemm { pixels: 1, .. } => "gemm",
             Method::Gemm { .. } => "folded-gemm",
             Method::PackingGemm(_) => "packing-gemm",

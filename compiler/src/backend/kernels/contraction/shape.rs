@@ -41,8 +41,8 @@ pub(super) enum Kind {
     Dense(WeightBounds),
     /// The plan repeats each input channel beforehand, so the depth multiplier is one.
     Depthwise(WeightBounds),
-    /// A matrix product whose right side, of this type, is packed at run time.
-    Matmul(Scalar),
+    /// A matrix product whose right side is packed at run time.
+    Matmul { element: Scalar, zero_point: i64 },
     /// Three dimensions, weights that are only known at run time, or windows that are mostly padding.
     Irregular,
 }
@@ -96,7 +96,9 @@ impl Contraction {
         };
         let greatest_total = (anchor.depth() as i64).saturating_mul(greatest * USUAL_WEIGHT / 127);
         let narrow = (weight == Scalar::I4 && !has_zero_point).then_some(Narrow::Nibbles { by_type: true });
-        anchor.weights = is_constant.then_some(WeightBounds { element, greatest, greatest_total, narrow });
+        let greatest_pair = if narrow.is_some() { 16 } else { 2 * greatest };
+        anchor.weights =
+            is_constant.then_some(WeightBounds { element, greatest, greatest_total, greatest_pair, narrow });
         let fits = input == Scalar::I16 && is_constant && greatest_total < 1 << 16;
         let accumulator = if fits { Scalar::I32 } else { lane_type(result.element) };
         let in_vectors = accumulator.bytes() == 4 && (isa.has_float_lanes() || !accumulator.is_float());
@@ -160,11 +162,12 @@ pub(super) fn geometry(anchor: &Anchor) -> (Kind, Window) {
         (Op::DepthwiseConv2d(conv), Some(bounds)) => {
             (Kind::Depthwise(bounds), Window::of_conv(anchor, conv, &weights.shape[..2]))
         }
-        (Op::Matmul(_), bounds) => {
+        (Op::Matmul(matmul), bounds) => {
             let ([batch, rows, depth], [batch_pitch, row_pitch, _]) = (input.ty.dims(), input.strides());
             let (images, rows) = (Axis::plain(batch, batch_pitch), Axis::plain(rows, row_pitch));
             let window = Window { images, rows, columns: Axis::plain(1, depth as i64), channels: depth };
-            return (bounds.map_or(Kind::Matmul(weights.element), Kind::Dense), window);
+            let packed = Kind::Matmul { element: weights.element, zero_point: matmul.b_zp };
+            return (bounds.map_or(packed, Kind::Dense), window);
         }
         _ => return irregular(anchor),
     };

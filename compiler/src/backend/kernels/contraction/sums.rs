@@ -1,13 +1,14 @@
 //! What convolutions and matrix products share: the bounds of their sums, and the values that those start from.
 
-use tosaka_ir::{Number, Op, Scalar, TensorType};
+use tosaka_ir::{Number, Op, Scalar, Tensor, TensorType};
 
 use super::weights::{Weights, bias, zero_points};
 use crate::backend::code::range::Range;
 use crate::backend::code::{Builder, Expr};
-use crate::backend::formula::lane_type;
+use crate::backend::formula::{Step, lane_type};
+use crate::backend::kernels::common::evaluator::root_for;
 use crate::backend::kernels::common::tile::Tile;
-use crate::backend::kernels::{Anchor, Operand};
+use crate::backend::kernels::{Anchor, Kernel, Operand};
 use crate::backend::target::{Isa, Product};
 
 impl Anchor {
@@ -48,6 +49,23 @@ pub fn accumulator(anchor: &Anchor) -> (Scalar, Vec<Range>) {
         _ => vec![Range::of(element)],
     };
     (if Range::around(&ranges).fits(Scalar::I32) { Scalar::I32 } else { lane_type(element) }, ranges)
+}
+
+/// Moves a constant that the formula would first add to each channel's sums into the values that those start from.
+pub fn absorb_addend(kernel: &Kernel, isa: &dyn Isa, starts: Tensor) -> (Kernel, Tensor) {
+    let (mut formula, channels) = (kernel.formula.clone(), starts.ty().count());
+    let first_sum = formula.first_sum(root_for(isa, &formula, kernel.root));
+    let found = first_sum.and_then(|(sum, addend)| match formula.step(addend) {
+        Step::Constant(value) => Some((sum, Tensor::splat(starts.ty().clone(), *value))),
+        Step::Load(view) => Some((sum, view.repeated_row(channels)?.to_tensor()?)),
+        _ => None,
+    });
+    let starts = found.map_or(starts.clone(), |(sum, addends)| {
+        formula.take_as_accumulator(sum);
+        let sums = starts.ints().zip(addends.ints()).map(|(start, addend)| Scalar::I32.wrap(start + addend));
+        Tensor::from_ints(starts.ty().clone(), sums)
+    });
+    (Kernel { anchor: None, formula, root: kernel.root, output: kernel.output.clone() }, starts)
 }
 
 /// One variable for each vector of a tile, row by row, starting from `initial` or from zero.

@@ -92,6 +92,8 @@ const MOST_ROWS: usize = 16;
 const TYPICAL_ROWS: usize = 48;
 /// Long code is slow to fetch and to compile: a tile of this many instructions counts twice its time.
 const INSTRUCTIONS_TO_DOUBLE: f64 = 8000.0;
+/// Where there is one row, its code runs so few times that fetching each instruction counts.
+const COLD_INSTRUCTION_CYCLES: f64 = 1.0;
 /// A block of weights up to this size stays in the first-level cache. A larger one comes at this rate.
 const NEAR_BYTES: usize = 16 << 10;
 const FAR_BYTES_PER_CYCLE: f64 = 24.0;
@@ -102,7 +104,10 @@ const TILE_OVERHEAD: f64 = 8.0;
 pub fn choose_tile(problem: &Problem, width: usize, timing: Timing) -> (TileShape, f64) {
     choose_tile_by(problem, width, timing, &|rows, vectors| {
         // A single row uses each weight once, so weights need no registers of their own.
-        (rows == 1 || (rows + 1) * vectors < timing.registers).then_some(StepCost {
+        // That pays where there is one row, or where its channels are so few that they are stored as one run.
+        let is_one_row =
+            rows == 1 && (problem.rows == 1 || width <= 4 || vectors * width >= problem.channels);
+        (is_one_row || (rows + 1) * vectors < timing.registers).then_some(StepCost {
             dots: (rows * vectors) as f64,
             loads: (rows + vectors * (1 + problem.widening)) as f64,
         })
@@ -127,6 +132,8 @@ pub fn choose_tile_by(
         .shares_weights
         .then(|| choose_tile_by(&typical, width, timing, step).0.channels.div_ceil(width));
     let all_vectors = problem.channels.div_ceil(width);
+    // Weights that only one tile reads are never near.
+    let is_streamed = problem.rows == 1 && width > 4;
     let shapes = (1..=all_vectors.min(timing.registers - 2))
         .flat_map(|vectors| (1..=MOST_ROWS.min(problem.rows)).map(move |rows| (rows, vectors)))
         .filter(|&(rows, vectors)| {
@@ -139,19 +146,18 @@ pub fn choose_tile_by(
         let step = (dots * timing.dot).max(loads * timing.load).max(timing.latency)
             + (loads + 2.0) * timing.simple / 4.0;
         let weight_bytes = vectors * width * 4;
-        let fetching = if weight_bytes * problem.steps > NEAR_BYTES {
-            weight_bytes as f64 / FAR_BYTES_PER_CYCLE
-        } else {
-            0.0
-        };
+        let is_far = weight_bytes * problem.steps > NEAR_BYTES || is_streamed;
+        let fetching = if is_far { weight_bytes as f64 / FAR_BYTES_PER_CYCLE } else { 0.0 };
         let step = step.max(fetching) + fetching / 8.0;
         let addressing = if problem.crosses_runs(rows) { 2.0 * rows as f64 } else { 0.0 };
         let tile = problem.steps as f64 * step
             + sums * problem.epilogue as f64 * timing.simple
             + addressing
             + TILE_OVERHEAD;
-        let code = 1.0 + sums * (problem.epilogue + 4) as f64 / INSTRUCTIONS_TO_DOUBLE;
-        code * tile * (problem.rows.div_ceil(rows) * all_vectors.div_ceil(vectors)) as f64
+        let instructions = sums * (problem.epilogue + 4) as f64;
+        let code = 1.0 + instructions / INSTRUCTIONS_TO_DOUBLE;
+        let cold = if is_streamed { instructions * COLD_INSTRUCTION_CYCLES } else { 0.0 };
+        code * tile * (problem.rows.div_ceil(rows) * all_vectors.div_ceil(vectors)) as f64 + cold
     };
     let (rows, vectors) = (shapes
         .filter(|&(rows, _)| rows <= ADDRESS_REGISTERS || !problem.crosses_runs(rows)))

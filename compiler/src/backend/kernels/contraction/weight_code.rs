@@ -1,4 +1,4 @@
-//! Packed weights in half their width, which are widened as they are loaded. Every weight stays exactly what it was.
+//! How packed weights are loaded: as they are, widened from half their width, or a part of each at a time.
 
 use tosaka_ir::{Number, Scalar, Tensor};
 
@@ -31,6 +31,12 @@ pub enum WeightCode {
     Nibble {
         is_high: bool,
     },
+    /// Plain weights of 16 bits, whose products are too large to be summed in 32.
+    Words,
+    /// One byte of each of those. The low one is unsigned.
+    Byte {
+        is_high: bool,
+    },
 }
 
 impl WeightCode {
@@ -39,7 +45,7 @@ impl WeightCode {
         let code = if is_wanted { Self::narrowest(&weights) } else { Self::Plain };
         let narrow = |element| weights.ty().with_element(element);
         let encoded = match code {
-            Self::Plain | Self::Nibble { .. } => weights,
+            Self::Plain | Self::Nibble { .. } | Self::Words | Self::Byte { .. } => weights,
             Self::Bytes { offset } => {
                 Tensor::from_ints(narrow(Scalar::I8), weights.ints().map(|weight| weight - offset))
             }
@@ -83,7 +89,11 @@ impl WeightCode {
     /// As [`Isa::load`].
     pub fn load(self, f: &mut Builder, isa: &dyn Isa, pointer: Expr, count: usize, lane: Scalar) -> Expr {
         match self {
-            Self::Plain => isa.load(f, pointer, count, lane),
+            Self::Plain | Self::Words => isa.load(f, pointer, count, lane),
+            Self::Byte { is_high: true } => isa.shift(Binary::Shr, isa.load(f, pointer, count, lane), 8),
+            Self::Byte { is_high: false } => {
+                combine(isa, Binary::And, isa.load(f, pointer, count, lane), isa.splat(Expr::of(lane, 0xFF)))
+            }
             Self::Bytes { offset } => combine(
                 isa,
                 Binary::Add,

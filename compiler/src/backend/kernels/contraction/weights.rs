@@ -41,6 +41,10 @@ impl Weights {
         Self::of(anchor).expect("the weights are constant")
     }
 
+    pub fn channels(&self) -> usize {
+        self.bias.len()
+    }
+
     #[inline]
     pub fn get(&self, channel: usize, index: usize) -> Number {
         match self.tensor.get(channel * self.channel_stride + index * self.depth_stride) {
@@ -54,7 +58,7 @@ impl Weights {
         if pixels == 1 {
             return self.clone();
         }
-        let (axis, inputs, channels) = (window.folding_axis(), window.channels, self.bias.len());
+        let (axis, inputs, channels) = (window.folding_axis(), window.channels, self.channels());
         let depth = self.depth / axis.taps * axis.reach(pixels);
         let weight = |index: usize| {
             let (pixel, channel, position) =
@@ -80,19 +84,23 @@ impl Weights {
     }
 
     pub fn bounds(&self) -> WeightBounds {
-        let (mut greatest, mut totals) = (0, vec![0; self.bias.len()]);
+        let (mut greatest, mut greatest_pair, channels) = (0, 0, self.channels());
+        let (mut totals, mut previous) = (vec![0; channels], vec![0; channels]);
         if !self.tensor.element().is_float() {
             let channels =
-                (0..totals.len()).flat_map(|channel| std::iter::repeat_n(channel, self.channel_stride));
-            for (weight, channel) in self.tensor.ints().zip(channels.cycle()) {
-                let magnitude = (weight - self.zero_point).abs();
-                (greatest, totals[channel]) = (magnitude.max(greatest), totals[channel] + magnitude);
+                (0..channels).flat_map(|channel| std::iter::repeat_n(channel, self.channel_stride));
+            for (stored, channel) in self.tensor.ints().zip(channels.cycle()) {
+                let weight = stored - self.zero_point;
+                greatest = greatest.max(weight.abs());
+                greatest_pair = greatest_pair.max((weight + previous[channel]).abs());
+                (totals[channel], previous[channel]) = (totals[channel] + weight.abs(), weight);
             }
         }
         WeightBounds {
             element: self.element(),
             greatest,
             greatest_total: totals.into_iter().max().unwrap_or(0),
+            greatest_pair,
             narrow: self.narrow(),
         }
     }
@@ -133,9 +141,15 @@ impl Weights {
             bias => bias,
         };
         Tensor::from_numbers(
-            TensorType::new(&[self.bias.len()], accumulator),
+            TensorType::new(&[self.channels()], accumulator),
             self.bias.iter().enumerate().map(initial),
         )
+    }
+
+    /// The sum of each channel's weights.
+    pub fn totals(&self) -> Tensor {
+        let totals = (0..self.channels()).map(|channel| Scalar::I32.wrap(self.row(channel).sum()));
+        Tensor::from_ints(TensorType::new(&[self.channels()], Scalar::I32), totals)
     }
 
     fn row(&self, channel: usize) -> impl Iterator<Item = i64> {

@@ -1,6 +1,7 @@
 //! The loops of a reduction. Results are always in lanes: along the last axis, each row is reduced to one
 //! vector, and the vectors of a block of rows are then folded together.
 
+use num_integer::gcd;
 use tosaka_ir::{Op, Scalar, Tensor, TensorType};
 
 use super::reducer::{Reducer, VECTORS};
@@ -161,32 +162,52 @@ impl<'a> Walk<'a> {
         term: &dyn Fn(Element) -> Expr,
     ) -> Expr {
         let (isa, length) = (self.evaluator.isa, self.extents.length);
-        let (width, total) = (isa.width(), reducer.start(f, isa));
-        let vectors = (1..=UNROLLED_COST / self.evaluator.cost())
-            .rfind(|vectors| width > 1 && length.is_multiple_of(vectors * width));
-        let size = length.min(vectors.unwrap_or(1) * width);
+        let width = isa.width();
         let (lanes, splat) = (lane_numbers(f, isa), |index: &Expr| isa.splat(index.to(Scalar::I32)));
-        f.range("i", 0, length, size, |f, fresh| {
-            let overlaps = !length.is_multiple_of(size);
-            let start = if overlaps { f.bind("i", fresh.min(length - size)) } else { fresh.clone() };
-            let tile = Tile { rows: Span::one(row), channels: Span::covering(start.clone(), size, length) };
+        // `size` elements from `start`, of which those before `fresh` have been taken already.
+        let take = |f: &mut Builder, totals: &[Expr], start: &Expr, size: usize, fresh: Option<Expr>| {
+            let alignment = if fresh.is_some() { gcd(size, length) } else { size };
+            let tile = Tile {
+                rows: Span::one(row.clone()),
+                channels: Span { start: start.clone(), count: size, alignment },
+            };
             self.evaluator.evaluate(f, &tile, &[], |f, position, value| {
-                let index = combine(isa, Binary::Add, lanes.clone(), splat(&(&start + position * width)));
+                let index = combine(isa, Binary::Add, lanes.clone(), splat(&(start + position * width)));
                 let value = term(Element { value, index, earlier: earlier.clone() });
                 let only = |how, a, b| {
                     isa.choose(how, a, b, value.clone(), isa.constant(reducer.lane, reducer.identity))
                 };
-                let value = if size < self.lanes_per_row() {
-                    only(Compare::Greater, splat(&size.into()), lanes.clone())
-                } else if overlaps && !reducer.is_idempotent() {
-                    only(Compare::GreaterEqual, lanes.clone(), splat(&(&fresh - &start)))
-                } else {
-                    value.clone()
+                let value = match &fresh {
+                    _ if size < self.lanes_per_row() => {
+                        only(Compare::Greater, splat(&size.into()), lanes.clone())
+                    }
+                    Some(fresh) if !reducer.is_idempotent() => {
+                        only(Compare::GreaterEqual, lanes.clone(), splat(&(fresh - start)))
+                    }
+                    _ => value.clone(),
                 };
-                reducer.update(f, isa, &total, value);
+                reducer.update(f, isa, &totals[position % totals.len()], value);
             });
+        };
+        // Floats take several cycles to add, so they go to several totals in turn.
+        let is_long = reducer.lane.is_float() && length >= 2 * VECTORS * width;
+        let fits = |vectors: &usize| width > 1 && (is_long || length.is_multiple_of(vectors * width));
+        let most = UNROLLED_COST / self.evaluator.cost();
+        let vectors = (1..=if is_long { most.min(VECTORS) } else { most }).rfind(fits).unwrap_or(1);
+        let totals: Vec<Expr> =
+            (0..if is_long { vectors } else { 1 }).map(|_| reducer.start(f, isa)).collect();
+        let whole = if vectors > 1 { length - length % (vectors * width) } else { 0 };
+        f.range("i", 0, whole, vectors * width, |f, start| take(f, &totals, &start, vectors * width, None));
+        let size = length.min(width);
+        f.range("i", whole, length, size, |f, fresh| match length % size {
+            0 => take(f, &totals, &fresh, size, None),
+            _ => {
+                let start = f.bind("i", fresh.min(length - size));
+                take(f, &totals, &start, size, Some(fresh));
+            }
         });
-        total
+        totals[1..].iter().for_each(|other| reducer.update(f, isa, &totals[0], other.clone()));
+        totals[0].clone()
     }
 }
 

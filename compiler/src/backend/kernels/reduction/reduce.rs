@@ -133,10 +133,10 @@ pub fn argmax(f: &mut Builder, isa: &dyn Isa, kernel: &Kernel, anchor: &Anchor, 
         let or_first = |index: Expr| isa.choose(Compare::Equal, index.clone(), none.clone(), splat(0), index);
         walk.reduce(f, block, least, Some(&maxima), &candidate).into_iter().map(or_first).collect()
     };
-    let has_ample_memory =
+    let has_room_for_index =
         lane == Scalar::I32 && (formula.range(kernel.root).magnitude() + 1) << bits < 1 << 31;
     walk.for_each_block(f, |f, block| {
-        let indices = if has_ample_memory { by_keys(f, block) } else { by_search(f, block) };
+        let indices = if has_room_for_index { by_keys(f, block) } else { by_search(f, block) };
         store_vectors(f, isa, &(output + block.first_result(extents)), block.count, &indices);
     });
 }

@@ -27,7 +27,7 @@ impl Isa for Aarch64 {
     fn requirements(&self) -> Requirements {
         // Before it has chosen registers, GCC would move loads so far ahead that sums are spilled.
         Requirements {
-            header: Some("arm_neon.h"),
+            includes: "#include <arm_neon.h>\n",
             features: self.features,
             helpers: helpers::HELPERS,
             gcc_options: &["no-schedule-insns"],

@@ -58,7 +58,7 @@ fn word(name: &str, operands: impl IntoIterator<Item = Expr>) -> Expr {
 
 impl Extension for Dsp {
     fn requirements(&self) -> Requirements {
-        Requirements { header: Some("arm_acle.h"), helpers: HELPERS, ..Requirements::default() }
+        Requirements { includes: "#include <arm_acle.h>\n", helpers: HELPERS, ..Requirements::default() }
     }
 
     fn dense_product(&self, input: Scalar, weight: Scalar) -> Option<Product> {

@@ -4,13 +4,14 @@
 pub mod across_vector;
 pub mod by_element;
 pub mod matrix_unit;
+pub mod saturating;
 pub mod shortcuts;
 
 use std::ops::RangeInclusive;
 
 use tosaka_ir::{Number, Scalar, Tensor};
 
-use super::{AcrossLanes, ElementProducts, MatrixUnit, Shortcuts, WordProducts};
+use super::{AcrossLanes, ElementProducts, MatrixUnit, SaturatingProducts, Shortcuts, WordProducts};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Unary};
 
 /// A vector is one register. Operations that give an `Option` may be missing from a target, and are
@@ -66,6 +67,11 @@ pub trait Isa: Sync {
     }
 
     fn matrix_unit(&self) -> Option<&dyn MatrixUnit> {
+        None
+    }
+
+    /// Present if those are quicker than [`Isa::product`].
+    fn saturating_products(&self) -> Option<&dyn SaturatingProducts> {
         None
     }
 
@@ -164,7 +170,8 @@ pub trait Isa: Sync {
 /// What code that uses a target's intrinsics needs from the compiler and the CPU.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Requirements {
-    pub header: Option<&'static str>,
+    /// The lines that declare the intrinsics.
+    pub includes: &'static str,
     /// Those that emitted code asks the CPU for, by the names that GCC, Clang and Rust share.
     pub features: &'static [&'static str],
     /// What GCC's `optimize` attribute is given for each kernel.

@@ -7,10 +7,12 @@ mod cpu;
 #[allow(unsafe_code)]
 mod cpuid;
 mod helpers;
+mod includes;
 mod memory;
 #[allow(unsafe_code)]
 mod permission;
 mod registers;
+mod saturating;
 mod shortcuts;
 mod spelling;
 mod tables;
@@ -21,7 +23,9 @@ pub use targets::{AMX, AVX_VNNI, AVX2, AVX512_VNNI};
 use tosaka_ir::{Scalar, Tensor};
 
 use super::registers as shared;
-use super::{DotForm, Isa, MatrixUnit, Narrowing, Piece, Product, Requirements, Shortcuts, Timing};
+use super::{
+    DotForm, Isa, MatrixUnit, Narrowing, Piece, Product, Requirements, SaturatingProducts, Shortcuts, Timing,
+};
 use crate::backend::code::{Binary, Builder, Compare, Expr, Type, Unary};
 
 pub struct X86 {
@@ -59,7 +63,7 @@ impl X86 {
 impl Isa for X86 {
     fn requirements(&self) -> Requirements {
         Requirements {
-            header: Some("immintrin.h"),
+            includes: if self.is_512() { includes::AVX512 } else { includes::AVX2 },
             features: self.features,
             helpers: if self.amx { &amx_helpers::IN_C } else { helpers::IN_C },
             gcc_options: &[],
@@ -84,8 +88,13 @@ impl Isa for X86 {
             (Scalar::F32, _) => (Scalar::F32, Scalar::F32, 1, fused),
             (Scalar::I8 | Scalar::U8, Scalar::I8) if self.vnni => (Scalar::U8, Scalar::I8, 4, fused),
             _ if self.vnni => (Scalar::I16, Scalar::I16, 2, fused),
-            // `vpmaddubsw` saturates, so bytes are widened. The products need a register of their own.
-            _ => (Scalar::I16, Scalar::I16, 2, Timing { registers: registers - 1, latency: 1.0, ..fused }),
+            // The products need a register of their own, and their additions get in the multipliers' way.
+            _ => (
+                Scalar::I16,
+                Scalar::I16,
+                2,
+                Timing { registers: registers - 1, dot: 0.64, latency: 1.0, ..fused },
+            ),
         };
         Product { input, weight, accumulator, depth, form: DotForm::Lanes, timing }
     }
@@ -247,6 +256,10 @@ impl Isa for X86 {
         self.amx.then_some(&amx::Amx)
     }
 
+    fn saturating_products(&self) -> Option<&dyn SaturatingProducts> {
+        (!self.vnni).then_some(self)
+    }
+
     fn shortcuts(&self) -> Option<&dyn Shortcuts> {
         Some(self)
     }
@@ -275,14 +288,13 @@ impl Isa for X86 {
         let helper = |name: &str, arguments: Vec<Expr>| {
             Expr::intrinsic(sum.ty(), format!("$_{name}_{}", self.bytes * 8), arguments)
         };
+        let add = |products| helper("add", vec![sum.clone(), sum.clone(), products]);
         let updated = match product.depth {
             1 => self.op(Scalar::F32, "fmadd_ps", [inputs, weights, sum.clone()]),
-            4 => helper("dot_bytes", vec![sum.clone(), inputs, weights]),
+            4 if self.vnni => helper("dot_bytes", vec![sum.clone(), inputs, weights]),
+            4 => add(self.saturating_dot(inputs, weights)),
             _ if self.vnni => helper("dot_words", vec![sum.clone(), inputs, weights]),
-            _ => helper(
-                "add",
-                vec![sum.clone(), sum.clone(), self.op(Scalar::I32, "madd_epi16", [inputs, weights])],
-            ),
+            _ => add(self.op(Scalar::I32, "madd_epi16", [inputs, weights])),
         };
         f.set(sum, updated);
     }

@@ -82,19 +82,23 @@ impl X86 {
         let xor = |a, b| self.binary(Binary::Xor, a, b).expect("x86 has xor");
 
         let low_bits = self.binary(Binary::And, bytes.clone(), splat(127)).expect("x86 has and");
-        let index = f.mutable("index", low_bits);
+        let (index, sixteen) = (f.mutable("index", low_bits), f.bind("sixteen", splat(16)));
         let halves = [f.mutable("negative", splat(0)), f.mutable("positive", splat(0))];
-        for row in 0..8 {
-            for (half, found) in halves.iter().enumerate() {
-                let entries = self.load_widened(16, &rows + (half * 128 + row * 16), 16, Scalar::I8);
-                let entries = self.op(Scalar::I8, "broadcastsi128_si256", [entries]);
-                f.set(
-                    found,
-                    xor(found.clone(), self.op(Scalar::I8, "shuffle_epi8", [entries, index.clone()])),
-                );
+        // Written out in full, this would be most of a kernel's code.
+        f.range("row", 0, 8, 4, |f, first| {
+            for row in 0..4 {
+                for (half, found) in halves.iter().enumerate() {
+                    let entries =
+                        self.load_widened(16, &rows + ((&first + row) * 16 + half * 128), 16, Scalar::I8);
+                    let entries = self.op(Scalar::I8, "broadcastsi128_si256", [entries]);
+                    f.set(
+                        found,
+                        xor(found.clone(), self.op(Scalar::I8, "shuffle_epi8", [entries, index.clone()])),
+                    );
+                }
+                f.set(&index, self.op(Scalar::I8, "sub_epi8", [index.clone(), sixteen.clone()]));
             }
-            f.set(&index, self.op(Scalar::I8, "sub_epi8", [index.clone(), splat(16)]));
-        }
+        });
         let [negative, positive] = halves;
         self.op(Scalar::I8, "blendv_epi8", [positive, negative, bytes])
     }

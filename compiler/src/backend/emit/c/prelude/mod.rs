@@ -34,10 +34,10 @@ impl Prelude<'_> {
         put!(out, "{}", compiler.replace("{options}", &format!("\"{}\"", options.join("\", \""))));
         if self.has_floats {
             put!(out, "{}", include_str!("floats.h").replace('@', &upper));
-            out.push_str(if requirements.header.is_some() { EARLIER_INTRINSICS } else { "" });
+            out.push_str(if requirements.includes.is_empty() { "" } else { EARLIER_INTRINSICS });
             put!(out, "#include <math.h>");
         }
-        requirements.header.iter().for_each(|header| put!(out, "#include <{header}>"));
+        out.push_str(requirements.includes);
         put!(out, "#include <stddef.h>\n");
     }
 

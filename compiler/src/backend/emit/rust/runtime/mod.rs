@@ -11,12 +11,23 @@ mod tasks {
     #[test]
     fn each_task_runs_once_whatever_the_parallel_for_does() {
         let runs = [const { AtomicU8::new(0) }; 4];
-        let task = |index: usize| {
+        let task = |index: usize, _| {
             runs[index].fetch_add(1, Relaxed);
             [Ok(()), Err(Error::DivisionByZero), Ok(()), Err(Error::IndexOutOfRange)][index]
         };
-        let outcome = split::<4>(&mut |_, task| [3, 3, 99, 0].into_iter().for_each(task), &task);
+        let outcome = split::<4>(&mut |_, task| [3, 3, 99, 0].into_iter().for_each(task), 1, &task);
         assert_eq!((outcome, runs.map(AtomicU8::into_inner)), (Err(Error::DivisionByZero), [1; 4]));
+    }
+
+    #[test]
+    fn a_task_that_is_early_takes_the_parts_of_the_others() {
+        let takers = [const { AtomicU8::new(0) }; 6];
+        let part = |task: usize, part: usize| {
+            takers[part].fetch_add(10 + task as u8, Relaxed);
+            Ok(())
+        };
+        assert_eq!(split::<3>(&mut |_, task| task(1), 2, &part), Ok(()));
+        assert_eq!(takers.map(AtomicU8::into_inner), [11; 6]);
     }
 }
 

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use num_integer::gcd;
-use tosaka_ir::{Number, Tensor, TensorType};
+use tosaka_ir::{Number, Scalar, Tensor, TensorType};
 
 use crate::backend::code::{Budget, Builder, Expr};
 use crate::backend::kernels::common::epilogue::Epilogue;
@@ -12,15 +12,20 @@ use crate::backend::kernels::common::rates::Rates;
 use crate::backend::kernels::common::tile::{Span, Tile, block_index, block_starts};
 use crate::backend::kernels::common::window::Window;
 use crate::backend::kernels::contraction::pixel_folding::folded;
+use crate::backend::kernels::contraction::shape::Contraction;
 use crate::backend::kernels::contraction::staging::Encoding;
-use crate::backend::kernels::contraction::sums::start_sums;
+use crate::backend::kernels::contraction::sums::{absorb_addend, start_sums};
 use crate::backend::kernels::contraction::tiling::{Bands, TileShape};
 use crate::backend::kernels::contraction::weights::{Weights, zero_points};
 use crate::backend::kernels::{Anchor, Kernel};
 use crate::backend::target::{Isa, Product};
+use crate::backend::view::ALIGNMENT;
 
 /// A band of this size stays in the first-level cache.
 const BAND_BYTES: usize = 24 << 10;
+/// Channels are staged in slices that take about this much for each pixel. Wider ones would crowd a few sets of the cache.
+const SLICE_BYTES: usize = 256;
+const MOST_UNROLLED_MOVES: usize = 8;
 /// Larger windows are looped over instead of being written out.
 const MOST_UNROLLED_DOTS: usize = 160;
 
@@ -30,7 +35,9 @@ const MOST_UNROLLED_DOTS: usize = 160;
 pub struct Staged {
     isa: &'static dyn Isa,
     product: Product,
+    /// Of one slice of the channels.
     window: Window,
+    channels: usize,
     /// Dot products that it takes to cover the window's height.
     groups: usize,
     step: usize,
@@ -41,13 +48,26 @@ pub struct Staged {
     tile_pixels: usize,
     /// Pixels that are taken as one, with their channels side by side.
     fold: usize,
+    /// Whether staging would change nothing, so that the image itself is read.
+    is_in_place: bool,
     /// Of one row of outputs, in no particular unit.
     pub cost: usize,
 }
 
 impl Staged {
-    pub fn new(isa: &'static dyn Isa, budget: Budget, product: Product, window: Window, fold: usize) -> Self {
-        let (Window { rows, columns, channels, .. }, parts) = (window, budget.tasks);
+    pub fn new(
+        isa: &'static dyn Isa,
+        budget: Budget,
+        product: Product,
+        shape: &Contraction,
+        fold: usize,
+    ) -> Self {
+        let window = shape.window;
+        let (all_channels, parts) = (window.channels, budget.parts);
+        let is_sliced = budget.has_ample_memory() && fold == 1 && window.columns.output > 1;
+        let window =
+            if is_sliced { Window { channels: slice(isa, product, all_channels), ..window } } else { window };
+        let Window { rows, columns, channels, .. } = window;
         let groups = rows.taps.div_ceil(product.depth);
         let spare_rows =
             if rows.dilation == 1 && columns.output > 1 { groups * product.depth - rows.taps } else { 0 };
@@ -57,6 +77,11 @@ impl Staged {
             .last())
         .unwrap_or(gcd(rows.stride, product.depth * rows.dilation));
         let row_length = window.padded_width() * channels * product.depth;
+        // Loads are of whole vectors, which must not pass the image's end.
+        let is_in_place = (product.depth, product.input, step) == (1, shape.input, 1)
+            && !(rows.is_padded() || columns.is_padded())
+            && [rows.pitch, columns.pitch] == [row_length as i64, channels as i64]
+            && channels.is_multiple_of(isa.width());
         let staged_rows = budget.band_bytes(BAND_BYTES) / (row_length * product.input.bytes());
         let halo = (groups - 1) * product.depth * rows.dilation / step;
         // Every band stages the halo again, so a band is worth a few times that even if it outgrows the cache.
@@ -75,8 +100,12 @@ impl Staged {
             let fresh =
                 if fold > 1 || columns.output == 1 { columns.taps } else { columns.stride.min(columns.taps) };
             let loads = block * (dots + groups * ((pixels - 1) * fresh + columns.taps));
-            (line.div_ceil(pixels) * vectors.div_ceil(block))
-                * (sums * (2 * dots + 8) + sums.next_multiple_of(4) * 2 + loads + 8)
+            let tile = sums * (2 * dots + 8) + sums.next_multiple_of(4) * 2 + loads + 8;
+            // Such a tile has fetched the other half of each cache line in vain.
+            let takes_half_lines = block < vectors && 2 * block * isa.lanes(Scalar::I8) == ALIGNMENT;
+            line.div_ceil(pixels)
+                * vectors.div_ceil(block)
+                * (tile + if takes_half_lines { tile / 8 } else { 0 })
         };
         let (tile_pixels, block) = (shapes
             .filter(|(pixels, block)| pixels * block <= product.timing.registers / 2 + 1))
@@ -86,6 +115,7 @@ impl Staged {
             isa,
             product,
             window,
+            channels: all_channels,
             groups,
             step,
             row_length,
@@ -93,7 +123,8 @@ impl Staged {
             block: channels.min(block * isa.width()),
             tile_pixels,
             fold,
-            cost: cost(&(tile_pixels, block)),
+            is_in_place,
+            cost: cost(&(tile_pixels, block)) * all_channels.div_ceil(window.channels),
         }
     }
 
@@ -119,11 +150,12 @@ impl Staged {
         let (lines, line) =
             if columns.output == 1 { (1, rows.output) } else { (rows.output, columns.output / self.fold) };
         let tiles = lines * line.div_ceil(self.tile_pixels) * (self.fold * channels).div_ceil(self.block);
-        let staged_rows = self.bands.count() * self.staged_rows(self.bands.greatest());
+        let staged_rows = self.bands.count() * self.band_rows();
         // Each vector is loaded, interleaved and stored.
         let staging = staged_rows * (4 * self.row_length.div_ceil(self.isa.lanes(input)) + 16);
         let waiting = rates.waiting_for(rows.input * columns.input * channels);
-        images.output as f64 * (tiles as f64 * per_tile + staging as f64 * rates.instruction + waiting)
+        (images.output * self.channels.div_ceil(channels)) as f64
+            * (tiles as f64 * per_tile + staging as f64 * rates.instruction + waiting)
     }
 
     pub fn build(&self, f: &mut Builder, kernel: &Kernel, anchor: &Anchor) {
@@ -131,64 +163,78 @@ impl Staged {
         let (weights, [zero_point, _]) =
             (&Weights::of_constant(anchor), zero_points(&anchor.op).unwrap_or_default());
         let encoding = Encoding::nearest(input.ty.element, zero_point, product.input);
-        let Window { images, rows, columns, channels } = window;
-        let (channels, width) = (self.fold * channels, columns.output / self.fold);
+        let Window { images, rows, columns, .. } = window;
+        let (channels, slice, width) =
+            (self.fold * self.channels, self.fold * window.channels, columns.output / self.fold);
 
-        let kernel = folded(kernel, window.channels, self.fold);
+        let initial = weights.initial_sums(encoding.zero, product.accumulator);
+        let initial = initial.select(&[channels], (0..channels).map(|lane| lane % self.channels));
+        let (kernel, initial) = absorb_addend(&folded(kernel, self.channels, self.fold), isa, initial);
         let epilogue = Epilogue::new(f, isa, &kernel, channels);
         let source = f.input(&input.view);
-        let packed = f.constant("weights", self.pack(isa, weights));
-        let initial = weights.initial_sums(encoding.zero, product.accumulator);
-        let initial =
-            f.constant("bias", initial.select(&[channels], (0..channels).map(|lane| lane % window.channels)));
+        let (packed, initial) = (f.constant("weights", self.pack(isa, weights)), f.constant("bias", initial));
         let stored_zero = Number::of(input.ty.element, zero_point);
         let padding_row =
             f.constant("padding", Tensor::splat(input.ty.with_shape(&[window.runs().1]), stored_zero));
         let slack = isa.interleave_width(product, input.ty.element) * product.depth;
-        let staged = f.scratch(
-            "staged",
-            product.input,
-            self.staged_rows(self.bands.greatest()) * self.row_length + slack,
-        );
+        let staged = f.scratch("staged", product.input, self.band_rows() * self.row_length + slack);
 
         let pixel_pitch = match columns.output {
             1 => rows.stride / self.step * self.row_length,
             _ => self.fold * columns.stride * self.pixel_length(),
         };
-        f.repeat("n", images.output, |f, image| {
-            let source = f.bind("image", &source + &image * Expr::index(images.pitch));
-            self.bands.for_each(f, |f, first, count| {
-                f.repeat("y", (&count - 1) * rows.stride / self.step + self.staged_rows(1), |f, index| {
-                    let top = f.bind("top", rows.position(f, &first * rows.stride + &index * self.step));
-                    let to = f.bind("to", &staged + index * self.row_length);
-                    self.stage_row(f, isa, encoding, [&to, &source, &padding_row], &top);
-                });
-                let first_pixel = f.bind("pixel", (&image * rows.output + first) * width);
-                f.cover("c", channels, self.block, |f, channel| {
-                    let block = f.bind("block", block_index(&channel, self.block) * self.phases());
-                    let (lines, line) =
-                        if columns.output == 1 { (1.into(), count) } else { (count, width.into()) };
-                    f.repeat("y", lines, |f, y| {
-                        let panel =
-                            f.bind("panel", &packed + (block + &y % self.phases()) * self.panel_length(isa));
-                        let row = &y * rows.stride / self.step * self.row_length;
-                        let row = f.bind("row", &staged + (row + &channel * product.depth));
-                        f.cover("x", line, self.tile_pixels, |f, x| {
-                            let origin = f.bind("x", row + &x * pixel_pitch);
-                            let start = f.bind("pixel", first_pixel + y * width + x);
-                            let tile = Tile {
-                                rows: Span {
-                                    start,
-                                    count: self.tile_pixels,
-                                    alignment: gcd(self.tile_pixels, width),
-                                },
-                                channels: Span::covering(channel, self.block, channels),
-                            };
-                            let sums = start_sums(f, isa, product, &tile, Some(&initial));
-                            self.accumulate(f, isa, &sums, &origin, pixel_pitch, &panel);
-                            epilogue.store(f, &tile, &sums);
-                        });
+        // Of one slice in one band.
+        let compute = |f: &mut Builder,
+                       band: &Expr,
+                       first_pixel: &Expr,
+                       count: &Expr,
+                       first_channel: Expr| {
+            let first_block =
+                f.bind("block", block_index(&first_channel, slice) * slice.div_ceil(self.block));
+            let (lines, line) =
+                if columns.output == 1 { (1.into(), count.clone()) } else { (count.clone(), width.into()) };
+            f.repeat("y", lines, |f, y| {
+                f.cover("c", slice, self.block, |f, channel| {
+                    let block = (first_block + block_index(&channel, self.block)) * self.phases()
+                        + &y % self.phases();
+                    let panel = f.bind("panel", &packed + block * self.panel_length(isa));
+                    let row = &y * rows.stride / self.step * self.row_length;
+                    let row = f.bind("row", band + (row + &channel * product.depth));
+                    let (start, alignment) =
+                        (f.bind("c", first_channel + channel), gcd(self.block, gcd(slice, channels)));
+                    f.cover("x", line, self.tile_pixels, |f, x| {
+                        let origin = f.bind("x", row + &x * pixel_pitch);
+                        let tile = Tile {
+                            rows: Span::covering(
+                                f.bind("pixel", first_pixel + y * width + x),
+                                self.tile_pixels,
+                                width,
+                            ),
+                            channels: Span { start, count: self.block, alignment },
+                        };
+                        let sums = start_sums(f, isa, product, &tile, Some(&initial));
+                        self.accumulate(f, isa, &sums, &origin, pixel_pitch, &panel);
+                        epilogue.store(f, &tile, &sums);
                     });
+                });
+            });
+        };
+        f.repeat("n", images.output, |f, image| {
+            self.bands.for_each(f, |f, first, count| {
+                let first_pixel = f.bind("pixel", (&image * rows.output + &first) * width);
+                f.cover("slice", channels, slice, |f, channel| {
+                    let source = f.bind("image", &source + (&image * Expr::index(images.pitch) + &channel));
+                    if self.is_in_place {
+                        let band = f.bind("band", source + &first * (rows.stride * self.row_length));
+                        return compute(f, &band, &first_pixel, &count, channel);
+                    }
+                    let staged_rows = (&count - 1) * rows.stride / self.step + self.staged_rows(1);
+                    f.repeat("y", staged_rows, |f, index| {
+                        let top = f.bind("top", rows.position(f, &first * rows.stride + &index * self.step));
+                        let to = f.bind("to", &staged + index * self.row_length);
+                        self.stage_row(f, isa, encoding, [&to, &source, &padding_row], &top);
+                    });
+                    compute(f, &staged, &first_pixel, &count, channel);
                 });
             });
         });
@@ -205,6 +251,11 @@ impl Staged {
     /// Staged rows from one group of taps to the next.
     fn group_rows(&self) -> usize {
         self.product.depth * self.window.rows.dilation / self.step
+    }
+
+    /// Those that scratch memory holds.
+    fn band_rows(&self) -> usize {
+        if self.is_in_place { 0 } else { self.staged_rows(self.bands.greatest()) }
     }
 
     fn staged_rows(&self, outputs: usize) -> usize {
@@ -225,27 +276,29 @@ impl Staged {
     ) {
         let (Window { rows, columns, .. }, depth) = (self.window, self.product.depth);
         let ((before, inside), (runs, run)) = (self.window.inside(), self.window.runs());
+        // The first input of a row, and the distance between its runs.
+        let row = |tap: usize| {
+            let y = top + tap * rows.dilation;
+            let (is_inside, first) = (y.is_below(&rows.edges(f)[1]), image + y * Expr::index(rows.pitch));
+            let pitch = f.bind("pitch", is_inside.select(Expr::index(columns.pitch), 0.into()));
+            (f.bind("row", is_inside.select(first, padding.clone())), pitch)
+        };
+        // Lanes beyond the window's height meet zero weights, so they may hold anything.
+        let used = rows.taps + (self.phases() - 1) * rows.stride;
+        let mut sources: Vec<(Expr, Expr)> = (0..depth.min(used)).map(row).collect();
+        sources.resize(depth, sources[0].clone());
         f.repeat("x", runs, |f, x| {
-            let row = |tap: usize| {
-                let y = top + tap * rows.dilation;
-                let pointer = image + (&y * Expr::index(rows.pitch) + &x * Expr::index(columns.pitch));
-                f.bind("row", y.is_below(&rows.edges(f)[1]).select(pointer, padding.clone()))
-            };
-            // Lanes beyond the window's height meet zero weights, so they may hold anything.
-            let used = rows.taps + (self.phases() - 1) * rows.stride;
-            let mut sources: Vec<Expr> = (0..depth.min(used)).map(row).collect();
-            sources.resize(depth, sources[0].clone());
             let size = isa.interleave_width(self.product, image.element()).min(run);
-            f.cover("i", run, size, |f, index| {
-                let sources: Vec<Expr> = sources.iter().map(|source| source + &index).collect();
-                isa.interleave(
-                    f,
-                    to + ((x + before) * self.pixel_length() + index * depth),
-                    &sources,
-                    size,
-                    encoding.offset,
-                );
-            });
+            let interleave = |f: &mut Builder, index: Expr| {
+                let sources: Vec<Expr> =
+                    sources.iter().map(|(first, pitch)| first + (&x * pitch + &index)).collect();
+                let to = to + ((&x + before) * self.pixel_length() + index * depth);
+                isa.interleave(f, to, &sources, size, encoding.offset);
+            };
+            match runs > 1 && run <= MOST_UNROLLED_MOVES * size {
+                true => block_starts(run, size).for_each(|index| interleave(f, index.into())),
+                false => f.cover("i", run, size, interleave),
+            }
         });
         let end = (before + inside) * self.pixel_length();
         encoding.pad(f, isa, to.clone(), before * self.pixel_length());
@@ -312,10 +365,12 @@ impl Staged {
 
     /// The weights in the order in which [`Staged::accumulate`] reads them.
     fn pack(&self, isa: &dyn Isa, weights: &Weights) -> Tensor {
-        let (Window { rows, columns, channels, .. }, depth) = (self.window, self.product.depth);
-        let mut packed = Vec::new();
+        let (Window { rows, columns, .. }, channels, depth) =
+            (self.window, self.channels, self.product.depth);
+        let (slice, mut packed) = (self.fold * self.window.channels, Vec::new());
+        let blocks = |first| block_starts(slice, self.block).map(move |start| first + start);
         let phases = |start| (0..self.phases()).map(move |phase| (start, phase * rows.stride));
-        for (start, top) in block_starts(self.fold * channels, self.block).flat_map(phases) {
+        for (start, top) in block_starts(self.fold * channels, slice).flat_map(blocks).flat_map(phases) {
             for (group, column) in
                 (0..self.groups).flat_map(|group| (0..columns.taps).map(move |column| (group, column)))
             {
@@ -334,4 +389,11 @@ impl Staged {
         let element = if is_short { self.product.weight } else { weights.element() };
         Tensor::from_numbers(TensorType::new(&[packed.len()], element), packed)
     }
+}
+
+/// The channels that are staged together: whole registers of them, with the least overlap at the end.
+fn slice(isa: &dyn Isa, product: Product, channels: usize) -> usize {
+    let (unit, best) = (isa.lanes(product.input), SLICE_BYTES / (product.depth * product.input.bytes()));
+    let sizes = (best / 2..=best * 3 / 2).filter(|size| size.is_multiple_of(unit) && channels > best * 3 / 2);
+    sizes.min_by_key(|&size| (channels.next_multiple_of(size), size.abs_diff(best))).unwrap_or(channels)
 }

@@ -5,15 +5,12 @@ use tosaka_ir::{Number, Scalar, Tensor, TensorType};
 use super::element_steps::{StepShape, add_steps, steps_per_load};
 use crate::backend::code::{Binary, Builder, Expr};
 use crate::backend::kernels::common::step::combine;
-use crate::backend::kernels::common::tile::{block_starts, even_span};
+use crate::backend::kernels::common::tile::block_starts;
 use crate::backend::kernels::contraction::tiling::TileShape;
 use crate::backend::kernels::contraction::weight_code::WeightCode;
-use crate::backend::target::{Isa, Piece, Product};
+use crate::backend::target::{Isa, Product};
 use crate::backend::view::Access;
 
-/// So many products of 16 bits by weights of up to this magnitude cannot overflow 32.
-const SAFE_TERMS: usize = 256;
-pub const GREATEST_SAFE_WEIGHT: i64 = 255;
 /// With fewer dot products than this in an iteration, the loop's own instructions show.
 const DOTS_PER_ITERATION: usize = 8;
 
@@ -59,33 +56,8 @@ impl Dots<'_> {
         }
     }
 
-    /// For sums that may outgrow 32 bits: every so often they are moved to `totals`, an array of 64-bit lanes.
-    pub fn accumulate_wide(&self, f: &mut Builder, sums: &[Expr], factors: &Factors, totals: &Expr) {
-        let (width, steps) = (self.isa.width(), self.run_steps());
-        let lanes = f.array("lanes", Scalar::I32, sums.len() * width);
-        let stretch = even_span(steps, SAFE_TERMS / self.product.depth);
-        let add_steps = |f: &mut Builder, run: &Expr, first: Expr, count: usize| {
-            self.steps_of_run(f, sums, factors, run, first, count);
-            for (index, sum) in sums.iter().enumerate() {
-                self.isa
-                    .store(f, Piece { pointer: &lanes + index * width, count: width, value: sum.clone() });
-                f.set(sum, self.isa.splat(Expr::i32(0)));
-            }
-            f.repeat("i", sums.len() * width, |f, i| {
-                f.store(totals + &i, (totals + &i).load() + (&lanes + &i).load().to(Scalar::I64));
-            });
-        };
-        f.repeat("run", self.runs.count(), |f, run| {
-            let whole = steps / stretch * stretch;
-            f.range("part", 0, whole, stretch, |f, first| add_steps(f, &run, first, stretch));
-            if whole < steps {
-                add_steps(f, &run, whole.into(), steps - whole);
-            }
-        });
-    }
-
-    /// `sums` may hold several copies of the tile.
-    fn steps_of_run(
+    /// Adds `count` steps from `first` on. `sums` may hold several copies of the tile.
+    pub fn steps_of_run(
         &self,
         f: &mut Builder,
         sums: &[Expr],
@@ -181,7 +153,7 @@ impl Dots<'_> {
         self.runs.count() * self.run_steps()
     }
 
-    fn run_steps(&self) -> usize {
+    pub fn run_steps(&self) -> usize {
         self.run_length.div_ceil(self.product.depth)
     }
 }

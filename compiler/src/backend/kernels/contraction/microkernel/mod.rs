@@ -13,7 +13,7 @@ use crate::backend::target::{DotForm, Product};
 use across_vector::Across;
 use broadcast::Broadcast;
 use by_element::ByElement;
-pub use dots::{Dots, Factors, GREATEST_SAFE_WEIGHT};
+pub use dots::{Dots, Factors};
 use dual16::Dual16;
 pub use dual16::stack_weights;
 pub use interface::{Microkernel, TileJob};

@@ -28,7 +28,7 @@ const GCC_OPTIONS: &[&str] = &["no-schedule-insns", "no-tree-ter", "no-auto-inc-
 impl Isa for Helium {
     fn requirements(&self) -> Requirements {
         Requirements {
-            header: Some("arm_mve.h"),
+            includes: "#include <arm_mve.h>\n",
             helpers: helpers::HELPERS,
             gcc_options: GCC_OPTIONS,
             ..Requirements::default()
