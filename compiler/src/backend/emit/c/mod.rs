@@ -75,8 +75,11 @@ fn scalar_name(scalar: Scalar) -> &'static str {
     }
 }
 
-/// Each byte in a string literal and the length of that, where no digit follows it and where one does.
-static ESCAPES: LazyLock<[[([u8; 4], usize); 256]; 2]> = LazyLock::new(|| {
+/// How each byte is written in a string literal, and the length of that.
+type Escapes = [([u8; 4], usize); 256];
+
+/// Where no digit follows, and where one does.
+static ESCAPES: LazyLock<[Escapes; 2]> = LazyLock::new(|| {
     [false, true].map(|digit_follows| {
         array::from_fn(|byte| {
             let text = match byte as u8 {

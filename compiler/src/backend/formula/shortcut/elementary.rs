@@ -39,8 +39,9 @@ impl Search<'_> {
 
 impl Formula {
     fn exp(&mut self, x: Id) -> Id {
-        // Past these limits the result is zero or infinite.
-        let raised = self.after(-104.0, Max, x);
+        // Past these limits the result is zero or infinite. At the lower one both factors are zero, so that a masked
+        // input causes no underflow, which is slow.
+        let raised = self.after(-176.0, Max, x);
         let limited = self.after(89.0, Min, raised);
         let (fraction, exponent) = self.exp_parts(limited);
         // Two factors reach the subnormals and infinity, which one cannot.

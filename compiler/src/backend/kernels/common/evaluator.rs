@@ -12,6 +12,11 @@ use crate::backend::view::{Access, View};
 /// The instructions that a vector takes after its last step.
 pub const STORE_COST: usize = 2;
 
+/// A CPU does not look far enough ahead to overlap formulas of so many instructions, so they are written for several
+/// vectors side by side.
+const LONG_FORMULA: usize = 20;
+const SIDE_BY_SIDE: usize = 4;
+
 /// A formula together with the streams that it loads.
 #[derive(Clone)]
 pub struct Evaluator<'a> {
@@ -60,9 +65,14 @@ impl<'a> Evaluator<'a> {
             .collect();
         // What is the same for several vectors, such as a channel's multiplier, is computed once.
         let mut computed: HashMap<(Id, Vec<Expr>), Expr> = HashMap::new();
-        let mut values: Vec<Option<Expr>> = vec![None; self.formula.len()];
-        for position in 0..tile.rows.count * counts.len() {
-            for &id in &self.steps {
+        let positions: Vec<usize> = (0..tile.rows.count * counts.len()).collect();
+        let is_long = width > 1 && !self.isa.is_single_issue() && self.cost() >= LONG_FORMULA;
+        for batch in positions.chunks(if is_long { SIDE_BY_SIDE } else { 1 }) {
+            let mut values: Vec<Vec<Option<Expr>>> = vec![vec![None; self.formula.len()]; batch.len()];
+            for (&id, &position) in
+                self.steps.iter().flat_map(|id| batch.iter().map(move |position| (id, position)))
+            {
+                let values = &mut values[position - batch[0]];
                 let (step, lane) = (self.formula.step(id), self.formula.lane(id));
                 let operands: Vec<Expr> = match step {
                     Step::Accumulator => vec![sums[position].clone()],
@@ -86,8 +96,10 @@ impl<'a> Evaluator<'a> {
                 });
                 values[id.index()] = Some(value.clone());
             }
-            let root = self.steps.last().and_then(|root| values[root.index()].clone());
-            each(f, position, root.expect("a formula has a root"));
+            for (&position, values) in batch.iter().zip(values) {
+                let root = self.steps.last().and_then(|root| values[root.index()].clone());
+                each(f, position, root.expect("a formula has a root"));
+            }
         }
     }
 

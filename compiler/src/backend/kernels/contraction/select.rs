@@ -8,7 +8,7 @@ use super::gemm::Gemm;
 use super::input_layout::Inputs;
 use super::microkernel::stack_weights;
 use super::shape::{Contraction, Kind};
-use super::staging::Encoding;
+use super::staging::{Encoding, WORD};
 use super::tiling::TileShape;
 use super::wide_sums::GREATEST_SAFE_WEIGHT;
 use super::winograd::Winograd;
@@ -104,21 +104,13 @@ fn dense(shape: &Contraction, weights: WeightBounds, isa: &'static dyn Isa, budg
     let never_saturates = weights.greatest_pair <= SAFE_WEIGHT_PAIR;
     let product = saturating.filter(|_| never_saturates).unwrap_or(product);
 
-    let gemm = |pixels: usize, product: Product, has_outliers: bool| {
+    let new_gemm = |pixels: usize, product: Product, has_outliers: bool| {
         let encoding = Encoding::nearest(stored, shape.input_zp, product.input);
         let inputs = Inputs { window: window.folded(pixels), stored, encoding, has_outliers };
         Gemm::new(isa, budget, product, inputs, pixels * shape.channels, shape, narrow)
     };
-    let plan = |pixels: usize, product: Product| (pixels, gemm(pixels, product, false));
+    let plan = |pixels: usize, product: Product| (pixels, new_gemm(pixels, product, false));
     let may_grow = finishing.width() > 1 && budget.has_ample_memory() && narrow.is_none();
-    let without_outliers = saturating
-        .filter(|product| {
-            may_grow && !never_saturates && window.is_pointwise() && shape.depth.is_multiple_of(product.depth)
-        })
-        .filter(|_| {
-            shape.pixels() > 1 || shape.depth * shape.channels <= MOST_NEAR_WEIGHTS || budget.shares_weights
-        })
-        .map(|product| gemm(1, product, true));
     let unit = isa.matrix_unit().filter(|_| is_of_bytes && may_grow);
     let in_matrix_unit =
         |&pixels: &usize| Some(plan(pixels, unit?.product(window.folded(pixels).staged_run())));
@@ -133,9 +125,14 @@ fn dense(shape: &Contraction, weights: WeightBounds, isa: &'static dyn Isa, budg
         .expect("pixels can be taken one by one");
     let pays = |other: &Gemm| match budget.shares_weights {
         true => shape.depth.min(shape.channels) >= LEAST_OUTLIER_CHANNELS,
+        false if shape.pixels() == 1 && shape.depth * shape.channels > MOST_NEAR_WEIGHTS => false,
         false => other.cycles * LEAST_GAIN_FOR_CODE < gemm.cycles,
     };
-    if let Some(gemm) = without_outliers.filter(pays) {
+    let has_outliers =
+        may_grow && !never_saturates && window.is_pointwise() && shape.depth.is_multiple_of(WORD);
+    if let Some(gemm) =
+        saturating.filter(|_| has_outliers).map(|product| new_gemm(1, product, true)).filter(pays)
+    {
         return Method::Gemm { pixels: 1, gemm };
     }
 

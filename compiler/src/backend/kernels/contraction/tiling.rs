@@ -2,6 +2,7 @@
 
 use crate::backend::code::{Builder, Expr};
 use crate::backend::target::Timing;
+use crate::backend::view::ALIGNMENT;
 
 /// The rows of an output, divided as evenly as possible, at multiples of `unit`.
 #[derive(Clone, Copy)]
@@ -97,6 +98,8 @@ const COLD_INSTRUCTION_CYCLES: f64 = 1.0;
 /// A block of weights up to this size stays in the first-level cache. A larger one comes at this rate.
 const NEAR_BYTES: usize = 16 << 10;
 const FAR_BYTES_PER_CYCLE: f64 = 24.0;
+/// How much longer a tile takes whose rows fill half of a cache line each.
+const HALF_LINES: f64 = 1.05;
 /// Cycles to start and finish a tile.
 const TILE_OVERHEAD: f64 = 8.0;
 
@@ -156,6 +159,8 @@ pub fn choose_tile_by(
             + TILE_OVERHEAD;
         let instructions = sums * (problem.epilogue + 4) as f64;
         let code = 1.0 + instructions / INSTRUCTIONS_TO_DOUBLE;
+        let takes_half_lines = vectors < all_vectors && 2 * weight_bytes == ALIGNMENT;
+        let code = code * if takes_half_lines { HALF_LINES } else { 1.0 };
         let cold = if is_streamed { instructions * COLD_INSTRUCTION_CYCLES } else { 0.0 };
         code * tile * (problem.rows.div_ceil(rows) * all_vectors.div_ceil(vectors)) as f64 + cold
     };

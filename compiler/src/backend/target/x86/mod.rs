@@ -36,6 +36,17 @@ pub struct X86 {
     features: &'static [&'static str],
 }
 
+/// These passes take a quarter of GCC's time, and gain about 1% in these kernels.
+const IDLE_PASSES: &[&str] = &[
+    "no-schedule-insns2",
+    "no-tree-pre",
+    "no-code-hoisting",
+    "no-gcse",
+    "no-thread-jumps",
+    "no-tree-slp-vectorize",
+    "no-tree-pta",
+];
+
 /// The type of the matrix unit's instructions, which have no value.
 pub const MATRIX_EFFECT: Type = Type::Opaque("void");
 
@@ -66,7 +77,7 @@ impl Isa for X86 {
             includes: if self.is_512() { includes::AVX512 } else { includes::AVX2 },
             features: self.features,
             helpers: if self.amx { &amx_helpers::IN_C } else { helpers::IN_C },
-            gcc_options: &[],
+            gcc_options: IDLE_PASSES,
         }
     }
 
