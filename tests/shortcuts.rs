@@ -1,6 +1,6 @@
 //! The shorter formulas of vector targets, run on the inputs where they could differ from the interpreter.
 
-use std::fmt::Write;
+use std::fmt::{Debug, Write};
 
 use fastrand::Rng;
 use support::cross;
@@ -51,7 +51,7 @@ impl Text {
         value
     }
 
-    fn constant(&mut self, rank: usize, element: &'static str, values: &[i64]) -> Value {
+    fn constant(&mut self, rank: usize, element: &'static str, values: &[impl Debug]) -> Value {
         let value = self.value(&[1, values.len()][2 - rank..], element);
         let list = if rank == 1 { format!("{values:?}") } else { format!("[{values:?}]") };
         let Value { name, ty, .. } = &value;
@@ -276,6 +276,27 @@ fn elementary_functions_are_within_three_units_in_the_last_place() {
                     got.to_bits().abs_diff(want.to_bits()) <= 3 && got.is_finite() == want.is_finite();
                 assert!(close || (got.is_nan() && want.is_nan()), "{x:e} gives {got:e}, not {want:e}");
             }
+        }
+    }
+}
+
+#[test]
+fn constant_squares_and_cubes_are_products() {
+    let values = [-3.0, -0.5, -0.0, 0.0, 1.5, 7.0, 1e30, f32::NEG_INFINITY];
+    let squares = [9.0, 0.25, 0.0, 0.0, 2.25, 49.0, f32::INFINITY, f32::INFINITY];
+    let cubes = [-27.0, -0.125, -0.0, 0.0, 3.375, 343.0, f32::INFINITY, f32::NEG_INFINITY];
+    let mut text = Text::new([1, values.len()]);
+    let x = text.input("f32");
+    let powers = [2.0, 3.0].map(|exponent| {
+        let exponent = text.constant(2, "f32", &[exponent]);
+        text.op("pow", &[&x, &exponent], "", "f32")
+    });
+    text.results = powers.into();
+    for (source, got, _) in text.run(&[Tensor::from_slice(&text.shape, &values).unwrap()]) {
+        assert!(!source.contains("(powf)"));
+        for (got, want) in got.iter().zip([squares, cubes]) {
+            let bits: Vec<u32> = got.to_vec::<f32>().unwrap().into_iter().map(f32::to_bits).collect();
+            assert_eq!(bits, want.map(f32::to_bits));
         }
     }
 }

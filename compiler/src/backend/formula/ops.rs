@@ -144,20 +144,19 @@ impl Formula {
     }
 
     /// A power of one half is the square root, which is exact, and NaN for negative infinity.
+    /// Constant squares and cubes are products, which stay in vectors.
     fn power(&mut self, base: Id, exponent: Id) -> Id {
         let (root, power) = (self.unary(Unary::Sqrt, base), self.binary(Pow, base, exponent));
-        match *self.step(exponent) {
-            Step::Constant(value) => {
-                if value.to_f64() == 0.5 {
-                    root
-                } else {
-                    power
-                }
-            }
-            _ => {
-                let half = self.constant(self.lane(exponent), Number::float(0.5));
-                self.choose(Equal, [exponent, half], root, power)
-            }
+        let Step::Constant(value) = *self.step(exponent) else {
+            let half = self.constant(self.lane(exponent), Number::float(0.5));
+            return self.choose(Equal, [exponent, half], root, power);
+        };
+        let square = self.binary(Mul, base, base);
+        match value.to_f64() {
+            0.5 => root,
+            2.0 => square,
+            3.0 => self.binary(Mul, square, base),
+            _ => power,
         }
     }
 

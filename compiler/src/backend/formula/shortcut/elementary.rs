@@ -1,27 +1,28 @@
 //! `exp`, `tanh` and `erf` on vectors of `f32`, within 3 units in the last place.
 
-use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, LOG2_E};
+use std::f64::consts::{LN_2, LOG2_E};
 
 use tosaka_ir::{Number, Scalar};
 
 use super::Search;
 use crate::backend::code::Binary::{self, Add, Div, Max, Min, Mul, Shl, Shr, Sub};
-use crate::backend::code::Compare::Greater;
 use crate::backend::code::Unary;
 use crate::backend::code::range::Range;
 use crate::backend::formula::{Formula, Id, Step};
 
 /// Adding this rounds a float to an integer, which is then in its low bits.
 const ROUNDER: f32 = 12_582_912.0;
-/// A least-squares fit to `ln(1 - erf(1 + t))` for `t` up to 3, weighted by its effect on `erf`.
-const ERF_TAIL: [f64; 7] = [
-    -1.8496056e+00,
-    -2.6389635e+00,
-    -8.431485e-01,
-    -4.139576e-02,
-    9.730752e-03,
-    -1.7180243e-03,
-    1.5936351e-04,
+/// A minimax fit to `ln(1 - erf(x)) / x + 1` for `x` up to 4, weighted by its effect on `erf`.
+const ERF_EXCESS: [f64; 9] = [
+    -1.2837917e-01,
+    -6.36619382e-01,
+    -1.02777831e-01,
+    1.91530642e-02,
+    1.60395538e-04,
+    -1.66702698e-03,
+    6.32836608e-04,
+    -1.17641207e-04,
+    9.25625838e-06,
 ];
 
 impl Search<'_> {
@@ -57,34 +58,30 @@ impl Formula {
         let magnitude = self.unary(Unary::Abs, x);
         let limited = self.after(10.0, Min, magnitude);
         let doubled = self.binary(Add, limited, limited);
-        let (fraction, exponent) = self.exp_parts(doubled);
-        let power = self.power_of_two(exponent);
-        let whole = self.after(-1.0, Add, power);
-        let numerator = self.multiply_add([fraction, power, whole], false);
+        let numerator = self.exp_minus_one(doubled);
         let denominator = self.after(2.0, Add, numerator);
         let quotient = self.binary(Div, numerator, denominator);
         let sign = self.reinterpret(x);
         self.with_sign(quotient, sign)
     }
 
+    /// `1 - exp(y)` for `y = ln(1 - erf(x))`, which one short polynomial covers.
     fn erf(&mut self, x: Id) -> Id {
         let magnitude = self.unary(Unary::Abs, x);
         let limited = self.after(4.0, Min, magnitude);
-        let square = self.binary(Mul, limited, limited);
-        let mut taylor: Vec<f64> =
-            (0..11).map(|k| FRAC_2_SQRT_PI * (-1f64).powi(k) / factorial(k) / f64::from(2 * k + 1)).collect();
-        taylor[0] -= 1.0;
-        let excess = self.polynomial(square, &taylor);
-        let near = self.multiply_add([limited, excess, limited], false);
-
-        let beyond = self.after(-1.0, Add, limited);
-        let logarithm = self.polynomial(beyond, &ERF_TAIL);
-        let (fraction, exponent) = self.exp_parts(logarithm);
-        let (power, one) = (self.power_of_two(exponent), self.float(1.0));
-        let complement = self.multiply_add([fraction, power, power], false);
-        let far = self.binary(Sub, one, complement);
-        let (unsigned, sign) = (self.choose(Greater, [limited, one], far, near), self.reinterpret(x));
+        let (excess, negated) = (self.polynomial(limited, &ERF_EXCESS), self.after(0.0, Sub, limited));
+        let logarithm = self.multiply_add([limited, excess, negated], false);
+        let negative = self.exp_minus_one(logarithm);
+        let (unsigned, sign) = (self.unary(Unary::Abs, negative), self.reinterpret(x));
         self.with_sign(unsigned, sign)
+    }
+
+    /// Precise near zero too. `exp(x)` must be a normal float.
+    fn exp_minus_one(&mut self, x: Id) -> Id {
+        let (fraction, exponent) = self.exp_parts(x);
+        let power = self.power_of_two(exponent);
+        let whole = self.after(-1.0, Add, power);
+        self.multiply_add([fraction, power, whole], false)
     }
 
     /// A small float and an integer for which `exp(x) = (1 + fraction) * 2^exponent`.
