@@ -32,7 +32,7 @@ pub use emit::{Harness, Language, Printed, Weights, byte_array, is_generated};
 use indexmap::IndexSet;
 use plan::Plan;
 pub use status::Status;
-pub use target::{Board, CrossCompiler, Emulation, Emulator, Target};
+pub use target::{Board, CrossCompiler, Emulation, Emulator, Process, Target};
 use tosaka_ir::{Diagnostic, Location, OpKind, Program, Tensor, TensorType};
 pub use view::ALIGNMENT;
 
@@ -70,7 +70,7 @@ pub struct Options {
 impl Options {
     /// Whether code is worth sharing at a small cost in time.
     fn saves_code(&self) -> bool {
-        self.goal == Goal::Size || self.target.memory_policy() != code::MemoryPolicy::Ample
+        self.goal == Goal::Size || self.target.is_microcontroller()
     }
 }
 

@@ -17,7 +17,7 @@ pub struct CodeArguments {
     /// The instructions to use [default: native]
     #[arg(long, value_parser = target_parser(), help_heading = HEADING)]
     pub target: Option<Target>,
-    /// The language to generate; Rust has the portable and x86 targets
+    /// The language to generate; Rust has every target but cortex-m55
     #[arg(long, value_name = "LANGUAGE", default_value = "c", help_heading = HEADING)]
     emit: Emit,
     /// Only replace the ops that the target lacks, to see what optimising gains

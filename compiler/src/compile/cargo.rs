@@ -66,8 +66,7 @@ pub fn compile_for_cargo(model: impl AsRef<Path>, options: &CargoOptions) -> Res
 
 /// Whether the machine that Cargo builds for has all that the target asks of it.
 fn suits_build(target: Target) -> bool {
-    let has = |key, wanted| env::var(key).is_ok_and(|list| list.split(',').any(|value| value == wanted));
-    target.architecture().rust.iter().flat_map(|rust| rust.cargo_cfg).all(|&(key, wanted)| has(key, wanted))
+    target == Target::Portable || env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "x86_64")
 }
 
 impl fmt::Display for CargoOutput {

@@ -62,7 +62,7 @@ impl Program {
                 .map(|(name, arena_bytes)| Member { name, arena_bytes })
                 .collect(),
             weight_bytes: printed.weight_bytes,
-            target: options.actual_target(),
+            target: options.target,
         })
     }
 }

@@ -32,7 +32,7 @@ pub struct CompileOptions {
     pub name: String,
     /// The instructions to use. The default is the best that this machine has.
     pub target: Target,
-    /// The default is C. Rust has no Arm targets, so where an Arm machine's own is asked for it gets `portable`.
+    /// The default is C. Rust has every target but `cortex-m55`.
     pub language: Language,
     /// As [`OptimizeOptions::lowering_only`].
     pub lowering_only: bool,
@@ -81,14 +81,13 @@ impl CompileOptions {
         if self.language == Language::Rust {
             self.check_for_rust()?;
         }
-        let (target, lowering_only) = (Some(self.actual_target()), self.lowering_only);
+        let (target, lowering_only) = (Some(self.target), self.lowering_only);
         Ok(OptimizeOptions { target, goal: self.goal, lowering_only, ..Default::default() })
     }
 
     fn for_backend(&self) -> backend::Options {
         let Self { name, language, threads, min_task_cycles, goal, max_ram, weights, .. } = self.clone();
-        let (target, max_ram) =
-            (self.actual_target(), self.saves_ram().then_some(max_ram.unwrap_or(usize::MAX)));
+        let (target, max_ram) = (self.target, self.saves_ram().then_some(max_ram.unwrap_or(usize::MAX)));
         backend::Options {
             name,
             target,
@@ -103,9 +102,9 @@ impl CompileOptions {
     }
 
     fn check_for_rust(&self) -> Result<()> {
-        let target = self.actual_target();
+        let target = self.target;
         let message = if target.architecture().rust.is_none() {
-            format!("Rust is emitted for the portable and x86 targets, and not for {target}")
+            format!("stable Rust lacks the instructions of {target}; its cores also run Rust for cortex-m4")
         } else if self.weights == Weights::InFile {
             "emitted Rust holds its own weights, since a safe function could not trust a file's".into()
         } else {
@@ -114,14 +113,9 @@ impl CompileOptions {
         Err(Error::new(ErrorKind::Options, message))
     }
 
-    fn actual_target(&self) -> Target {
-        let native_lacks_rust = self.target.architecture().rust.is_none() && self.target == Target::native();
-        if self.language == Language::Rust && native_lacks_rust { Target::Portable } else { self.target }
-    }
-
     /// Whether inputs and outputs have places in the arena.
     pub(crate) fn saves_ram(&self) -> bool {
-        self.goal == Goal::Memory || self.max_ram.is_some()
+        self.goal == Goal::Memory || self.max_ram.is_some() || self.target.is_microcontroller()
     }
 }
 
@@ -203,7 +197,7 @@ impl Program {
     }
 
     fn compile_as_is(&self, options: &CompileOptions) -> Result<Compiled> {
-        let (target, settled) = (options.actual_target(), options.for_backend());
+        let (target, settled) = (options.target, options.for_backend());
         let output = on_large_stack(|| backend::compile(&self.ir, &settled))
             .map_err(|diagnostics| self.source.error(diagnostics))?;
         let backend::Printed { files, weight_bytes, harness } = output.printed;

@@ -6,7 +6,6 @@ use tosaka_ir as ir;
 
 use super::Executable;
 use super::driver::{Repetition, Sample};
-use super::machine::Machine;
 use crate::program::signature::storage_type;
 use crate::{Error, ErrorKind, Result, Tensor};
 
@@ -67,7 +66,7 @@ impl Executable {
     ///
     /// An emulated target has no time to report. [`Compiled::profile`](crate::Compiled::profile) counts it.
     pub fn bench(&self, options: &BenchOptions) -> Result<Timing> {
-        if !matches!(self.machine, Machine::Host) {
+        if !self.machine.keeps_time() {
             let message = "an emulated target cannot be timed, but its instructions can be counted";
             return Err(Error::new(ErrorKind::Options, message));
         }

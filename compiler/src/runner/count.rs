@@ -1,4 +1,4 @@
-//! Counts the instructions and the stack of a model for Arm, on an emulated board.
+//! Counts the instructions and the stack of a model for Arm or RISC-V, on an emulated board.
 
 use super::BuildOptions;
 use super::driver::Mode;
@@ -16,7 +16,7 @@ pub struct Count {
 }
 
 impl Compiled {
-    /// Builds a model for an Arm target and runs it on an emulated board, so that the run has [`Run::counts`].
+    /// Builds a model for an Arm or RISC-V target and runs it on an emulated board, so that the run has [`Run::counts`].
     ///
     /// A board has one core, on which the tasks of a split kernel run in turn.
     pub fn count(&self, options: &BuildOptions, inputs: &[Tensor]) -> Result<Run> {

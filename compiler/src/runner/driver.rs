@@ -6,7 +6,7 @@ use super::machine::Machine;
 use super::{Count, Executable, child_failed, failed};
 use crate::backend::{Peaks, Status, byte_array};
 use crate::program::signature::{Call, Signature};
-use crate::{Compiled, Error, ErrorKind, Result, SourceFile};
+use crate::{Compiled, Error, ErrorKind, Language, Result, SourceFile};
 
 /// How often the model runs on each set of inputs.
 #[derive(Clone, Copy)]
@@ -60,8 +60,7 @@ pub(super) fn source(compiled: &Compiled, machine: Machine, mode: Mode, peaks: O
     let (name, Signature { inputs, outputs, .. }) = (&compiled.options.name, &compiled.signature);
     let ports: String =
         (0..inputs.len() + outputs.len()).map(|index| format!(", buffers[{index}]")).collect();
-    // A board has no threads, so there the tasks run in turn.
-    let pool = compiled.options.threads.filter(|_| machine.board().is_none());
+    let pool = compiled.options.threads.filter(|_| machine.has_threads());
     let (entry, parallel_for) = match (compiled.options.threads, pool) {
         (None, _) => ("run", ""),
         (Some(_), None) => ("run_parallel", ", NULL, NULL"),
@@ -84,6 +83,9 @@ pub(super) fn source(compiled: &Compiled, machine: Machine, mode: Mode, peaks: O
         format!("#define ARGUMENTS MEMORY{ports}{parallel_for}"),
     ];
     lines.extend(array);
+    if compiled.options.language == Language::Rust {
+        lines.push("void tosakaPanic(void) { __builtin_trap(); }".into());
+    }
     if compiled.options.saves_ram() {
         let ports = [("INPUT", inputs), ("OUTPUT", outputs)].into_iter();
         let ports =
@@ -136,9 +138,9 @@ impl Executable {
     fn take_sample(&self, rest: &mut &[u8], repeats: u32) -> Result<Sample> {
         let (elapsed, stack_bytes) = (take_number(rest)? / u64::from(repeats), take_number(rest)? as usize);
         let (time, count) = match self.machine {
-            Machine::Host => (Duration::from_nanos(elapsed), None),
-            Machine::Linux(..) => (Duration::ZERO, None),
-            Machine::Board(_) => (Duration::ZERO, Some(Count { instructions: elapsed, stack_bytes })),
+            Machine::Board(..) => (Duration::ZERO, Some(Count { instructions: elapsed, stack_bytes })),
+            machine if machine.keeps_time() => (Duration::from_nanos(elapsed), None),
+            _ => (Duration::ZERO, None),
         };
         let Mode::Profiled { kernels, peaks } = self.mode else {
             return Ok(Sample { time, count, laps: Vec::new(), peaks: Vec::new() });

@@ -22,11 +22,10 @@ use driver::{Mode, Repetition};
 pub use instance::Instance;
 use machine::Machine;
 pub use profile::{Layer, Profile};
-use rustc::Rustc;
 
 use crate::backend::{CrossCompiler, Peaks};
 use crate::program::signature::Signature;
-use crate::{Compiled, Error, ErrorKind, Language, Result, Run, SourceFile, Tensor};
+use crate::{Compiled, Error, ErrorKind, Result, Run, SourceFile, Tensor};
 
 /// How to build. The default looks for `cc`, `clang` or `gcc`, and keeps no cache.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +37,10 @@ pub struct BuildOptions {
     pub aarch64_cc: Option<String>,
     /// The like for Cortex-M targets. The default is `arm-none-eabi-gcc`.
     pub cortex_m_cc: Option<String>,
+    /// The like for RISC-V. The default is `riscv64-unknown-elf-gcc`.
+    pub riscv_cc: Option<String>,
+    /// The like for WebAssembly. The default is `clang-19`.
+    pub wasm_cc: Option<String>,
     /// The like for emitted Rust, which `cc` then links. The default is `rustc`, at its highest level.
     pub rustc: Option<String>,
     /// A folder to keep builds in. It is passed over if it cannot be made private to this user.
@@ -45,8 +48,8 @@ pub struct BuildOptions {
 }
 
 impl BuildOptions {
-    /// The command line's choices: `$CC`, `$CC_AARCH64`, `$CC_CORTEX_M`, `$RUSTC`, and `tosaka` under
-    /// `$XDG_CACHE_HOME` or `~/.cache`.
+    /// The command line's choices: `$CC`, `$CC_AARCH64`, `$CC_CORTEX_M`, `$CC_RISCV`, `$CC_WASM`, `$RUSTC`, and
+    /// `tosaka` under `$XDG_CACHE_HOME` or `~/.cache`.
     pub fn from_env() -> Self {
         let folder = |variable| env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
         let caches = folder("XDG_CACHE_HOME").or_else(|| Some(folder("HOME")?.join(".cache")));
@@ -59,6 +62,8 @@ impl BuildOptions {
             cc: command("CC"),
             aarch64_cc: command("CC_AARCH64"),
             cortex_m_cc: command("CC_CORTEX_M"),
+            riscv_cc: command("CC_RISCV"),
+            wasm_cc: command("CC_WASM"),
             rustc: command("RUSTC"),
             cache: caches.map(|caches| caches.join("tosaka")),
         }
@@ -69,6 +74,8 @@ impl BuildOptions {
         match compiler.variable {
             "CC_AARCH64" => self.aarch64_cc.as_deref(),
             "CC_CORTEX_M" => self.cortex_m_cc.as_deref(),
+            "CC_RISCV" => self.riscv_cc.as_deref(),
+            "CC_WASM" => self.wasm_cc.as_deref(),
             _ => None,
         }
     }
@@ -86,7 +93,8 @@ pub struct Executable {
 impl Compiled {
     /// Builds the files into a program, unless the cache has it already.
     ///
-    /// For a target that [is emulated](crate::Target::is_emulated), that takes a cross compiler and QEMU.
+    /// For a target that [is emulated](crate::Target::is_emulated), that takes a cross compiler and QEMU, and for
+    /// WebAssembly Clang and Node.
     pub fn build(&self, options: &BuildOptions) -> Result<Executable> {
         self.build_for(Machine::running(self.options.target)?, options, Mode::Plain, None)
     }
@@ -114,10 +122,7 @@ impl Compiled {
         mode: Mode,
         peaks: Option<&Peaks>,
     ) -> Result<Workspace> {
-        let mut toolchain = machine.toolchain(options)?;
-        if self.options.language == Language::Rust {
-            toolchain.rustc = Some(Rustc::find(options.rustc.as_deref())?);
-        }
+        let mut toolchain = machine.toolchain(options, self.options.language)?;
         let mut files = self.files[..self.files.len() - usize::from(self.weights_file().is_some())].to_vec();
         match mode {
             Mode::Plain => {}
@@ -130,13 +135,14 @@ impl Compiled {
             .extend(self.harness.files.iter().cloned().map(|(name, contents)| SourceFile { name, contents }));
         files.push(driver::source(self, machine, mode, peaks));
         files.extend(peaks.map(|peaks| SourceFile::new("dot-products.c".into(), peaks.source.clone())));
-        match machine.board() {
-            Some(board) => {
-                board.check_fits(self)?;
-                files.retain(|file| file.name != format!("{}_pool.c", self.options.name));
-                files.push(board.linker_script());
-            }
-            None => toolchain.flags.extend(self.options.threads.map(|_| "-pthread".into())),
+        if let Some(board) = machine.board() {
+            board.check_fits(self)?;
+            files.push(board.linker_script());
+        }
+        if machine.has_threads() {
+            toolchain.flags.extend(self.options.threads.map(|_| "-pthread".into()));
+        } else {
+            files.retain(|file| file.name != format!("{}_pool.c", self.options.name));
         }
         let workspace =
             Workspace::new(options.cache.as_deref()).map_err(failed("make a folder to build in"))?;

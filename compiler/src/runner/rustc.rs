@@ -7,9 +7,6 @@ use super::toolchain::split;
 use super::{child_failed, failed};
 use crate::{Error, ErrorKind, Result, ScratchFolder};
 
-/// What the standard library needs of the system, besides the C library and libm.
-pub(super) const LIBRARIES: [&str; 2] = ["-pthread", "-ldl"];
-
 pub(super) struct Rustc {
     /// The program and its flags.
     pub words: Vec<String>,
@@ -17,7 +14,8 @@ pub(super) struct Rustc {
 }
 
 impl Rustc {
-    pub fn find(command: Option<&str>) -> Result<Self> {
+    /// One that builds for `target`, or else for this machine.
+    pub fn find(command: Option<&str>, target: Option<&str>) -> Result<Self> {
         let (program, mut flags) = split(command.unwrap_or("rustc"))?;
         let version =
             Command::new(&program).arg("--version").stdin(Stdio::null()).output().map_err(|cause| {
@@ -29,7 +27,27 @@ impl Rustc {
         if !flags.iter().any(|flag| flag == "-O" || flag.contains("opt-level")) {
             flags.push("-Copt-level=3".into());
         }
-        Ok(Self { words: [vec![program], flags].concat(), version: version.stdout })
+        let target = target.filter(|_| !flags.iter().any(|flag| flag.starts_with("--target")));
+        flags.extend(target.map(|target| format!("--target={target}")));
+        let rustc = Self { words: [vec![program], flags].concat(), version: version.stdout };
+        match target.filter(|_| !rustc.has_core()) {
+            Some(target) => {
+                let message = format!(
+                    "`{}` has no `core` for {target}; `rustup target add {target}` installs it",
+                    rustc.words[0]
+                );
+                Err(Error::new(ErrorKind::NoCompiler, message))
+            }
+            None => Ok(rustc),
+        }
+    }
+
+    fn has_core(&self) -> bool {
+        let mut command = Command::new(&self.words[0]);
+        command.args(&self.words[1..]).arg("--print=target-libdir").stdin(Stdio::null());
+        command
+            .output()
+            .is_ok_and(|said| Path::new(String::from_utf8_lossy(&said.stdout).trim_end()).is_dir())
     }
 
     /// Gives the path of the library.

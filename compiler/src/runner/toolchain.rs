@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use sha2::{Digest, Sha256};
 
-use super::rustc::{self, Rustc};
+use super::rustc::Rustc;
 use super::{child_failed, failed};
 use crate::backend::CrossCompiler;
 use crate::{Error, ErrorKind, Result, ScratchFolder, SourceFile};
@@ -18,8 +18,7 @@ pub(super) struct Toolchain {
     pub flags: Vec<String>,
     /// What the compiler says of itself, which changes when it is upgraded.
     version: Vec<u8>,
-    /// A cross compiler can be installed without its C library.
-    library_package: Option<&'static str>,
+    cross: Option<&'static CrossCompiler>,
     /// For a model in Rust.
     pub rustc: Option<Rustc>,
 }
@@ -36,8 +35,8 @@ impl Toolchain {
     }
 
     /// The flags in `cc` come after `flags`, and so overrule them.
-    pub fn for_cross(compiler: &CrossCompiler, cc: Option<&str>, flags: &[&str]) -> Result<Self> {
-        let CrossCompiler { program, package, library_package, .. } = *compiler;
+    pub fn for_cross(compiler: &'static CrossCompiler, cc: Option<&str>, flags: &[&str]) -> Result<Self> {
+        let CrossCompiler { program, package, .. } = *compiler;
         let (chosen, own_flags) = split(cc.unwrap_or(program))?;
         let flags: Vec<String> = flags.iter().copied().map(String::from).chain(own_flags).collect();
         let found = Self::probe(&chosen, &flags).map_err(|cause| {
@@ -45,7 +44,7 @@ impl Toolchain {
                 "cannot run `{chosen}`: {cause}; Debian has `{program}` in the package {package}"
             ))
         })?;
-        Ok(Self { library_package: Some(library_package), ..found })
+        Ok(Self { cross: Some(compiler), ..found })
     }
 
     fn probe(program: &str, flags: &[String]) -> std::io::Result<Self> {
@@ -55,7 +54,7 @@ impl Toolchain {
         if !flags.iter().any(|flag| flag.starts_with("-O")) {
             flags.push("-O2".into());
         }
-        Ok(Self { program: program.into(), flags, version, library_package: None, rustc: None })
+        Ok(Self { program: program.into(), flags, version, cross: None, rustc: None })
     }
 
     /// A name that is the same only for builds that give the same program.
@@ -92,33 +91,42 @@ impl Toolchain {
         if let Some((rustc, root)) =
             self.rustc.as_ref().zip(files.iter().rfind(|file| file.name.ends_with(".rs")))
         {
-            command.arg(rustc.build(scratch, &folder.join(&root.name))?).args(rustc::LIBRARIES);
+            command.arg(rustc.build(scratch, &folder.join(&root.name))?);
         }
-        command.arg("-o").arg(program).arg("-lm").stdin(Stdio::null());
-        command.args(self.flags.iter().any(|flag| flag == "-nostdlib").then_some("-lgcc"));
+        command.arg("-o").arg(program).stdin(Stdio::null());
+        if self.cross.is_none_or(|cross| cross.library_package.is_some()) {
+            command.arg("-lm").args(self.flags.iter().any(|flag| flag == "-nostdlib").then_some("-lgcc"));
+        }
         let output = command.output().map_err(failed("run the C compiler"))?;
         if output.status.success() {
             return Ok(());
         }
-        Err(match self.library_package.filter(|_| self.lacks_library(scratch)) {
-            Some(package) => {
+        Err(match self.missing_part(scratch) {
+            Some((part, package)) => {
                 let message =
-                    format!("`{}` has no C library; Debian has it in the package {package}", self.program);
+                    format!("`{}` has no {part}; Debian has it in the package {package}", self.program);
                 Error::new(ErrorKind::NoCompiler, message)
             }
             None => child_failed(&format!("the C compiler `{}`", self.program), &output),
         })
     }
 
-    /// Whether it can read an empty file, but not one that includes a header of the C library.
-    fn lacks_library(&self, scratch: &ScratchFolder) -> bool {
-        let reads = |text: &str| {
-            let path = scratch.path().join("probe-library.c");
-            let mut command = scratch.command(&self.program);
-            command.args(&self.flags).arg("-E").arg(&path).stdin(Stdio::null());
-            fs::write(&path, text).and_then(|()| command.output()).is_ok_and(|output| output.status.success())
+    /// What a cross compiler was installed without, and its package.
+    fn missing_part(&self, scratch: &ScratchFolder) -> Option<(&'static str, &'static str)> {
+        let builds = |text: &str, flags: &[String], stage: Option<&str>| {
+            let (path, mut command) = (scratch.path().join("probe.c"), scratch.command(&self.program));
+            command.args(flags).args(stage).arg(&path).arg("-o").arg(path.with_extension("out"));
+            let output = fs::write(&path, text).and_then(|()| command.stdin(Stdio::null()).output());
+            output.is_ok_and(|output| output.status.success())
         };
-        reads("") && !reads("#include <string.h>\n")
+        // The file of specs comes with the library.
+        let own_flags =
+            Vec::from_iter(self.flags.iter().filter(|flag| !flag.starts_with("--specs")).cloned());
+        let cross = self.cross.filter(|_| builds("", &own_flags, Some("-E")))?;
+        let library =
+            cross.library_package.filter(|_| !builds("#include <string.h>\n", &self.flags, Some("-E")));
+        let linker = || cross.linker_package.filter(|_| !builds("int x;\n", &self.flags, None));
+        library.map(|package| ("C library", package)).or_else(|| Some(("linker", linker()?)))
     }
 }
 

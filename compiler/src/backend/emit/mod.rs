@@ -37,7 +37,7 @@ pub enum Language {
     /// `NAME.c` and `NAME.h`.
     #[default]
     C,
-    /// `NAME.rs`, a `no_std` module with no dependencies, for the portable and x86 targets.
+    /// `NAME.rs`, a `no_std` module with no dependencies.
     Rust,
 }
 

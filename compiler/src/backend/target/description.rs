@@ -30,6 +30,19 @@ pub struct Architecture {
     pub rust: Option<RustSupport>,
 }
 
+impl Architecture {
+    /// What the 32-bit cores without caches share.
+    pub const MICROCONTROLLER: Self = Self {
+        runs_here: |_| false,
+        most_bytes: i32::MAX as u64,
+        memory_policy: MemoryPolicy::Modest,
+        // Flash is scarce.
+        constant_alignment: size_of::<i64>(),
+        c: |_| CSupport::default(),
+        rust: Some(RustSupport::PLAIN),
+    };
+}
+
 /// The address space of a 64-bit process.
 pub const MOST_BYTES_64_BIT: u64 = 1 << 47;
 
@@ -47,22 +60,35 @@ pub struct CSupport {
     pub cpu_tests: Vec<String>,
 }
 
-/// How a Rust module rejects a machine that it is not for.
+/// How a Rust module uses a target's instructions, and rejects a machine that it is not for.
+#[derive(Clone, Copy)]
 pub struct RustSupport {
     /// The `cfg` condition under which the module must not compile.
     pub wrong_machine: &'static str,
     /// The error in that case, after "this model".
     pub complaint: &'static str,
-    /// Cargo's variables, each with a value that it must list. Otherwise a build script falls back to `portable`.
-    pub cargo_cfg: &'static [(&'static str, &'static str)],
-    pub cpu_check: fn(&dyn Isa) -> RustCpuCheck,
-}
-
-/// The parts of a module's `check_cpu`.
-pub struct RustCpuCheck {
     /// Whole lines that bring the intrinsics into scope.
     pub imports: &'static str,
-    /// The function's lines, which give a `Result<(), Error>`.
+    /// The call of an intrinsic, from its name in C and its arguments, if Rust writes it in another way.
+    pub spell: fn(&str, &[String]) -> Option<String>,
+    /// `None` if every CPU that the module compiles for can run it.
+    pub cpu_test: fn(&dyn Isa) -> Option<RustCpuTest>,
+}
+
+impl RustSupport {
+    /// For code that has no intrinsics.
+    pub const PLAIN: Self = Self {
+        wrong_machine: "target_endian = \"big\"",
+        complaint: "is for little-endian machines",
+        imports: "",
+        spell: |_, _| None,
+        cpu_test: |_| None,
+    };
+}
+
+/// How a module asks the CPU for a target's features.
+pub struct RustCpuTest {
+    /// The lines of a function that gives true if the CPU has them all.
     pub body: Vec<String>,
     /// The name and source of each module that the body uses.
     pub modules: Vec<(&'static str, &'static str)>,
@@ -72,26 +98,41 @@ pub struct RustCpuCheck {
 #[derive(Debug)]
 pub struct Emulation {
     pub compiler: &'static CrossCompiler,
-    /// Where instructions are counted.
-    pub board: &'static Board,
+    /// What `rustc` calls the machine.
+    pub rust_target: &'static str,
+    /// Where instructions are counted. Without a board, the code is timed.
+    pub board: Option<&'static Board>,
     /// QEMU's `-cpu`, if the board has a choice. It should have as little as possible beyond the target, so that a
     /// stray instruction faults.
     pub cpu: Option<&'static str>,
-    /// Runs the code as a Linux process when nothing is counted. Without it, every run uses the board.
-    pub linux: Option<&'static Emulator>,
+    /// Runs the code when nothing is counted. Without it, every run uses the board.
+    pub process: Option<&'static Process>,
 }
 
-/// A C compiler for another machine, and the Debian packages of it and of its C library.
+/// A program that runs another machine's programs, which talk through its standard input and output.
+#[derive(Debug)]
+pub struct Process {
+    pub emulator: Emulator,
+    pub emulator_flags: &'static [&'static str],
+    pub compiler_flags: &'static [&'static str],
+    /// The C that the driver stands on, where there is no POSIX, and so no threads.
+    pub support: Option<&'static str>,
+}
+
+/// A C compiler for another machine, and the Debian packages of it and of its parts.
 #[derive(Debug)]
 pub struct CrossCompiler {
     pub program: &'static str,
     /// The environment variable with which a user names another.
     pub variable: &'static str,
     pub package: &'static str,
-    pub library_package: &'static str,
+    /// `None` if programs are built without a C library.
+    pub library_package: Option<&'static str>,
+    /// `None` if it comes with the compiler.
+    pub linker_package: Option<&'static str>,
 }
 
-/// One of QEMU's programs, and its Debian package.
+/// A program that stands in for a machine, and its Debian package.
 #[derive(Debug)]
 pub struct Emulator {
     pub program: &'static str,

@@ -6,13 +6,17 @@ mod description;
 mod isa;
 mod portable;
 mod registers;
+mod riscv;
+mod wasm;
 mod x86;
 
 use std::fmt;
 use std::str::FromStr;
 
 use description::{Architecture, Description};
-pub use description::{Board, CSupport, CrossCompiler, Emulation, Emulator, RustSupport};
+pub use description::{
+    Board, CSupport, CrossCompiler, Emulation, Emulator, Process, RustCpuTest, RustSupport,
+};
 pub use isa::across_vector::AcrossLanes;
 pub use isa::by_element::ElementProducts;
 pub use isa::matrix_unit::{
@@ -70,6 +74,12 @@ targets! {
     CortexM4 => cortex_m::M4,
     /// Arm's M profile with Helium: Cortex-M55 and M85.
     CortexM55 => cortex_m::M55,
+    /// Arm's M profile with no extension: Cortex-M0, M0+ and M23.
+    CortexM0 => cortex_m::M0,
+    /// 32-bit RISC-V with multiplication, as in an ESP32-C3.
+    Rv32imc => riscv::RV32IMC,
+    /// WebAssembly with 128-bit SIMD.
+    WasmSimd128 => wasm::SIMD128,
 }
 
 impl Target {
@@ -98,6 +108,10 @@ impl Target {
 
     pub(crate) fn memory_policy(self) -> MemoryPolicy {
         self.architecture().memory_policy
+    }
+
+    pub(crate) fn is_microcontroller(self) -> bool {
+        self.memory_policy() != MemoryPolicy::Ample
     }
 
     pub(crate) fn isa(self) -> &'static dyn Isa {

@@ -17,6 +17,14 @@ pub const PIN: (&str, &str) = (
 }"#,
 );
 
+pub const RUST_PIN: (&str, &str) = (
+    PIN.0,
+    r#"fn pin<T>(mut pointer: *const T) -> *const T {
+    core::arch::asm!("/* {} */", inout(reg) pointer, options(pure, nomem, nostack, preserves_flags));
+    pointer
+}"#,
+);
+
 /// [`Isa::pin`], for a target that has [`PIN`] among its helpers.
 pub fn pin(pointer: Expr) -> Expr {
     Expr::intrinsic(Type::Pointer { element: pointer.element(), mutable: false }, PIN.0, [pointer])

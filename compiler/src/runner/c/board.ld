@@ -3,11 +3,11 @@
 ENTRY(boot)
 SECTIONS {
   .vectors 0 : { KEEP(*(.vectors)) }
-  .text : { *(.text .text.*) } > RAM
-  .rodata : { *(.rodata .rodata.*) } > RAM
+  .text : { *(.text.boot) *(.text .text.*) } > RAM
+  .rodata : { *(.rodata .rodata.* .srodata*) } > RAM
   /* The emulator is slow to write to a page that holds code. */
-  .data : ALIGN(4096) { *(.data .data.*) } > RAM
-  .bss : { *(.bss .bss.* COMMON) } > RAM
+  .data : ALIGN(4096) { *(.data .data.* .sdata*) } > RAM
+  .bss : { *(.bss .bss.* .sbss* COMMON) } > RAM
   .heap (NOLOAD) : ALIGN(4096) { heap_start = .; } > RAM
   /DISCARD/ : { *(.ARM.exidx* .eh_frame .note.*) }
 }

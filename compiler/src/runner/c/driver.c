@@ -7,8 +7,6 @@
  * A profiled program follows each sample with as many runs that measure every kernel, and adds `laps`
  * and the times of the peaks. */
 
-#include <string.h>
-
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "tosaka runs models only on little-endian machines"
 #endif
@@ -38,7 +36,7 @@ __attribute__((noinline)) void MODEL(lap)(int kernel) {
 
 static int take_laps(long repeats) {
     int status = 0;
-    memset(laps, 0, sizeof laps);
+    __builtin_memset(laps, 0, sizeof laps);
     for (long i = 0; i < repeats && !status; i++) {
         MODEL(lap)(lap_to_start);
         MODEL(lap)(lap_of_nothing);
@@ -56,7 +54,7 @@ static void reply_with_peaks(void) {
     int64_t elapsed[PEAKS];
     for (int which = 0; which < PEAKS; which++) {
         /* As floats these bytes are normal numbers, and so are their products. */
-        memset(operands, 0x3C, sizeof operands);
+        __builtin_memset(operands, 0x3C, sizeof operands);
         moment start = now();
         MODEL(peak)(which, operands);
         elapsed[which] = between(start, now());
@@ -100,7 +98,7 @@ int main(void) {
     struct { int64_t calls, samples, repeats; } request;
     receive(&request, sizeof request);
     /* Filling the memory maps its pages before anything is timed, and exposes code that expects zeros. */
-    for (int i = 0; i <= inputs + outputs; i++) buffers[i] = memset(allocate(sizes[i]), 0xA5, sizes[i]);
+    for (int i = 0; i <= inputs + outputs; i++) buffers[i] = __builtin_memset(allocate(sizes[i]), 0xA5, sizes[i]);
 #if defined(OFFSETS) && !defined(PROFILED)
     /* As on a device, the inputs and outputs lie in the arena. A run overwrites them, so it cannot be repeated. */
     static const size_t offsets[] = {OFFSETS 0};

@@ -38,6 +38,8 @@ pub fn strict_build() -> BuildOptions {
         (&mut build.cc, "cc"),
         (&mut build.aarch64_cc, "aarch64-linux-gnu-gcc"),
         (&mut build.cortex_m_cc, "arm-none-eabi-gcc"),
+        (&mut build.riscv_cc, "riscv64-unknown-elf-gcc"),
+        (&mut build.wasm_cc, "clang-19"),
     ] {
         *cc = Some(format!("{} -Wall -Wextra -Werror", cc.as_deref().unwrap_or(default)));
     }
@@ -69,7 +71,8 @@ pub fn lacks_tool<T>(result: tosaka::Result<T>) -> bool {
 pub fn can_run(target: Target) -> bool {
     static RUNNABLE: OnceLock<Vec<Target>> = OnceLock::new();
     let runs = |target: &Target| {
-        target.runs_here() || target.is_emulated() && !lacks_tool(identity(*target).build(&strict_build()))
+        let is_foreign = target.is_emulated() || *target == Target::WasmSimd128;
+        target.runs_here() || is_foreign && !lacks_tool(identity(*target).build(&strict_build()))
     };
     RUNNABLE.get_or_init(|| Target::ALL.iter().copied().filter(runs).collect()).contains(&target)
 }

@@ -4,6 +4,7 @@ use sha2::{Digest, Sha256};
 use tosaka_ir::Tensor;
 
 use super::data::{self, Linkage};
+use super::prelude::MATH_HEADER;
 use super::{banner, put};
 use crate::backend::emit::{self, alignment};
 use crate::backend::link::Linked;
@@ -76,7 +77,7 @@ impl<'a> Placed<'a> {
         }
         let mut out = banner(target);
         let has_floats = self.linked.constants.iter().any(|constant| constant.element().is_float());
-        put!(out, "{}#include <stdint.h>\n", if has_floats { "#include <math.h>\n" } else { "" });
+        put!(out, "{}#include <stdint.h>\n", if has_floats { MATH_HEADER } else { "" });
         put!(out, "#ifdef __cplusplus\n#define EXPORTED extern\n#else\n#define EXPORTED\n#endif\n");
         self.arrays(&mut out, target != Target::Portable, Linkage::Exported);
         Some((format!("{family}_weights.c"), out.into()))

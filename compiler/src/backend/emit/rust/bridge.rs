@@ -4,6 +4,20 @@ use super::entry::{Entries, pointer_type};
 use super::{module, put};
 use crate::backend::emit::{Edge, Laps};
 
+/// What `core` asks of a program. The C around it has no unwinding.
+const RUNTIME: &str = "\
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    extern \"C\" {
+        fn tosakaPanic() -> !;
+    }
+    unsafe { tosakaPanic() }
+}
+
+#[no_mangle]
+extern \"C\" fn rust_eh_personality() {}
+";
+
 const PARALLEL_TYPES: &str = "\
 type Task = unsafe extern \"C\" fn(*mut u8, i32);
 type ParallelFor = unsafe extern \"C\" fn(*mut u8, Task, *mut u8, i32);
@@ -15,7 +29,7 @@ unsafe extern \"C\" fn run_task(work: *mut u8, index: i32) {
 
 pub fn crate_root(model: &Entries) -> String {
     let name = &model.options.name;
-    let mut out = format!("include!(\"{name}.rs\");\n\n");
+    let mut out = format!("#![no_std]\n\ninclude!(\"{name}.rs\");\n\n{RUNTIME}\n");
     if model.stateful {
         put!(out, "#[no_mangle]\nunsafe extern \"C\" fn {name}_reset(arena: *mut u8) {{");
         put!(out, "    _ = kernels::reset(arena);\n}}\n");

@@ -2,7 +2,7 @@
 
 use super::{module, put};
 use crate::backend::Target;
-use crate::backend::target::RustSupport;
+use crate::backend::target::{RustCpuTest, RustSupport};
 
 pub fn guards(out: &mut String, target: Target, largest_buffer: usize) {
     let RustSupport { wrong_machine, complaint, .. } = support(target);
@@ -13,18 +13,23 @@ pub fn guards(out: &mut String, target: Target, largest_buffer: usize) {
     }
 }
 
-/// Prints `check_cpu`.
+/// Prints `check_cpu`, after the imports of the target's intrinsics.
 pub fn check(out: &mut String, target: Target) {
-    let check = (support(target).cpu_check)(target.isa());
-    put!(out, "{}\npub fn check_cpu() -> Result<(), Error> {{", check.imports);
-    check.body.iter().for_each(|line| put!(out, "    {line}"));
+    let RustSupport { imports, cpu_test, .. } = support(target);
+    put!(out, "{imports}\npub fn check_cpu() -> Result<(), Error> {{");
+    let Some(RustCpuTest { body, modules }) = cpu_test(target.isa()) else {
+        return put!(out, "    Ok(())\n}}\n");
+    };
+    put!(
+        out,
+        "    if suits_cpu() {{ Ok(()) }} else {{ Err(Error::UnsupportedCpu) }}\n}}\n\nfn suits_cpu() -> bool {{"
+    );
+    body.iter().for_each(|line| put!(out, "    {line}"));
     put!(out, "}}\n");
-    check.modules.iter().for_each(|(name, source)| module(out, name, source));
-    if !check.modules.is_empty() {
-        out.push('\n');
-    }
+    modules.iter().for_each(|(name, source)| module(out, name, source));
+    out.push('\n');
 }
 
-fn support(target: Target) -> &'static RustSupport {
+pub fn support(target: Target) -> &'static RustSupport {
     target.architecture().rust.as_ref().expect("the options were checked for Rust")
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use tosaka_ir::{Number, Scalar};
 
+use super::cpu::support;
 use super::element_name;
 use crate::backend::Target;
 use crate::backend::code::{Binary, Compare, Expr, Kind, Type, Unary};
@@ -62,10 +63,12 @@ impl Printer {
                 format!("{}.cast::<{}>().read_unaligned()", self.receiver(pointer), type_name(ty))
             }
             Kind::Intrinsic(name, arguments) | Kind::External(name, arguments) => {
-                let own = name.strip_prefix("$_");
-                self.helpers.extend(own.map(|_| name.clone()));
                 let arguments: Vec<String> = arguments.iter().map(|argument| self.expr(argument)).collect();
-                format!("{}({})", own.unwrap_or(name), arguments.join(", "))
+                if self.target.isa().rust_helpers().iter().any(|(helper, _)| helper == name) {
+                    self.helpers.insert(name.clone());
+                }
+                let plain = || format!("{}({})", name.trim_start_matches("$_"), arguments.join(", "));
+                (support(self.target).spell)(name, &arguments).unwrap_or_else(plain)
             }
         }
     }

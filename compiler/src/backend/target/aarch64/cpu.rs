@@ -1,7 +1,9 @@
-//! Asks an AArch64 CPU for a target's features: in this process, and in emitted C.
+//! Asks an AArch64 CPU for a target's features: in this process, in emitted C and in emitted Rust.
+//!
+//! Emitted Rust carries `features.rs` word for word, comments included.
 
 use crate::backend::target::Isa;
-use crate::backend::target::description::CSupport;
+use crate::backend::target::description::{CSupport, RustCpuTest};
 
 #[cfg(target_arch = "aarch64")]
 pub fn detected(features: &[&str]) -> bool {
@@ -15,6 +17,13 @@ pub fn detected(features: &[&str]) -> bool {
 #[cfg(not(target_arch = "aarch64"))]
 pub fn detected(_features: &[&str]) -> bool {
     false
+}
+
+pub fn rust_test(isa: &dyn Isa) -> Option<RustCpuTest> {
+    let tests =
+        isa.requirements().features.iter().map(|name| format!("cpu::has(&cpu::{})", name.to_uppercase()));
+    let test = tests.reduce(|all, next| format!("{all} && {next}"))?;
+    Some(RustCpuTest { body: vec![test], modules: vec![("cpu", include_str!("features.rs"))] })
 }
 
 pub fn c_support(isa: &dyn Isa) -> CSupport {

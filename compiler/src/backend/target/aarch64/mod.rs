@@ -29,9 +29,13 @@ impl Isa for Aarch64 {
         Requirements {
             includes: "#include <arm_neon.h>\n",
             features: self.features,
-            helpers: helpers::HELPERS,
+            helpers: helpers::IN_C,
             gcc_options: &["no-schedule-insns"],
         }
+    }
+
+    fn rust_helpers(&self) -> &'static [(&'static str, &'static str)] {
+        helpers::IN_RUST
     }
 
     fn lanes(&self, element: Scalar) -> usize {

@@ -3,7 +3,8 @@
 use super::{Aarch64, cpu};
 use crate::backend::code::MemoryPolicy;
 use crate::backend::target::description::{
-    Architecture, Board, CrossCompiler, Description, Emulation, Emulator, MOST_BYTES_64_BIT,
+    Architecture, Board, CrossCompiler, Description, Emulation, Emulator, MOST_BYTES_64_BIT, Process,
+    RustSupport,
 };
 use crate::backend::view::ALIGNMENT;
 
@@ -14,8 +15,13 @@ pub static I8MM: Description =
     describe("aarch64-i8mm", &Aarch64 { features: &["dotprod", "i8mm"] }, "max,sve=off");
 
 const fn describe(name: &'static str, isa: &'static Aarch64, cpu: &'static str) -> Description {
-    let emulation =
-        Some(Emulation { compiler: &COMPILER, board: &VIRT, cpu: Some(cpu), linux: Some(&LINUX) });
+    let emulation = Some(Emulation {
+        compiler: &COMPILER,
+        rust_target: "aarch64-unknown-linux-gnu",
+        board: Some(&VIRT),
+        cpu: Some(cpu),
+        process: Some(&LINUX),
+    });
     Description { name, isa, architecture: &ARCHITECTURE, without_matrix_unit: None, emulation }
 }
 
@@ -25,17 +31,29 @@ const ARCHITECTURE: Architecture = Architecture {
     memory_policy: MemoryPolicy::Ample,
     constant_alignment: ALIGNMENT,
     c: cpu::c_support,
-    rust: None,
+    rust: Some(RustSupport {
+        wrong_machine: "not(all(target_arch = \"aarch64\", target_endian = \"little\"))",
+        complaint: "is for little-endian AArch64; compile it for the portable target",
+        imports: "use core::arch::aarch64::*;\n",
+        cpu_test: cpu::rust_test,
+        ..RustSupport::PLAIN
+    }),
 };
 
 const COMPILER: CrossCompiler = CrossCompiler {
     program: "aarch64-linux-gnu-gcc",
     variable: "CC_AARCH64",
     package: "gcc-aarch64-linux-gnu",
-    library_package: "libc6-dev-arm64-cross",
+    library_package: Some("libc6-dev-arm64-cross"),
+    linker_package: None,
 };
 
-const LINUX: Emulator = Emulator { program: "qemu-aarch64", package: "qemu-user" };
+const LINUX: Process = Process {
+    emulator: Emulator { program: "qemu-aarch64", package: "qemu-user" },
+    emulator_flags: &[],
+    compiler_flags: &["-static"],
+    support: None,
+};
 
 /// QEMU puts a device tree at the start of its gigabyte, which the stack may overwrite but no section overlap.
 const VIRT: Board = Board {

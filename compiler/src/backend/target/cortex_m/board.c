@@ -4,6 +4,7 @@
 #define SYSTICK_CONTROL REGISTER(0xE000E010)
 #define SYSTICK_RELOAD REGISTER(0xE000E014)
 #define SYSTICK_VALUE REGISTER(0xE000E018)
+#define CONFIGURATION REGISTER(0xE000ED14)
 #define FAULT_STATUS REGISTER(0xE000ED28)
 #define COPROCESSOR_ACCESS REGISTER(0xE000ED88)
 #define HUNDREDTHS REGISTER(FPGA_REGISTERS + 0x14)
@@ -43,6 +44,9 @@ __attribute__((used)) static void set_up(void) {
     enum { floats_and_vectors = 0xF << 20, enabled = 1, processor_clock = 4 };
     void (*volatile proceed)(void) = start; /* Not inlined, since it may save vector registers first. */
     COPROCESSOR_ACCESS |= floats_and_vectors;
+#ifdef __ARM_ARCH_6M__
+    CONFIGURATION |= 8; /* Unaligned accesses fault. */
+#endif
     __asm__ volatile("dsb\n isb" ::: "memory");
     SYSTICK_RELOAD = SYSTICK_PERIOD - 1;
     SYSTICK_VALUE = 0;
@@ -52,7 +56,7 @@ __attribute__((used)) static void set_up(void) {
 
 /* The program moves to the process stack pointer, so a handler has a sound one even after an overflow. */
 __attribute__((naked)) void boot(void) {
-    __asm__("mov r0, sp\n msr psp, r0\n movs r0, #2\n msr control, r0\n isb\n bl set_up");
+    __asm__(".syntax unified\n mov r0, sp\n msr psp, r0\n movs r0, #2\n msr control, r0\n isb\n bl set_up");
 }
 
 __attribute__((section(".vectors"), used)) static const struct {

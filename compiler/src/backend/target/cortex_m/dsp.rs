@@ -2,53 +2,11 @@
 
 use tosaka_ir::Scalar;
 
+pub use super::dsp_helpers::ORDERED_PIN;
+use super::dsp_helpers::{IN_C, IN_RUST};
 use crate::backend::code::{Binary, Expr, Type};
 use crate::backend::target::portable::scalar::{Extension, TIMING};
 use crate::backend::target::{DotForm, Product, Requirements, Shortcuts, WordProducts, registers};
-
-/// A helper that is one instruction, whose result is `%0` and whose operands follow.
-macro_rules! instruction {
-    ($name:literal, $text:literal, $first:ident $(, $other:ident)*) => {(
-        concat!("$_", $name),
-        concat!(
-            "int32_t $_", $name, "(int32_t ", stringify!($first), $(", int32_t ", stringify!($other),)* ") {\n",
-            "  int32_t result;\n",
-            "  __asm__ volatile(\"", $text, "\" : \"=r\"(result) : \"r\"(", stringify!($first), ")",
-            $(", \"r\"(", stringify!($other), ")",)* ");\n",
-            "  return result;\n}",
-        ),
-    )};
-}
-
-/// The helper for [`registers::pin`], where it must also keep its place among other `volatile` ones.
-pub const ORDERED_PIN: (&str, &str) = (
-    registers::PIN.0,
-    r#"const void *$_pin(const void *pointer) {
-  __asm__ volatile("" : "+r"(pointer));
-  return pointer;
-}"#,
-);
-
-/// A tile fills the registers, so it spills as soon as a compiler moves a load up. These are `volatile`,
-/// which keeps them in the order in which they are written.
-const HELPERS: &[(&str, &str)] = &[
-    ORDERED_PIN,
-    // GCC spills less if each sum has to stay in its register.
-    (
-        "$_smlad",
-        r#"int32_t $_smlad(int32_t a, int32_t b, int32_t sum) {
-  __asm__ volatile("smlad %0, %1, %2, %0" : "+r"(sum) : "r"(a), "r"(b));
-  return sum;
-}"#,
-    ),
-    instruction!("even_bytes", "sxtb16 %0, %1", word),
-    instruction!("odd_bytes", "sxtb16 %0, %1, ror #8", word),
-    instruction!("pkhbt", "pkhbt %0, %1, %2, lsl #16", a, b),
-    instruction!("pkhtb", "pkhtb %0, %1, %2, asr #16", a, b),
-    instruction!("smlabb", "smlabb %0, %1, %2, %3", a, b, sum),
-    instruction!("smmla", "smmla %0, %1, %2, %3", a, b, sum),
-    instruction!("smmlar", "smmlar %0, %1, %2, %3", a, b, sum),
-];
 
 pub struct Dsp;
 
@@ -58,7 +16,11 @@ fn word(name: &str, operands: impl IntoIterator<Item = Expr>) -> Expr {
 
 impl Extension for Dsp {
     fn requirements(&self) -> Requirements {
-        Requirements { includes: "#include <arm_acle.h>\n", helpers: HELPERS, ..Requirements::default() }
+        Requirements { includes: "#include <arm_acle.h>\n", helpers: IN_C, ..Requirements::default() }
+    }
+
+    fn rust_helpers(&self) -> &'static [(&'static str, &'static str)] {
+        IN_RUST
     }
 
     fn dense_product(&self, input: Scalar, weight: Scalar) -> Option<Product> {
@@ -88,7 +50,9 @@ impl Extension for Dsp {
             _ if low == !high => ("__ssat", count.ilog2() + 1),
             _ => return None,
         };
-        Some(word(&format!("(int32_t){name}"), [value.clone(), Expr::i32(bits.into())]))
+        let saturated =
+            Expr::intrinsic(Type::Opaque("uint32_t"), name, [value.clone(), Expr::i32(bits.into())]);
+        Some(saturated.to(Scalar::I32))
     }
 
     fn pin(&self, pointer: Expr) -> Expr {

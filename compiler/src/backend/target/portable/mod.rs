@@ -4,7 +4,7 @@ pub mod scalar;
 
 use scalar::OneLane;
 
-use super::description::{Architecture, CSupport, Description, MOST_BYTES_64_BIT, RustCpuCheck, RustSupport};
+use super::description::{Architecture, CSupport, Description, MOST_BYTES_64_BIT, RustSupport};
 use crate::backend::code::MemoryPolicy;
 
 pub static PORTABLE: Description = Description {
@@ -22,10 +22,5 @@ const ARCHITECTURE: Architecture = Architecture {
     memory_policy: MemoryPolicy::Ample,
     constant_alignment: size_of::<i64>(),
     c: |_| CSupport::default(),
-    rust: Some(RustSupport {
-        wrong_machine: "target_endian = \"big\"",
-        complaint: "is for little-endian machines",
-        cargo_cfg: &[],
-        cpu_check: |_| RustCpuCheck { imports: "", body: vec!["Ok(())".into()], modules: Vec::new() },
-    }),
+    rust: Some(RustSupport::PLAIN),
 };

@@ -14,6 +14,10 @@ pub trait Extension: Sync {
         Requirements::default()
     }
 
+    fn rust_helpers(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+
     fn dense_product(&self, _input: Scalar, _weight: Scalar) -> Option<Product> {
         None
     }
@@ -46,6 +50,10 @@ impl Extension for OneLane {}
 impl<T: Extension> Isa for T {
     fn requirements(&self) -> Requirements {
         Extension::requirements(self)
+    }
+
+    fn rust_helpers(&self) -> &'static [(&'static str, &'static str)] {
+        Extension::rust_helpers(self)
     }
 
     fn dense_product(&self, input: Scalar, weight: Scalar, accumulator: Scalar) -> Product {

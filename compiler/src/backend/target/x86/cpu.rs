@@ -4,7 +4,7 @@
 
 use super::permission::may_use_matrices;
 use crate::backend::target::Isa;
-use crate::backend::target::description::{CSupport, RustCpuCheck};
+use crate::backend::target::description::{CSupport, RustCpuTest};
 
 pub fn runs_here(isa: &dyn Isa) -> bool {
     isa.requirements().features.iter().all(|feature| detected(feature))
@@ -31,7 +31,7 @@ fn detected(_feature: &str) -> bool {
     false
 }
 
-pub fn rust_check(isa: &dyn Isa) -> RustCpuCheck {
+pub fn rust_test(isa: &dyn Isa) -> Option<RustCpuTest> {
     let features = isa.requirements().features;
     let wanted: Vec<String> = features.iter().map(|name| format!("cpu::{}", name.to_uppercase())).collect();
     let mut test = format!("ANSWER.has(&[{}])", wanted.join(", "));
@@ -40,11 +40,8 @@ pub fn rust_check(isa: &dyn Isa) -> RustCpuCheck {
         test += " && permission::may_use_matrices()";
         modules.push(("permission", include_str!("permission.rs")));
     }
-    let body = vec![
-        "static ANSWER: cpu::Answer = cpu::Answer::unknown();".into(),
-        format!("if {test} {{ Ok(()) }} else {{ Err(Error::UnsupportedCpu) }}"),
-    ];
-    RustCpuCheck { imports: "use core::arch::x86_64::*;\n", body, modules }
+    let body = vec!["static ANSWER: cpu::Answer = cpu::Answer::unknown();".into(), test];
+    Some(RustCpuTest { body, modules })
 }
 
 pub fn c_support(isa: &dyn Isa) -> CSupport {

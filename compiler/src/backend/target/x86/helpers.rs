@@ -1,7 +1,7 @@
 //! Instructions that add to a sum in place. With the intrinsics, GCC copies every sum to another register and
 //! back around each dot product, and LLVM regroups the sums until they no longer fit in the registers.
 
-use crate::backend::target::registers::PIN;
+use crate::backend::target::registers::{PIN, RUST_PIN};
 
 #[rustfmt::skip]
 macro_rules! in_place {
@@ -17,7 +17,7 @@ macro_rules! in_place {
         )),*];
 
         /// With `inout`, a sum that is also an operand would take two registers, and tiles would spill.
-        pub const IN_RUST: &[(&str, &str)] = &[(PIN.0, RUST_PIN), $((
+        pub const IN_RUST: &[(&str, &str)] = &[RUST_PIN, $((
             concat!("$_", $name, "_", $bits),
             concat!(
                 "fn ", $name, "_", $bits, "(mut sum: __m", $bits, "i, a: __m", $bits, "i, b: __m", $bits, "i) -> __m", $bits, "i {\n",
@@ -37,8 +37,3 @@ in_place! {
     "dot_words" 256: "x" "ymm_reg" "%{vex%} vpdpwssd" "{{vex}} vpdpwssd",
     "add" 256: "x" "ymm_reg" "vpaddd" "vpaddd",
 }
-
-const RUST_PIN: &str = r#"fn pin<T>(mut pointer: *const T) -> *const T {
-    core::arch::asm!("/* {} */", inout(reg) pointer, options(pure, nomem, nostack, preserves_flags));
-    pointer
-}"#;

@@ -38,8 +38,8 @@ const ARCHITECTURE: Architecture = Architecture {
     rust: Some(RustSupport {
         wrong_machine: "not(target_arch = \"x86_64\")",
         complaint: "is for x86-64; compile it for the portable target",
-        // Some x86-64 builds have no vector registers, such as those of an operating system's kernel.
-        cargo_cfg: &[("CARGO_CFG_TARGET_ARCH", "x86_64"), ("CARGO_CFG_TARGET_FEATURE", "sse2")],
-        cpu_check: cpu::rust_check,
+        imports: "use core::arch::x86_64::*;\n",
+        cpu_test: cpu::rust_test,
+        ..RustSupport::PLAIN
     }),
 };

@@ -17,6 +17,15 @@ const EARLIER_INTRINSICS: &str = r#"#if defined(__IMMINTRIN_H) || defined(__ARM_
 #endif
 "#;
 
+/// WebAssembly is often built with no C library, and Clang's builtins need no declarations.
+pub const MATH_HEADER: &str = r#"#if !defined(__wasm__) || defined(__wasi__) || defined(__EMSCRIPTEN__)
+#include <math.h>
+#elif !defined(NAN)
+#define NAN __builtin_nanf("")
+#define INFINITY __builtin_inff()
+#endif
+"#;
+
 #[derive(Clone, Copy)]
 pub struct Prelude<'a> {
     pub name: &'a str,
@@ -35,7 +44,7 @@ impl Prelude<'_> {
         if self.has_floats {
             put!(out, "{}", include_str!("floats.h").replace('@', &upper));
             out.push_str(if requirements.includes.is_empty() { "" } else { EARLIER_INTRINSICS });
-            put!(out, "#include <math.h>");
+            out.push_str(MATH_HEADER);
         }
         out.push_str(requirements.includes);
         put!(out, "#include <stddef.h>\n");
