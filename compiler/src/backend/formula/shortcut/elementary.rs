@@ -28,7 +28,11 @@ const ERF_EXCESS: [f64; 9] = [
 impl Search<'_> {
     pub(super) fn by_polynomial(&mut self, id: Id) -> Option<Id> {
         let (function, x): (fn(&mut Formula, Id) -> Id, Id) = match *self.formula.step(id) {
-            Step::Unary(Unary::Exp, x) => (Formula::exp, x),
+            // A product that is rounded by itself must be exact, so its factor has few bits.
+            Step::Unary(Unary::Exp, x) if self.target.unfused_rescale().is_some() => {
+                (|formula, x| formula.exp(x, 355.0 / 512.0), x)
+            }
+            Step::Unary(Unary::Exp, x) => (|formula, x| formula.exp(x, LN_2 as f32), x),
             Step::Unary(Unary::Tanh, x) => (Formula::tanh, x),
             Step::Unary(Unary::Erf, x) => (Formula::erf, x),
             _ => return None,
@@ -39,12 +43,12 @@ impl Search<'_> {
 }
 
 impl Formula {
-    fn exp(&mut self, x: Id) -> Id {
+    fn exp(&mut self, x: Id, ln_2: f32) -> Id {
         // Past these limits the result is zero or infinite. At the lower one both factors are zero, so that a masked
         // input causes no underflow, which is slow.
         let raised = self.after(-176.0, Max, x);
         let limited = self.after(89.0, Min, raised);
-        let (fraction, exponent) = self.exp_parts(limited);
+        let (fraction, exponent) = self.exp_parts(limited, ln_2);
         // Two factors reach the subnormals and infinity, which one cannot.
         let half = self.with(Shr, exponent, 1);
         let rest = self.binary(Sub, exponent, half);
@@ -78,18 +82,18 @@ impl Formula {
 
     /// Precise near zero too. `exp(x)` must be a normal float.
     fn exp_minus_one(&mut self, x: Id) -> Id {
-        let (fraction, exponent) = self.exp_parts(x);
+        let (fraction, exponent) = self.exp_parts(x, LN_2 as f32);
         let power = self.power_of_two(exponent);
         let whole = self.after(-1.0, Add, power);
         self.multiply_add([fraction, power, whole], false)
     }
 
-    /// A small float and an integer for which `exp(x) = (1 + fraction) * 2^exponent`.
-    fn exp_parts(&mut self, x: Id) -> (Id, Id) {
+    /// A small float and an integer for which `exp(x) = (1 + fraction) * 2^exponent`. `ln_2` is its leading part.
+    fn exp_parts(&mut self, x: Id, ln_2: f32) -> (Id, Id) {
         let [per_doubling, rounder] = [LOG2_E, ROUNDER.into()].map(|value| self.float(value));
         let rounded = self.multiply_add([x, per_doubling, rounder], false);
         let (doublings, bits) = (self.binary(Sub, rounded, rounder), self.reinterpret(rounded));
-        let leading = f64::from(LN_2 as f32);
+        let leading = f64::from(ln_2);
         let rest = [leading, LN_2 - leading].into_iter().fold(x, |rest, part| {
             let part = self.float(-part);
             self.multiply_add([doublings, part, rest], false)

@@ -8,7 +8,7 @@ mod high;
 mod pair;
 mod rounding;
 mod single;
-mod thresholds;
+pub mod thresholds;
 
 use std::collections::HashMap;
 

@@ -63,6 +63,25 @@ impl Search<'_> {
         let inputs = self.formula.range(value);
         // A channel that training left dead has a tiny scale, whose steps lie far beyond its own sums.
         let ranges = self.formula.channel_ranges(value, scales.len());
+        if let Some(rescale) = self.target.unfused_rescale() {
+            let problem =
+                Problem { truncation: Truncation::Moved, inputs, results, signed, two_sides: signed };
+            let staircase = |(&scale, inputs): (&Scale, Range)| {
+                let slope = scale.multiplier as f64 / (scale.shift as f64).exp2();
+                (slope >= 0.0).then(|| Staircase {
+                    slope,
+                    inputs,
+                    signed,
+                    edges: Problem { inputs, ..problem }.edges(scale),
+                })
+            };
+            let channels: Vec<Staircase> = scales.iter().zip(ranges).map(staircase).collect::<Option<_>>()?;
+            let x = self.shortest(value);
+            let (result, below) = rescale(self.formula, x, &channels, results)?;
+            let found = self.formula.clamp_sum(result, offset + below, limits);
+            // The plain steps have a product of 64 bits, which takes such a target longer than they count.
+            return self.formula.long_scaling(scaled).map(|_| found);
+        }
 
         let truncations = [Truncation::TowardZero, Truncation::Moved].into_iter();
         let truncations = truncations
@@ -219,8 +238,20 @@ impl Problem {
 }
 
 /// Whether the result for `x` is at least `level`.
-struct Edge {
-    x: i64,
-    level: i64,
-    reaches: bool,
+pub struct Edge {
+    pub x: i64,
+    pub level: i64,
+    pub reaches: bool,
 }
+
+/// One channel's rescale, by the inputs on both sides of each of its steps.
+pub struct Staircase {
+    pub slope: f64,
+    pub inputs: Range,
+    /// Whether double rounding follows the sign.
+    pub signed: bool,
+    pub edges: Vec<Edge>,
+}
+
+/// Given a value, its channels and their results, a step and what must be added to it before it is clamped to those.
+pub type UnfusedRescale = fn(&mut Formula, Id, &[Staircase], Range) -> Option<(Id, i64)>;

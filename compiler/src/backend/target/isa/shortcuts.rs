@@ -1,6 +1,7 @@
 //! The part of the vocabulary that a target may lack. Formulas are shorter where it is present.
 
 use crate::backend::code::Expr;
+use crate::backend::formula::UnfusedRescale;
 
 pub trait Shortcuts {
     /// Whether every CPU of the target has a quick [`Shortcuts::multiply_add`].
@@ -11,6 +12,11 @@ pub trait Shortcuts {
     /// The operation that divides `i32` lanes by powers of two, with halves rounded up. It takes the exponents
     /// negated: in lanes, or as one constant.
     fn rounding_shift(&self) -> Option<fn(Expr, Expr) -> Expr> {
+        None
+    }
+
+    /// The target's own rescale to 8 bits, present if its [`Shortcuts::multiply_add`] rounds the product too.
+    fn unfused_rescale(&self) -> Option<UnfusedRescale> {
         None
     }
 
