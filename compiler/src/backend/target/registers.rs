@@ -161,6 +161,16 @@ pub fn interleave(isa: &impl Registers, f: &mut Builder, to: Expr, rows: &[Expr]
     }
 }
 
+/// The start and size of the fewest lanes, of any sizes, that make up these bytes of a register.
+pub fn parts(mut start: usize, bytes: usize) -> impl Iterator<Item = (usize, usize)> {
+    let end = start + bytes;
+    std::iter::from_fn(move || {
+        let size = 1 << (end - start).checked_ilog2()?.min(start.trailing_zeros());
+        start += size;
+        Some((start - size, size))
+    })
+}
+
 fn with(isa: &impl Registers, op: Binary, a: Expr, constant: i64) -> Expr {
     let constant = isa.splat(Expr::of(a.element(), constant));
     isa.binary(op, a, constant).expect("every target has the basic operations")

@@ -4,6 +4,7 @@ use tosaka_ir::Scalar;
 
 use super::spelling::{BYTES, UNSIGNED, call, call_half, cast, integer, lane, low, op, suffix, whole};
 use crate::backend::code::{Builder, Expr, Stmt};
+use crate::backend::target::registers::parts;
 
 const HALF: usize = BYTES / 2;
 
@@ -73,14 +74,4 @@ pub fn store(f: &mut Builder, pointer: &Expr, value: Expr, skipped: usize, count
             _ => Stmt::StoreUnaligned { value: lane(cast(typed, integer(bytes)), start / bytes), pointer },
         });
     }
-}
-
-/// The start and size of the fewest lanes, of any sizes, that make up these bytes of a register.
-fn parts(mut start: usize, bytes: usize) -> impl Iterator<Item = (usize, usize)> {
-    let end = start + bytes;
-    std::iter::from_fn(move || {
-        let size = 1 << (end - start).checked_ilog2()?.min(start.trailing_zeros());
-        start += size;
-        Some((start - size, size))
-    })
 }

@@ -30,7 +30,8 @@ const ARCHITECTURE: Architecture = Architecture {
     rust: Some(RustSupport {
         wrong_machine: "not(target_arch = \"wasm32\")",
         complaint: "is for WebAssembly; compile it for the portable target",
-        imports: "use core::arch::wasm32::*;\n",
+        imports: "use core::arch::wasm32::{v128 as v128_t, *};\n",
+        spell: super::spelling::in_rust,
         ..RustSupport::PLAIN
     }),
 };

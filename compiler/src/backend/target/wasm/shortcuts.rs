@@ -1,0 +1,31 @@
+//! Shorter formulas, with no fused multiply-add.
+
+use tosaka_ir::Scalar;
+
+use super::spelling::{call, op};
+use super::{Wasm, rescale};
+use crate::backend::code::Expr;
+use crate::backend::formula::UnfusedRescale;
+use crate::backend::target::Shortcuts;
+
+impl Shortcuts for Wasm {
+    fn unfused_rescale(&self) -> Option<UnfusedRescale> {
+        Some(rescale::by_split_lines)
+    }
+
+    fn rounds_toward_zero(&self) -> bool {
+        false
+    }
+
+    fn multiply_add(&self, [a, b, c]: [Expr; 3], _toward_zero: bool) -> Expr {
+        op("add", [op("mul", [a, b]), c])
+    }
+
+    fn mask_or(&self, [a, mask, b]: [Expr; 3]) -> Expr {
+        call(Scalar::I32, "v128_or", [call(Scalar::I32, "v128_and", [a, mask]), b])
+    }
+
+    fn pair_products(&self, a: Expr, b: Expr) -> Expr {
+        call(Scalar::I32, "i32x4_dot_i16x8", [a, b])
+    }
+}
