@@ -3,6 +3,7 @@
 //! [`plan`] groups ops into kernels, [`kernels`] writes each as a function of the kernel IR in [`code`],
 //! using the vocabulary of a [`target`]; [`ram`] trades time for memory where that is asked for; [`arena`]
 //! lays out the arena, [`link`] gives all data its address, and [`emit`] prints the result.
+//! [`variants`] does all that once for each target of a bundle.
 
 mod arena;
 mod bands;
@@ -19,21 +20,20 @@ mod plan;
 mod ram;
 mod status;
 mod target;
+mod variants;
 mod view;
 
-use arena::liveness::Buffers;
 pub use arena::map::{ArenaMap, Buffer, Footprint, Piece, Role, Within};
-use arena::place;
-use calls::KernelFactory;
 pub use cost::TargetCosts;
 use cost::peak;
 pub use cost::peak::Arithmetic;
 pub use emit::{Harness, Language, Printed, Weights, byte_array, is_generated};
 use indexmap::IndexSet;
-use plan::Plan;
 pub use status::Status;
-pub use target::{Board, CrossCompiler, Emulation, Emulator, Process, Target};
-use tosaka_ir::{Diagnostic, Location, OpKind, Program, Tensor, TensorType};
+pub use target::{Board, Bundle, CrossCompiler, Emulation, Emulator, Process, Target};
+use tosaka_ir::{Diagnostic, Location, OpKind, TensorType};
+pub use variants::Programs;
+use variants::{Lowered, Variant};
 pub use view::ALIGNMENT;
 
 /// What a compiled model should be best at.
@@ -53,6 +53,7 @@ pub enum Goal {
 pub struct Options {
     /// A C identifier, which every emitted name starts with.
     pub name: String,
+    /// A bundle only until each of its members is lowered.
     pub target: Target,
     pub language: Language,
     /// The most tasks in a kernel, if there is to be an entry point that takes a parallel-for.
@@ -76,6 +77,8 @@ impl Options {
 
 pub struct Output {
     pub printed: Printed,
+    /// That of the variant which this machine would run. The map of the arena and the kernels are its own too.
+    pub target: Target,
     pub arena_bytes: usize,
     pub arena: ArenaMap,
     pub stateful: bool,
@@ -124,12 +127,15 @@ pub struct Peaks {
     pub macs: Vec<u64>,
 }
 
-/// `program` must hold only ops that the target's costs allow.
-pub fn compile(program: &Program, options: &Options) -> Result<Output, Vec<Diagnostic>> {
-    let (linked, externals) = lower(program, options, IndexSet::new())?;
+/// Each program must hold only ops that its target's costs allow.
+pub fn compile(programs: &Programs, options: &Options) -> Result<Output, Diagnostic> {
+    let mut model = Lowered::new(programs, options.clone(), IndexSet::new())?;
+    let printed = emit::print(&model);
+    let Variant { target, program, linked } = model.variants.swap_remove(model.running());
     Ok(Output {
-        printed: emit::print(program, &linked, &externals, options),
-        externals: externals.into_iter().map(|external| external.symbol).collect(),
+        printed,
+        target,
+        externals: model.externals.into_iter().map(|external| external.symbol).collect(),
         arena_bytes: linked.arena.bytes,
         arena: ArenaMap::of(program, &linked),
         stateful: !program.variables.is_empty(),
@@ -137,65 +143,25 @@ pub fn compile(program: &Program, options: &Options) -> Result<Output, Vec<Diagn
     })
 }
 
-/// Programs with one set of constants. Each is named after `options` and its own suffix. Also gives their arenas' sizes.
+/// Models with one set of constants. Each is named after `options` and its own suffix. Also gives their arenas' sizes.
 pub fn compile_family(
-    programs: &[(&str, &Program)],
+    models: &[(&str, &Programs)],
     options: &Options,
-) -> Result<(Printed, Vec<usize>), Vec<Diagnostic>> {
+) -> Result<(Printed, Vec<usize>), Diagnostic> {
     let (mut members, mut constants) = (Vec::new(), IndexSet::new());
-    for &(suffix, program) in programs {
+    for &(suffix, programs) in models {
         let options = Options {
             name: format!("{}_{suffix}", options.name),
             family: Some(options.name.clone()),
             ..options.clone()
         };
-        let (mut linked, externals) = lower(program, &options, constants)?;
-        constants = std::mem::take(&mut linked.constants);
-        members.push(emit::Member { program, linked, externals, options });
+        let member = Lowered::new(programs, options, constants)?;
+        constants = member.first().linked.constants.clone();
+        members.push(member);
     }
-    members.iter_mut().for_each(|member| member.linked.constants = constants.clone());
-    Ok((
-        emit::print_family(&members, options),
-        members.iter().map(|member| member.linked.arena.bytes).collect(),
-    ))
-}
-
-/// The program's own constants follow those that are given.
-fn lower(
-    program: &Program,
-    options: &Options,
-    constants: IndexSet<Tensor>,
-) -> Result<(link::Linked, Vec<external::External>), Vec<Diagnostic>> {
-    let externals = external::find(program, &options.name).map_err(|error| vec![error])?;
-    let Plan { stages, reset, temporaries } = plan::plan(program, options, &externals);
-    let buffers = Buffers { program, temporaries: &temporaries, has_ports: options.max_ram.is_some() };
-    let factory = KernelFactory::new(options, &stages);
-    let (run, arena) = if let Some(limit) = options.max_ram {
-        ram::fit(stages, &buffers, &factory, options.goal, limit).map_err(|error| vec![error])?
-    } else {
-        let run = bands::cache::fastest(&stages, &buffers, &factory);
-        let arena = buffers
-            .arrange(&run, if factory.most_tasks() > 1 { place::place_for_tasks } else { place::place });
-        (run, arena)
-    };
-    let reset: Vec<_> = reset.iter().map(|stage| factory.smallest(stage)).collect();
-    check_address_space(program, arena.bytes, options).map_err(|error| vec![error])?;
-    Ok((link::link(&run, &reset, arena, constants, options), externals))
-}
-
-fn check_address_space(program: &Program, arena_bytes: usize, options: &Options) -> Result<(), Diagnostic> {
-    let (graph, target) = (&program.graph, options.target);
-    let outside = graph.inputs().iter().chain(&graph.outputs).filter(|_| options.max_ram.is_none());
-    let needed =
-        outside.fold(arena_bytes as u64, |bytes, &port| bytes.saturating_add(graph.ty(port).bytes() as u64));
-    if needed <= target.most_bytes() {
-        return Ok(());
-    }
-    let message = format!(
-        "the arena, inputs and outputs take {needed} bytes, but code for {target} can address only {}",
-        target.most_bytes()
-    );
-    Err(Diagnostic::error(Location::Unknown, message))
+    members.iter_mut().for_each(|member| member.share(&constants));
+    let arenas = members.iter().map(|member| member.first().linked.arena.bytes).collect();
+    Ok((emit::print_family(&members, options), arenas))
 }
 
 pub fn peaks(name: &str, target: Target) -> Peaks {

@@ -14,9 +14,9 @@ pub struct CodeArguments {
     /// Names the files and prefixes every symbol in them
     #[arg(long, default_value_t = CompileOptions::default().name, help_heading = HEADING)]
     name: String,
-    /// The instructions to use [default: native]
-    #[arg(long, value_parser = target_parser(), help_heading = HEADING)]
-    pub target: Option<Target>,
+    /// The instructions to use; with several, as in x86-64 or a list with commas, the CPU's best [default: native]
+    #[arg(long, value_parser = target_parser(), value_delimiter = ',', help_heading = HEADING)]
+    pub target: Vec<Target>,
     /// The language to generate; Rust has every target but cortex-m55
     #[arg(long, value_name = "LANGUAGE", default_value = "c", help_heading = HEADING)]
     emit: Emit,
@@ -67,7 +67,8 @@ fn parse_bytes(text: &str) -> Result<usize, &'static str> {
 }
 
 pub fn target_parser() -> impl TypedValueParser<Value = Target> {
-    let names = std::iter::once("native").chain(Target::ALL.iter().map(|target| target.name()));
+    let names = std::iter::once("native")
+        .chain(Target::ALL.iter().chain(Target::BUNDLES).map(|target| target.name()));
     PossibleValuesParser::new(names).try_map(|name| name.parse::<Target>())
 }
 
@@ -75,7 +76,9 @@ impl CodeArguments {
     pub fn options(&self) -> CompileOptions {
         let mut options = CompileOptions::default();
         options.name = self.name.clone();
-        options.target = self.target.unwrap_or(options.target);
+        if let [first, others @ ..] = &self.target[..] {
+            (options.target, options.other_targets) = (*first, others.into());
+        }
         options.language = match self.emit {
             Emit::C => Language::C,
             Emit::Rust => Language::Rust,

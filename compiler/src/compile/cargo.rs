@@ -3,17 +3,26 @@
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
 
+use super::cargo_target::Build;
 use crate::{CompileOptions, Diagnostic, Error, ErrorKind, Language, Model, ProgramOptions};
 use crate::{Result, Severity, Target};
 
 /// What [`compile_for_cargo`] makes of a model.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CargoOptions {
     /// The function and its shapes.
     pub program: ProgramOptions,
-    /// The language is always Rust. An x86 target becomes `portable` in a build for a machine without its registers.
+    /// The language is always Rust. The default target is [`Target::for_cargo`], which also takes the place of one
+    /// that is for another architecture than the build's.
     pub compile: CompileOptions,
+}
+
+impl Default for CargoOptions {
+    fn default() -> Self {
+        let compile = CompileOptions { target: Target::for_cargo(), ..CompileOptions::default() };
+        Self { program: ProgramOptions::default(), compile }
+    }
 }
 
 /// What a build script has made. It displays as the lines to print for Cargo: the model's warnings, and that the
@@ -21,7 +30,7 @@ pub struct CargoOptions {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CargoOutput {
-    /// `NAME.rs` in Cargo's `OUT_DIR`.
+    /// `NAME.rs` in Cargo's `OUT_DIR`. Any weights file is beside it.
     pub module: PathBuf,
     /// The target that it is for.
     pub target: Target,
@@ -48,25 +57,24 @@ pub fn compile_for_cargo(model: impl AsRef<Path>, options: &CargoOptions) -> Res
     let program = opened.program(&options.program)?;
 
     let mut compile = CompileOptions { language: Language::Rust, ..options.compile.clone() };
-    if !suits_build(compile.target) {
-        compile.target = Target::Portable;
+    let build = Build::from_env();
+    compile.other_targets.retain(|&target| build.suits(target));
+    if !build.suits(compile.target) {
+        compile.target = build.best();
     }
     let compiled = program.compile(&compile)?;
-    let module = Path::new(&folder).join(&compiled.files[0].name);
-    fs::write(&module, &compiled.files[0].contents).map_err(|cause| {
-        Error::new(ErrorKind::System, format!("cannot write {}: {cause}", module.display()))
-    })?;
+    for file in &compiled.files {
+        let path = Path::new(&folder).join(&file.name);
+        fs::write(&path, &file.contents).map_err(|cause| {
+            Error::new(ErrorKind::System, format!("cannot write {}: {cause}", path.display()))
+        })?;
+    }
     Ok(CargoOutput {
-        module,
+        module: Path::new(&folder).join(&compiled.files[0].name),
         target: compiled.target(),
         read: [&[model.into()], &opened.source.data_files[..]].concat(),
         warnings: program.warnings().into(),
     })
-}
-
-/// Whether the machine that Cargo builds for has all that the target asks of it.
-fn suits_build(target: Target) -> bool {
-    target == Target::Portable || env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "x86_64")
 }
 
 impl fmt::Display for CargoOutput {

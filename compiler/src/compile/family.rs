@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{CompileOptions, SourceFile, check_name};
+use super::{CompileOptions, SourceFile, by_target, check_name};
 use crate::large_stack::on_large_stack;
 use crate::{Error, ErrorKind, Program, Result, Target, backend};
 
@@ -11,7 +11,7 @@ use crate::{Error, ErrorKind, Program, Result, Target, backend};
 #[non_exhaustive]
 pub struct CompiledFamily {
     /// Each member's own files, `NAME.h` with all their headers, and `NAME_weights.c` or `NAME_weights.bin`.
-    /// In Rust there is only `NAME.rs`, with a module for each member.
+    /// In Rust, `NAME.rs` stands for all the C, with a module for each member.
     pub files: Vec<SourceFile>,
     /// In the order of the programs.
     pub members: Vec<Member>,
@@ -44,16 +44,18 @@ impl Program {
                 "a family needs at least one program, and a different suffix than `weights` for each";
             return Err(Error::new(ErrorKind::Options, message));
         };
-        let optimizing = options.for_optimizing()?;
-        let optimized =
-            programs.iter().map(|(_, program)| program.optimize(&optimizing)).collect::<Result<Vec<_>>>()?;
-        let members: Vec<_> = programs
-            .iter()
-            .zip(&optimized)
-            .map(|((suffix, _), program)| (&suffix[..], &program.ir))
-            .collect();
-        let (printed, arenas) = on_large_stack(|| backend::compile_family(&members, &options.for_backend()))
-            .map_err(|diagnostics| first.source.error(diagnostics))?;
+        let bundle = options.check()?;
+        let optimize = |(_, program): &(String, Self)| {
+            let for_target = |&target| program.optimize(&options.for_optimizing(target, options.goal));
+            bundle.members.iter().map(for_target).collect::<Result<Vec<_>>>()
+        };
+        let optimized = programs.iter().map(optimize).collect::<Result<Vec<_>>>()?;
+        let variants = Vec::from_iter(optimized.iter().map(|programs| by_target(&bundle, programs)));
+        let members =
+            Vec::from_iter(programs.iter().zip(&variants).map(|((suffix, _), own)| (&suffix[..], &own[..])));
+        let (printed, arenas) =
+            on_large_stack(|| backend::compile_family(&members, &options.for_backend(bundle.whole)))
+                .map_err(|diagnostic| first.source.error(vec![diagnostic]))?;
         Ok(CompiledFamily {
             files: printed.files.into_iter().map(|(name, contents)| SourceFile { name, contents }).collect(),
             members: names
@@ -62,7 +64,7 @@ impl Program {
                 .map(|(name, arena_bytes)| Member { name, arena_bytes })
                 .collect(),
             weight_bytes: printed.weight_bytes,
-            target: options.target,
+            target: bundle.whole,
         })
     }
 }

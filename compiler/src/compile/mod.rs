@@ -1,6 +1,7 @@
 //! From a program to the files that implement it.
 
 mod cargo;
+mod cargo_target;
 mod family;
 
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 pub use cargo::{CargoOptions, CargoOutput, compile_for_cargo};
 pub use family::{CompiledFamily, Member};
 
+use crate::backend::Bundle;
 use crate::large_stack::on_large_stack;
 use crate::model::source::Source;
 use crate::program::signature::Signature;
@@ -32,6 +34,9 @@ pub struct CompileOptions {
     pub name: String,
     /// The instructions to use. The default is the best that this machine has.
     pub target: Target,
+    /// More targets for the same architecture. The code then has kernels for each, and runs the fastest that the CPU
+    /// has, as a [bundle](Target::BUNDLES) does.
+    pub other_targets: Vec<Target>,
     /// The default is C. Rust has every target but `cortex-m55`.
     pub language: Language,
     /// As [`OptimizeOptions::lowering_only`].
@@ -56,6 +61,7 @@ impl Default for CompileOptions {
         Self {
             name: "model".into(),
             target: Target::native(),
+            other_targets: Vec::new(),
             language: Language::C,
             lowering_only: false,
             threads: None,
@@ -68,8 +74,8 @@ impl Default for CompileOptions {
 }
 
 impl CompileOptions {
-    /// Checks the options, which is quick, and gives those of the slow step that comes first.
-    fn for_optimizing(&self) -> Result<OptimizeOptions> {
+    /// Checks the options, which is quick, and gives the targets.
+    fn check(&self) -> Result<Bundle> {
         check_name(&self.name)?;
         if let Weights::InSection(section) = &self.weights {
             check_section(section)?;
@@ -78,16 +84,30 @@ impl CompileOptions {
             let message = format!("cannot compile for {threads} threads: expected 1 to {MOST_THREADS}");
             return Err(Error::new(ErrorKind::Options, message));
         }
-        if self.language == Language::Rust {
-            self.check_for_rust()?;
+        let bundle = Bundle::of(&[&[self.target], &self.other_targets[..]].concat())
+            .map_err(|message| Error::new(ErrorKind::Options, message))?;
+        if self.language == Language::Rust && bundle.whole.architecture().rust.is_none() {
+            let message = format!(
+                "stable Rust lacks the instructions of {}; its cores also run Rust for cortex-m4",
+                bundle.whole
+            );
+            return Err(Error::new(ErrorKind::Options, message));
         }
-        let (target, lowering_only) = (Some(self.target), self.lowering_only);
-        Ok(OptimizeOptions { target, goal: self.goal, lowering_only, ..Default::default() })
+        Ok(bundle)
     }
 
-    fn for_backend(&self) -> backend::Options {
+    fn for_optimizing(&self, target: Target, goal: Goal) -> OptimizeOptions {
+        OptimizeOptions {
+            target: Some(target),
+            goal,
+            lowering_only: self.lowering_only,
+            ..Default::default()
+        }
+    }
+
+    fn for_backend(&self, target: Target) -> backend::Options {
         let Self { name, language, threads, min_task_cycles, goal, max_ram, weights, .. } = self.clone();
-        let (target, max_ram) = (self.target, self.saves_ram().then_some(max_ram.unwrap_or(usize::MAX)));
+        let max_ram = self.saves_ram().then_some(max_ram.unwrap_or(usize::MAX));
         backend::Options {
             name,
             target,
@@ -101,18 +121,6 @@ impl CompileOptions {
         }
     }
 
-    fn check_for_rust(&self) -> Result<()> {
-        let target = self.target;
-        let message = if target.architecture().rust.is_none() {
-            format!("stable Rust lacks the instructions of {target}; its cores also run Rust for cortex-m4")
-        } else if self.weights == Weights::InFile {
-            "emitted Rust holds its own weights, since a safe function could not trust a file's".into()
-        } else {
-            return Ok(());
-        };
-        Err(Error::new(ErrorKind::Options, message))
-    }
-
     /// Whether inputs and outputs have places in the arena.
     pub(crate) fn saves_ram(&self) -> bool {
         self.goal == Goal::Memory || self.max_ram.is_some() || self.target.is_microcontroller()
@@ -124,7 +132,7 @@ impl CompileOptions {
 #[non_exhaustive]
 pub struct Compiled {
     /// `NAME.c` and `NAME.h`, and with threads `NAME_pool.c` and `NAME_pool.h`. They belong in one folder.
-    /// With [`Weights::InFile`], `NAME_weights.bin` comes last. In Rust there is only `NAME.rs`.
+    /// With [`Weights::InFile`], `NAME_weights.bin` comes last. In Rust, `NAME.rs` stands for all the C.
     pub files: Vec<SourceFile>,
     /// The working memory that the caller provides.
     pub arena_bytes: usize,
@@ -135,6 +143,7 @@ pub struct Compiled {
     /// The multiply-accumulates of one run.
     pub macs: u64,
     pub(crate) options: CompileOptions,
+    running: Target,
     pub(crate) signature: Signature,
     pub(crate) stateful: bool,
     pub(crate) externals: Vec<String>,
@@ -145,9 +154,15 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    /// The target that the code is for.
+    /// The target that the code is for. For a list of targets, it is the bundle of their architecture.
     pub fn target(&self) -> Target {
         self.options.target
+    }
+
+    /// The one whose kernels are run, measured and reported on here: of a bundle, the fastest that this machine has,
+    /// or else the fastest of all.
+    pub fn running_target(&self) -> Target {
+        self.running
     }
 }
 
@@ -172,20 +187,24 @@ impl SourceFile {
     }
 }
 
-/// Compiles the program that `optimize` gives, and passes that on with whatever came with it.
+/// Compiles the programs that `optimize` gives, and passes that of the [running target](Compiled::running_target) on
+/// with whatever came with it.
 pub(crate) fn compile_with<T>(
     options: &CompileOptions,
     optimize: impl Fn(&OptimizeOptions) -> Result<(Program, T)>,
 ) -> Result<(Compiled, Program, T)> {
-    let mut optimizing = options.for_optimizing()?;
+    let (bundle, mut goal) = (options.check()?, options.goal);
     loop {
-        let (program, extra) = optimize(&optimizing)?;
-        match program.compile_as_is(options) {
+        let optimized = bundle.members.iter().map(|&target| optimize(&options.for_optimizing(target, goal)));
+        let (mut programs, mut extras): (Vec<_>, Vec<_>) = optimized.collect::<Result<_>>()?;
+        match compile_as_they_are(&bundle, &programs, options) {
             // Where the fastest ops take too much RAM, others may not.
-            Err(_) if options.max_ram.is_some() && optimizing.goal != Goal::Memory => {
-                optimizing.goal = Goal::Memory
+            Err(_) if options.max_ram.is_some() && goal != Goal::Memory => goal = Goal::Memory,
+            Err(error) => return Err(error),
+            Ok(compiled) => {
+                let running = bundle.members.iter().take_while(|&&target| target != compiled.running).count();
+                return Ok((compiled, programs.swap_remove(running), extras.swap_remove(running)));
             }
-            compiled => return Ok((compiled?, program, extra)),
         }
     }
 }
@@ -195,30 +214,36 @@ impl Program {
     pub fn compile(&self, options: &CompileOptions) -> Result<Compiled> {
         Ok(compile_with(options, |options| Ok((self.optimize(options)?, ())))?.0)
     }
+}
 
-    fn compile_as_is(&self, options: &CompileOptions) -> Result<Compiled> {
-        let (target, settled) = (options.target, options.for_backend());
-        let output = on_large_stack(|| backend::compile(&self.ir, &settled))
-            .map_err(|diagnostics| self.source.error(diagnostics))?;
-        let backend::Printed { files, weight_bytes, harness } = output.printed;
-        let signature = Signature::of(&self.ir);
-        let ports = signature.inputs.iter().chain(&signature.outputs);
-        Ok(Compiled {
-            files: files.into_iter().map(|(name, contents)| SourceFile { name, contents }).collect(),
-            outside_bytes: if options.saves_ram() { 0 } else { ports.map(|ty| ty.bytes()).sum() },
-            arena_bytes: output.arena_bytes,
-            weight_bytes,
-            macs: output.kernels.iter().fold(0, |macs, kernel| kernel.macs.saturating_add(macs)),
-            options: CompileOptions { target, ..options.clone() },
-            signature,
-            stateful: output.stateful,
-            externals: output.externals,
-            source: self.source.clone(),
-            kernels: output.kernels,
-            arena: output.arena,
-            harness,
-        })
-    }
+/// `programs` has one for each member of `bundle`.
+fn by_target<'a>(bundle: &Bundle, programs: &'a [Program]) -> Vec<(Target, &'a tosaka_ir::Program)> {
+    bundle.members.iter().copied().zip(programs.iter().map(|program| &program.ir)).collect()
+}
+
+fn compile_as_they_are(bundle: &Bundle, programs: &[Program], options: &CompileOptions) -> Result<Compiled> {
+    let (first, programs) = (&programs[0], by_target(bundle, programs));
+    let output = on_large_stack(|| backend::compile(&programs, &options.for_backend(bundle.whole)))
+        .map_err(|diagnostic| first.source.error(vec![diagnostic]))?;
+    let backend::Printed { files, weight_bytes, harness } = output.printed;
+    let signature = Signature::of(&first.ir);
+    let ports = signature.inputs.iter().chain(&signature.outputs);
+    Ok(Compiled {
+        files: files.into_iter().map(|(name, contents)| SourceFile { name, contents }).collect(),
+        outside_bytes: if options.saves_ram() { 0 } else { ports.map(|ty| ty.bytes()).sum() },
+        arena_bytes: output.arena_bytes,
+        weight_bytes,
+        macs: output.kernels.iter().fold(0, |macs, kernel| kernel.macs.saturating_add(macs)),
+        options: CompileOptions { target: bundle.whole, ..options.clone() },
+        running: output.target,
+        signature,
+        stateful: output.stateful,
+        externals: output.externals,
+        source: first.source.clone(),
+        kernels: output.kernels,
+        arena: output.arena,
+        harness,
+    })
 }
 
 /// C reserves names that start with an underscore. A keyword will do, as every use adds a suffix.

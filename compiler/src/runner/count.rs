@@ -20,6 +20,6 @@ impl Compiled {
     ///
     /// A board has one core, on which the tasks of a split kernel run in turn.
     pub fn count(&self, options: &BuildOptions, inputs: &[Tensor]) -> Result<Run> {
-        self.build_for(Machine::counting(self.options.target)?, options, Mode::Plain, None)?.run(inputs)
+        self.build_for(Machine::counting(self.running_target())?, options, Mode::Plain, None)?.run(inputs)
     }
 }

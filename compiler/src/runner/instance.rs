@@ -38,8 +38,8 @@ impl Compiled {
     ///
     /// The target must be one that [this machine runs](crate::Target::runs_here).
     pub fn load(&self, options: &BuildOptions) -> Result<Instance> {
-        if !self.target().runs_here() {
-            let message = format!("this processor cannot run {} code", self.target());
+        if !self.running_target().runs_here() {
+            let message = format!("this processor cannot run {} code", self.running_target());
             return Err(Error::new(ErrorKind::System, message));
         }
         let workspace = self.build_in_workspace(Machine::Host, options, Mode::Library, None)?;

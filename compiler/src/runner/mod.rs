@@ -96,7 +96,7 @@ impl Compiled {
     /// For a target that [is emulated](crate::Target::is_emulated), that takes a cross compiler and QEMU, and for
     /// WebAssembly Clang and Node.
     pub fn build(&self, options: &BuildOptions) -> Result<Executable> {
-        self.build_for(Machine::running(self.options.target)?, options, Mode::Plain, None)
+        self.build_for(Machine::running(self.running_target())?, options, Mode::Plain, None)
     }
 
     fn build_for(

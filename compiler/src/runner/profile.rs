@@ -75,7 +75,7 @@ impl Compiled {
     ///
     /// [`Executable::bench`]: crate::Executable::bench
     pub fn profile(&self, build: &BuildOptions, bench: &BenchOptions) -> Result<Profile> {
-        let target = self.options.target;
+        let target = self.running_target();
         let (machine, peaks) = if target.is_emulated() {
             (Machine::counting(target)?, None)
         } else {

@@ -54,7 +54,7 @@ pub struct CSupport {
     pub preamble: String,
     /// Ends each function's list of attributes.
     pub attributes: String,
-    /// Defines what `cpu_tests` call.
+    /// Defines what `cpu_tests` call. `{unasked}` stands for their answer on a system that cannot be asked.
     pub cpu_query: String,
     /// Calls that all give true on a CPU that can run the code.
     pub cpu_tests: Vec<String>,

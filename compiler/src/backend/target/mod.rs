@@ -1,6 +1,7 @@
 //! The machines that code is made for. Each architecture has a folder, which describes its targets.
 
 mod aarch64;
+mod bundle;
 mod cortex_m;
 mod description;
 mod isa;
@@ -13,6 +14,7 @@ mod x86;
 use std::fmt;
 use std::str::FromStr;
 
+pub use bundle::Bundle;
 use description::{Architecture, Description};
 pub use description::{
     Board, CSupport, CrossCompiler, Emulation, Emulator, Process, RustCpuTest, RustSupport,
@@ -30,23 +32,31 @@ pub use x86::MATRIX_EFFECT;
 
 use super::code::MemoryPolicy;
 
-/// Declares [`Target`] from a list of its variants, each with its [`Description`].
+/// Declares [`Target`] from a list of its variants, each with its [`Description`], and then the like for bundles.
 macro_rules! targets {
-    ($($(#[$doc:meta])* $variant:ident => $description:path,)*) => {
-        /// The instruction set that emitted code uses.
+    (
+        $($(#[$doc:meta])* $variant:ident => $description:path,)*;
+        $($(#[$bundle_doc:meta])* $bundle:ident => $bundle_description:path,)*
+    ) => {
+        /// The instruction set that emitted code uses, or a bundle of several from which it picks at run time.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Target {
             $($(#[$doc])* $variant,)*
+            $($(#[$bundle_doc])* $bundle,)*
         }
 
         impl Target {
-            /// Every target. Of those for one architecture, the later are faster.
+            /// Every target but the bundles. Of those for one architecture that CPUs report, the later are faster.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The targets that run on every CPU of an architecture, with the best kernels for each.
+            pub const BUNDLES: &[Self] = &[$(Self::$bundle),*];
 
             pub(crate) fn description(self) -> &'static Description {
                 match self {
                     $(Self::$variant => &$description,)*
+                    $(Self::$bundle => &$bundle_description,)*
                 }
             }
         }
@@ -80,6 +90,11 @@ targets! {
     Rv32imc => riscv::RV32IMC,
     /// WebAssembly with 128-bit SIMD.
     WasmSimd128 => wasm::SIMD128,
+    ;
+    /// Any x86-64 CPU: all the x86 targets, and `portable` for one without AVX2.
+    X86_64 => x86::ANY,
+    /// Any AArch64 CPU: all the AArch64 targets.
+    Aarch64 => aarch64::ANY,
 }
 
 impl Target {
@@ -133,8 +148,9 @@ impl FromStr for Target {
         if name == "native" {
             return Ok(Self::native());
         }
-        Self::ALL.iter().copied().find(|target| target.name() == name).ok_or_else(|| {
-            let names: Vec<_> = Self::ALL.iter().map(|target| target.name()).collect();
+        let known = || Self::ALL.iter().chain(Self::BUNDLES).copied();
+        known().find(|target| target.name() == name).ok_or_else(|| {
+            let names: Vec<_> = known().map(Self::name).collect();
             format!("unknown target; the targets are native, {}", names.join(", "))
         })
     }

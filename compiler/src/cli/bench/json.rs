@@ -23,7 +23,7 @@ pub fn whole(options: &CompileOptions, compiled: &Compiled, profile: &Profile) -
             "peak_macs_per_second": Arithmetic::ALL.iter().map(peak).collect::<Value>(),
         }),
     };
-    let how = json!({ "target": options.target.name(), "threads": options.threads.unwrap_or(1) });
+    let how = json!({ "target": compiled.target().name(), "threads": options.threads.unwrap_or(1) });
     merge([how, measured, sizes(compiled)])
 }
 

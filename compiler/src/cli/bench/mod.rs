@@ -33,7 +33,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let compiled = arguments.code.compile(&program)?;
     let mut bench = BenchOptions::default();
     bench.inputs = Some(inputs.tensors.clone()).filter(|inputs| !inputs.is_empty());
-    if !arguments.json && !arguments.per_layer && !options.target.is_emulated() {
+    if !arguments.json && !arguments.per_layer && !compiled.running_target().is_emulated() {
         let built = arguments.code.build(&compiled)?;
         let timing = progress::during("measuring", || built.bench(&bench));
         return console::print_line(&timed(
@@ -68,7 +68,7 @@ fn counted(options: &CompileOptions, compiled: &Compiled, count: Count) -> Strin
         macs => format!(", {:.3} instructions for each", count.instructions as f64 / macs as f64),
     };
     [
-        format!("target  {} under QEMU{tasks}", options.target),
+        format!("target  {} under QEMU{tasks}", target(compiled)),
         format!("count   {} emulated instructions per run (not cycles)", count.instructions),
         format!("work    {} multiply-accumulates{each}", compiled.macs),
         format!("{}, {} bytes of stack", memory(compiled), count.stack_bytes),
@@ -82,7 +82,7 @@ fn timed(options: &CompileOptions, compiled: &Compiled, timing: &Timing) -> Stri
     let [median, min, p10, p90] = [timing.median, timing.min, timing.p10, timing.p90].map(duration);
     let rate = compiled.macs as f64 / timing.median.as_nanos().max(1) as f64;
     [
-        format!("target  {}{threads}", options.target),
+        format!("target  {}{threads}", target(compiled)),
         format!("median  {median} per run, over {} runs", timing.runs),
         format!("spread  {p10} to {p90} (10th to 90th percentile), fastest {min}"),
         format!("work    {} multiply-accumulates, {rate:.1} billion a second", compiled.macs),
@@ -93,4 +93,11 @@ fn timed(options: &CompileOptions, compiled: &Compiled, timing: &Timing) -> Stri
 
 fn memory(compiled: &Compiled) -> String {
     format!("memory  {} bytes of arena, {} bytes of weights", compiled.arena_bytes, compiled.weight_bytes)
+}
+
+fn target(compiled: &Compiled) -> String {
+    match (compiled.target(), compiled.running_target()) {
+        (bundle, running) if bundle != running => format!("{bundle} as {running}"),
+        (only, _) => only.to_string(),
+    }
 }

@@ -6,7 +6,7 @@ mod summary;
 use std::path::PathBuf;
 
 use clap::ValueHint;
-use tosaka::{BuildOptions, ErrorKind, Program, Run, Tensor};
+use tosaka::{BuildOptions, ErrorKind, Program, Run, Target, Tensor};
 
 use crate::arguments::ModelArguments;
 use crate::code::CodeArguments;
@@ -61,7 +61,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     }
 
     let (mut run, target) = match run_compiled(arguments, &program, &inputs.tensors)? {
-        Some(run) => (run, Some(arguments.code.options().target)),
+        Some((run, target)) => (run, Some(target)),
         None => (progress::during("interpreting", || program.interpret(&inputs.tensors))?, None),
     };
     if arguments.inputs.real {
@@ -85,22 +85,26 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 /// Gives nothing if the program is to be interpreted.
-fn run_compiled(arguments: &Arguments, program: &Program, inputs: &[Tensor]) -> Result<Option<Run>, Failure> {
+fn run_compiled(
+    arguments: &Arguments,
+    program: &Program,
+    inputs: &[Tensor],
+) -> Result<Option<(Run, Target)>, Failure> {
     if arguments.interpret {
         return Ok(None);
     }
     let compiled = arguments.code.compile(program)?;
-    if arguments.code.options().target.is_emulated() && arguments.output.is_empty() {
+    if compiled.running_target().is_emulated() && arguments.output.is_empty() {
         let count = || compiled.count(&BuildOptions::from_env(), inputs);
-        return Ok(Some(progress::during("building, and running under QEMU", count)?));
+        return Ok(Some((progress::during("building, and running under QEMU", count)?, compiled.target())));
     }
     let built = match arguments.code.build(&compiled) {
-        Err(error) if error.kind() == ErrorKind::NoCompiler && arguments.code.target.is_none() => {
+        Err(error) if error.kind() == ErrorKind::NoCompiler && arguments.code.target.is_empty() => {
             let cause = Failure::from(error).into_message();
             console::warn(format!("{cause}; using the interpreter, which is much slower"));
             return Ok(None);
         }
         built => built?,
     };
-    Ok(Some(progress::during("running", || built.run(inputs))?))
+    Ok(Some((progress::during("running", || built.run(inputs))?, compiled.target())))
 }

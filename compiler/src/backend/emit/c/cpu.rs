@@ -11,12 +11,26 @@ pub fn enable(out: &mut String, name: &str, target: Target) -> String {
     attributes
 }
 
-/// The condition that the CPU lacks one of the target's features, if it can. Prints what that calls.
-pub fn unsupported(out: &mut String, name: &str, target: Target) -> Option<String> {
+/// Decides what happens on a system where the CPU cannot be asked.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// There is no other code, so the user must know that the CPU suits it.
+    LastResort,
+    /// There is slower code to fall back on.
+    Preferred,
+}
+
+/// Calls that all give true on a CPU with the target's features. Prints what they need.
+pub fn tests(out: &mut String, name: &str, target: Target, role: Role) -> Vec<String> {
     let CSupport { cpu_query, cpu_tests, .. } = support(target);
-    out.push_str(&target_names(&cpu_query, name));
-    let failures: Vec<_> = cpu_tests.iter().map(|test| format!("!{}", target_names(test, name))).collect();
-    (!failures.is_empty()).then(|| failures.join(" ||\n      "))
+    let unasked = if role == Role::LastResort { "1" } else { "0" };
+    out.push_str(&target_names(&cpu_query.replace("{unasked}", unasked), name));
+    cpu_tests.iter().map(|test| target_names(test, name)).collect()
+}
+
+/// The condition that one of `tests` fails, if there are any.
+pub fn unsupported(tests: &[String]) -> Option<String> {
+    tests.iter().map(|test| format!("!{test}")).reduce(|all, next| format!("{all} ||\n      {next}"))
 }
 
 fn support(target: Target) -> CSupport {

@@ -3,9 +3,9 @@
 use tosaka_ir::Program;
 
 use super::expr::type_name;
-use super::header::{buffers, parallel_parameters, reset_signature, run_signature};
+use super::header::{Parameter, buffers, declare, memory, parallel_parameters, pass, reset_signature};
 use super::weights::{Constant, Placed};
-use super::{put, scalar_name};
+use super::{cpu, put, scalar_name};
 use crate::backend::code::Expr;
 use crate::backend::emit::{Laps, band_entry, can_fail, caption, most_balanced_tasks, split_calls};
 use crate::backend::link::{Address, BandTable, Call, Calls, Linked, Motion, Region};
@@ -16,98 +16,140 @@ pub struct Entries<'a> {
     pub program: &'a Program,
     pub linked: &'a Linked,
     pub options: &'a Options,
+    /// What its private names start with.
+    pub prefix: String,
     pub functions: Vec<String>,
-    pub constants: Vec<Constant>,
-    /// The condition that the CPU lacks the target's instructions, if it can.
-    pub unsupported: Option<String>,
+    pub constants: &'a [Constant],
+    /// They all give true on a CPU that has the target's instructions.
+    pub cpu_tests: Vec<String>,
 }
 
 impl Entries<'_> {
+    /// The header's entry points, for a model that has no other variant.
     pub fn public(&self, out: &mut String) {
-        let name = &self.options.name;
-        if !self.program.variables.is_empty() {
-            self.reset(out);
-        }
-        let signature = run_signature(self.program, self.options, "run", None);
-        if self.options.threads.is_none() {
-            return self.run(out, &signature, Laps::Without);
+        if self.is_stateful() {
+            self.public_reset(out, |out| self.stages(out, &self.linked.reset, 1, Laps::Without));
         }
         self.tasks(out);
-        let parallel =
-            run_signature(self.program, self.options, "run_parallel", Some(parallel_parameters(name)));
-        self.run(out, &parallel, Laps::Without);
-        put!(out, "\n{signature} {{\n  return {name}_run_parallel({}, NULL, NULL);\n}}", self.buffer_names());
+        self.public_run(out, |out| self.body(out, Laps::Without));
+    }
+
+    /// `PREFIX_reset` and `PREFIX_run`, which check nothing, for the entry points of a bundle to choose from.
+    pub fn private(&self, out: &mut String) {
+        if self.is_stateful() {
+            put!(out, "\nstatic void {}_reset({}) {{", self.prefix, declare(&memory(self.options)));
+            memory(self.options).iter().for_each(|(_, name)| put!(out, "  (void){name};"));
+            self.stages(out, &self.linked.reset, 1, Laps::Without);
+            put!(out, "}}");
+        }
+        self.tasks(out);
+        put!(out, "\nstatic int {}_run({}) {{", self.prefix, declare(&self.run_parameters()));
+        self.run_parameters().iter().for_each(|(_, name)| put!(out, "  (void){name};"));
+        self.body(out, Laps::Without);
+        put!(out, "}}");
     }
 
     /// One more entry point, to follow the others. It calls `NAME_lap` with each kernel's number when that is done.
     pub fn timed(&self) -> String {
-        let (name, mut out) = (&self.options.name, String::new());
-        put!(out, "\nvoid {name}_lap(int kernel);");
-        let parallel = self.options.threads.map(|_| parallel_parameters(name));
-        self.run(&mut out, &run_signature(self.program, self.options, "run_timed", parallel), Laps::With);
+        let mut out = format!("\nvoid {}_lap(int kernel);\n", self.options.name);
+        self.checked_run(&mut out, "run_timed", |out| self.body(out, Laps::With));
         out
     }
 
-    fn reset(&self, out: &mut String) {
+    pub fn is_stateful(&self) -> bool {
+        !self.program.variables.is_empty()
+    }
+
+    /// Those of the entry point that does the work, which with threads is the parallel one.
+    pub fn run_parameters(&self) -> Vec<Parameter> {
+        let parallel = self.options.threads.iter().flat_map(|_| parallel_parameters(&self.options.name));
+        buffers(self.program, self.options).into_iter().chain(parallel).collect()
+    }
+
+    /// The header's reset, which checks the weights and the CPU before its `body`.
+    pub fn public_reset(&self, out: &mut String, body: impl FnOnce(&mut String)) {
         let guard = Placed::guard(self.options);
         put!(out, "\n{} {{", reset_signature(self.options));
         guard.iter().for_each(|guard| put!(out, "  {guard}"));
-        if let Some(unsupported) = &self.unsupported {
+        if let Some(unsupported) = cpu::unsupported(&self.cpu_tests) {
             let status = format!(" {}_{}", self.options.name.to_uppercase(), Status::UnsupportedCpu.name());
             put!(out, "  if ({unsupported}) return{};", if guard.is_some() { &status } else { "" });
         }
-        self.stages(out, &self.linked.reset, 1, Laps::Without);
+        body(out);
         put!(out, "{}}}", if guard.is_some() { "  return 0;\n" } else { "" });
     }
 
-    fn run(&self, out: &mut String, signature: &str, laps: Laps) {
+    /// The header's ways to run the model, likewise.
+    pub fn public_run(&self, out: &mut String, body: impl FnOnce(&mut String)) {
+        let (name, buffers) = (&self.options.name, buffers(self.program, self.options));
+        self.checked_run(out, self.options.threads.map_or("run", |_| "run_parallel"), body);
+        if self.options.threads.is_some() {
+            put!(out, "\nint {name}_run({}) {{", declare(&buffers));
+            put!(out, "  return {name}_run_parallel({}, NULL, NULL);\n}}", pass(&buffers));
+        }
+    }
+
+    fn checked_run(&self, out: &mut String, suffix: &str, body: impl FnOnce(&mut String)) {
         let (name, upper) = (&self.options.name, self.options.name.to_uppercase());
-        put!(out, "\n{signature} {{");
+        put!(out, "\nint {name}_{suffix}({}) {{", declare(&self.run_parameters()));
         let inputs = (0..self.program.inputs.len()).map(|index| format!(" (void)input_{index};"));
         put!(out, "  (void)arena;{}", inputs.collect::<String>());
         Placed::guard(self.options).iter().for_each(|guard| put!(out, "  {guard}"));
-        if let Some(unsupported) = &self.unsupported {
+        if let Some(unsupported) = cpu::unsupported(&self.cpu_tests) {
             put!(out, "  if ({unsupported}) return {upper}_{};", Status::UnsupportedCpu.name());
         }
+        body(out);
+        put!(out, "}}");
+    }
+
+    fn body(&self, out: &mut String, laps: Laps) {
+        let prefix = &self.prefix;
         if !split_calls(self.linked).is_empty() {
             let shares = most_balanced_tasks(self.linked).map_or("", |_| ", {{0}}");
-            put!(out, "  struct {name}_work work = {{{}, {{0}}, NULL{shares}}};", self.buffer_names());
-            put!(out, "  if (!parallel_for) parallel_for = {name}_in_order;");
+            let buffers = pass(&buffers(self.program, self.options));
+            put!(out, "  struct {prefix}_work work = {{{buffers}, {{0}}, NULL{shares}}};");
+            put!(out, "  if (!parallel_for) parallel_for = {prefix}_in_order;");
         } else if self.options.threads.is_some() {
             put!(out, "  (void)parallel_for; (void)context;");
         }
         self.stages(out, &self.linked.run, 1, laps);
-        put!(out, "  return 0;\n}}");
+        put!(out, "  return 0;");
     }
 
     /// A task finds everything in one structure that seldom changes, so it stays in every CPU's cache.
     fn tasks(&self, out: &mut String) {
-        let (name, calls) = (&self.options.name, split_calls(self.linked));
+        let (name, prefix, calls) = (&self.options.name, &self.prefix, split_calls(self.linked));
         if calls.is_empty() {
             return;
         }
-        put!(out, "\nstruct {name}_work {{");
+        put!(out, "\nstruct {prefix}_work {{");
         buffers(self.program, self.options).iter().for_each(|(ty, buffer)| put!(out, "  {ty}{buffer};"));
         put!(out, "  int status[{}_THREADS];\n  const void *turn;", name.to_uppercase());
         match most_balanced_tasks(self.linked) {
             Some(tasks) => {
                 put!(out, "  struct {{ int taken __attribute__((aligned(128))); }} shares[{tasks}];\n}};");
-                put!(out, "{}", include_str!("claim.c").replace('$', name));
+                put!(out, "{}", include_str!("claim.c").replace('$', prefix));
             }
             None => put!(out, "}};\n"),
         }
-        put!(out, "static void {name}_in_order(void *context, {name}_task *task, void *work, int count) {{");
+        put!(
+            out,
+            "static void {prefix}_in_order(void *context, {name}_task *task, void *work, int count) {{"
+        );
         put!(out, "  (void)context;\n  for (int index = 0; index < count; index++) task(work, index);\n}}");
         for call in calls {
-            put!(out, "\nstatic void {name}_task_{}(void *shared, int task) {{", call.kernel);
-            put!(out, "  struct {name}_work *work = (struct {name}_work *)shared;");
+            put!(out, "\nstatic void {prefix}_task_{}(void *shared, int task) {{", call.kernel);
+            put!(out, "  struct {prefix}_work *work = (struct {prefix}_work *)shared;");
             let text = self.call(call, "work->");
             if let Some(entry) = band_entry(self.linked, call).map(scalar_name) {
                 put!(out, "  const {entry} *turn = (const {entry} *)work->turn;");
             }
             if call.parts > call.tasks {
-                let claim =
-                    format!("{name}_claim(work, task, &passed, {}, {})", call.tasks, call.parts / call.tasks);
+                let claim = format!(
+                    "{prefix}_claim(work, task, &passed, {}, {})",
+                    call.tasks,
+                    call.parts / call.tasks
+                );
                 put!(out, "  for (int part, passed = 0; (part = {claim}) >= 0;)\n    {text};\n}}");
             } else if can_fail(self.linked, call) {
                 put!(out, "  int status = {text};\n  if (status) work->status[task] = status;\n}}");
@@ -181,7 +223,7 @@ impl Entries<'_> {
         lines.push(match (tasks, can_fail(self.linked, call)) {
             (1, false) => format!("{};", self.call(call, "")),
             (1, true) => format!("{{ int status = {}; if (status) return status; }}", self.call(call, "")),
-            _ => format!("parallel_for(context, {name}_task_{kernel}, &work, {tasks});"),
+            _ => format!("parallel_for(context, {}_task_{kernel}, &work, {tasks});", self.prefix),
         });
         if *tasks > 1 && can_fail(self.linked, call) {
             // The first task's failure is the one that a single thread would have met.
@@ -227,9 +269,5 @@ impl Entries<'_> {
             (offset, Motion::Slot(slot)) => format!("{offset} + turn[{}]", 1 + slot),
         };
         format!("({qualifier}void *)(({qualifier}char *){base} + {offset})")
-    }
-
-    fn buffer_names(&self) -> String {
-        buffers(self.program, self.options).into_iter().map(|(_, name)| name).collect::<Vec<_>>().join(", ")
     }
 }

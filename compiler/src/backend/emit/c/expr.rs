@@ -20,6 +20,9 @@ pub enum Helper {
 }
 
 pub struct Printer<'a> {
+    /// What the header's names start with.
+    pub model: &'a str,
+    /// What the kernels' own names start with.
     pub prefix: &'a str,
     pub helpers: BTreeSet<Helper>,
 }

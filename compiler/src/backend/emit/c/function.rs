@@ -91,7 +91,7 @@ impl Printer<'_> {
                 )
             }
             Stmt::If { condition, .. } => format!("if ({}) {{", self.expr(condition)),
-            Stmt::Fail(status) => format!("return {}_{};", self.prefix.to_uppercase(), status.name()),
+            Stmt::Fail(status) => format!("return {}_{};", self.model.to_uppercase(), status.name()),
         }
     }
 }

@@ -6,17 +6,12 @@ use super::expr::literal;
 use super::{Placed, banner, push_escaped, put, scalar_name};
 use crate::backend::emit::{Edge, edges};
 use crate::backend::external::External;
-use crate::backend::link::Linked;
+use crate::backend::variants::{Lowered, Variant};
 use crate::backend::view::ALIGNMENT;
 use crate::backend::{Options, Status, Weights};
 
-pub fn header(
-    program: &Program,
-    linked: &Linked,
-    externals: &[External],
-    weights: &Placed,
-    options: &Options,
-) -> String {
+pub fn header(model: &Lowered, weights: &Placed) -> String {
+    let (Lowered { externals, options, .. }, Variant { program, linked, .. }) = (model, model.first());
     let (name, upper) = (&options.name, options.name.to_uppercase());
     let mut out = banner(options.target);
     put!(out, "#ifndef {name}_H_INCLUDED\n#define {name}_H_INCLUDED\n\n#include <stdint.h>\n");
@@ -48,7 +43,8 @@ pub fn header(
         out,
         "/* Tensors are row-major, and outputs overlap nothing. Returns 0, or one of the errors above. */"
     );
-    put!(out, "{};", run_signature(program, options, "run", None));
+    let buffers = declare(&buffers(program, options));
+    put!(out, "int {name}_run({buffers});");
     if let Some(threads) = options.threads {
         put!(out, "\n/* The most tasks that a kernel is split into. */\n#define {upper}_THREADS {threads}\n");
         put!(out, "typedef void {name}_task(void *work, int index);");
@@ -62,38 +58,43 @@ pub fn header(
             out,
             "/* As {name}_run, with the same results. {name}_pool.h offers a parallel_for; NULL is none. */"
         );
-        put!(out, "{};", run_signature(program, options, "run_parallel", Some(parallel_parameters(name))));
+        put!(out, "int {name}_run_parallel({buffers}, {});", declare(&parallel_parameters(name)));
     }
-    externals.iter().for_each(|external| declare(&mut out, &upper, external));
+    externals.iter().for_each(|external| declare_external(&mut out, &upper, external));
     put!(out, "\n#ifdef __cplusplus\n}}\n#endif\n\n#endif");
     out
 }
 
-/// Of the function `NAME_SUFFIX`, which takes the buffers and then any `more`.
-pub fn run_signature(program: &Program, options: &Options, suffix: &str, more: Option<String>) -> String {
-    let parameters: Vec<String> =
-        buffers(program, options).into_iter().map(|(ty, name)| ty + &name).chain(more).collect();
-    format!("int {}_{suffix}({})", options.name, parameters.join(", "))
+/// A type, as it stands before a name, and that name.
+pub type Parameter = (String, String);
+
+pub fn declare(parameters: &[Parameter]) -> String {
+    Vec::from_iter(parameters.iter().map(|(ty, name)| format!("{ty}{name}"))).join(", ")
+}
+
+pub fn pass(parameters: &[Parameter]) -> String {
+    Vec::from_iter(parameters.iter().map(|(_, name)| &name[..])).join(", ")
 }
 
 /// A reset can fail only on the weights that it is passed.
-pub fn reset_signature(Options { name, weights, .. }: &Options) -> String {
-    match weights {
-        Weights::InFile => format!("int {name}_reset(void *arena, const void *weights)"),
-        _ => format!("void {name}_reset(void *arena)"),
-    }
+pub fn reset_signature(options: &Options) -> String {
+    let result = if options.weights == Weights::InFile { "int" } else { "void" };
+    format!("{result} {}_reset({})", options.name, declare(&memory(options)))
 }
 
-pub fn parallel_parameters(name: &str) -> String {
-    format!("{name}_parallel_for *parallel_for, void *context")
+pub fn parallel_parameters(name: &str) -> [Parameter; 2] {
+    [(format!("{name}_parallel_for *"), "parallel_for".into()), ("void *".into(), "context".into())]
 }
 
-/// The type and name of each pointer that the caller passes.
-pub fn buffers(program: &Program, options: &Options) -> Vec<(String, String)> {
-    let (graph, mut buffers) = (&program.graph, vec![("void *".into(), "arena".into())]);
-    if options.weights == Weights::InFile {
-        buffers.push(("const void *".into(), "weights".into()));
-    }
+/// The arena, and any weights.
+pub fn memory(options: &Options) -> Vec<Parameter> {
+    let weights = (options.weights == Weights::InFile).then_some(("const void *", "weights"));
+    [("void *", "arena")].into_iter().chain(weights).map(|(ty, name)| (ty.into(), name.into())).collect()
+}
+
+/// Each pointer that the caller passes.
+pub fn buffers(program: &Program, options: &Options) -> Vec<Parameter> {
+    let (graph, mut buffers) = (&program.graph, memory(options));
     for (values, qualifier, side) in [(graph.inputs(), "const ", "input"), (&graph.outputs, "", "output")] {
         buffers.extend(values.iter().enumerate().map(|(index, &value)| {
             (format!("{qualifier}{} *", scalar_name(graph.ty(value).element)), format!("{side}_{index}"))
@@ -141,7 +142,7 @@ fn describe(out: &mut String, prefix: &str, edge: &Edge) {
     out.push('\n');
 }
 
-fn declare(out: &mut String, prefix: &str, external: &External) {
+fn declare_external(out: &mut String, prefix: &str, external: &External) {
     let (name, op) = (format!("{prefix}_{}", external.name.to_uppercase()), &external.signature.op);
     put!(out, "\n#define {name}_NAME {}", string(op.operator_name.as_bytes()));
     put!(out, "#define {name}_OPTIONS {}", string(&op.implementation_attrs));

@@ -2,6 +2,7 @@
 
 mod cpu;
 mod data;
+mod dispatch;
 mod entry;
 mod expr;
 mod function;
@@ -15,40 +16,28 @@ use std::sync::LazyLock;
 
 pub use data::byte_array;
 pub use source::selector;
-use tosaka_ir::{Program, Scalar};
-pub use weights::{MAGIC as WEIGHTS_MAGIC, Placed};
+use tosaka_ir::Scalar;
+pub use weights::Placed;
 
 use super::{File, Harness, Printed, banner, put};
 use crate::backend::Options;
 use crate::backend::code::machine_type;
-use crate::backend::external::External;
-use crate::backend::link::Linked;
+use crate::backend::variants::Lowered;
 
-pub fn print(program: &Program, linked: &Linked, externals: &[External], options: &Options) -> Printed {
-    let (name, weights) = (&options.name, Placed::new(linked, options));
-    let (source, timed_entry) = source::source(program, linked, &weights, options);
-    let mut files = vec![(format!("{name}.c"), source.into())];
-    files.extend(companions(program, linked, externals, &weights, options));
+pub fn print(model: &Lowered) -> Printed {
+    let weights = Placed::new(model);
+    let (source, timed_entry) = source::source(model, &weights);
+    let mut files = vec![(format!("{}.c", model.options.name), source.into())];
+    files.extend(companions(model, &weights));
     let weight_bytes = weights.bytes();
-    files.extend(
-        weights
-            .file
-            .filter(|_| options.family.is_none())
-            .map(|file| (format!("{name}_weights.bin"), file.bytes)),
-    );
+    files.extend(weights.own_file());
     Printed { files, weight_bytes, harness: Harness { files: Vec::new(), timed_entry } }
 }
 
 /// The header, and with threads the default pool, in whose text `$` and `@` stand for the model's prefixes.
-pub fn companions(
-    program: &Program,
-    linked: &Linked,
-    externals: &[External],
-    weights: &Placed,
-    options: &Options,
-) -> Vec<File> {
-    let Options { name, target, threads, .. } = options;
-    let header = (format!("{name}.h"), header::header(program, linked, externals, weights, options).into());
+pub fn companions(model: &Lowered, weights: &Placed) -> Vec<File> {
+    let Options { name, target, threads, .. } = &model.options;
+    let header = (format!("{name}.h"), header::header(model, weights).into());
     let pool = [("c", include_str!("pool.c")), ("h", include_str!("pool.h"))].map(|(extension, text)| {
         let text = text.replace('$', name).replace('@', &name.to_uppercase());
         (format!("{name}_pool.{extension}"), (banner(*target) + &text).into())

@@ -2,41 +2,65 @@
 
 use std::collections::BTreeSet;
 
-use tosaka_ir::{Program, Scalar};
+use tosaka_ir::Scalar;
 
+use super::cpu::{self, Role};
 use super::entry::Entries;
 use super::expr::{Helper, Printer};
 use super::prelude::Prelude;
-use super::{Placed, banner, cpu, put, scalar_name, target_names};
+use super::{Placed, banner, dispatch, put, scalar_name, target_names};
+use crate::backend::Target;
 use crate::backend::code::{Built, Function};
-use crate::backend::emit::{largest_buffer, needed_target};
-use crate::backend::link::Linked;
+use crate::backend::emit::{largest_buffer, tag};
+use crate::backend::variants::{Lowered, Variant, needed_target};
 use crate::backend::view::Argument;
-use crate::backend::{Options, Target};
 
 /// The model's source, and the timed entry point that can be appended to it.
-pub fn source(program: &Program, linked: &Linked, weights: &Placed, options: &Options) -> (String, String) {
-    let (name, mut out) = (&options.name, banner(options.target));
-    let functions: Vec<_> = linked.functions.iter().map(|(function, kind)| (function, *kind)).collect();
+pub fn source(model: &Lowered, weights: &Placed) -> (String, String) {
+    let (options, name) = (&model.options, &model.options.name);
+    let mut out = banner(options.target);
     put!(out, "#include \"{name}.h\"\n");
-    let largest = largest_buffer(program, linked);
     put!(
         out,
-        "#if {largest} > PTRDIFF_MAX\n#error \"The model's buffers are too large for this machine.\"\n#endif\n"
+        "#if {} > PTRDIFF_MAX\n#error \"The model's buffers are too large for this machine.\"\n#endif\n",
+        largest_buffer(model.first())
     );
-    let (names, prelude) = kernels(&mut out, name, options.target, &functions);
-    let unsupported = cpu::unsupported(&mut out, name, prelude.target);
-    let entries = Entries {
-        program,
-        linked,
-        options,
-        functions: names,
-        constants: weights.define(&mut out, prelude.target != Target::Portable),
-        unsupported,
+    // The first header of intrinsics decides how all of them treat floats.
+    let has_floats =
+        model.variants.iter().flat_map(|variant| variant.linked.functions.keys()).any(Function::has_floats);
+    let open = |out: &mut String, variant: &Variant, prefix: &str, role: Role| {
+        let prelude = Prelude { name: prefix, target: variant.needed_target(), has_floats };
+        let functions =
+            Vec::from_iter(variant.linked.functions.iter().map(|(function, kind)| (function, *kind)));
+        (kernels(out, name, prelude, &functions), cpu::tests(out, prefix, prelude.target, role))
     };
-    entries.public(&mut out);
-    prelude.close(&mut out);
-    (out, entries.timed())
+    let prelude = |target| Prelude { name, target, has_floats };
+
+    if let [only @ Variant { program, linked, .. }] = &model.variants[..] {
+        let (functions, cpu_tests) = open(&mut out, only, name, Role::LastResort);
+        let constants = &weights.define(&mut out, only.needed_target() != Target::Portable);
+        let entries =
+            Entries { program, linked, options, prefix: name.clone(), functions, constants, cpu_tests };
+        entries.public(&mut out);
+        prelude(only.needed_target()).close(&mut out);
+        return (out, entries.timed());
+    }
+
+    prelude(Target::Portable).open(&mut out);
+    let (constants, mut all) = (&weights.define(&mut out, true), Vec::new());
+    for variant @ Variant { target, program, linked } in &model.variants {
+        let prefix = format!("{name}_{}", tag(variant));
+        put!(out, "\n/* The kernels for {target}. */");
+        let role = if all.is_empty() { Role::LastResort } else { Role::Preferred };
+        let (functions, cpu_tests) = open(&mut out, variant, &prefix, role);
+        let entries = Entries { program, linked, options, prefix, functions, constants, cpu_tests };
+        entries.private(&mut out);
+        Prelude { name: &entries.prefix, target: *target, has_floats }.close(&mut out);
+        all.push(entries);
+    }
+    dispatch::public(&mut out, &all);
+    prelude(Target::Portable).close(&mut out);
+    (out, all[model.running()].timed())
 }
 
 /// A file whose function `name` calls one of `choices`, which use scratch memory alone.
@@ -44,9 +68,15 @@ pub fn selector(name: &str, target: Target, choices: &[Built]) -> String {
     let functions: Vec<_> = choices.iter().map(|built| (&built.function, "choice")).collect();
     let mut out = banner(target);
     put!(out, "#include <stdint.h>\n");
-    let (names, prelude) = kernels(&mut out, name, target, &functions);
+    let all = choices.iter().map(|built| &built.function);
+    let prelude = Prelude {
+        name,
+        target: needed_target(target, all.clone()),
+        has_floats: all.clone().any(Function::has_floats),
+    };
+    let names = kernels(&mut out, name, prelude, &functions);
     // A model that uses no matrix unit has not asked for permission to use it, so this file must.
-    let unsupported = cpu::unsupported(&mut out, name, prelude.target);
+    let unsupported = cpu::unsupported(&cpu::tests(&mut out, name, prelude.target, Role::LastResort));
     put!(out, "void {name}(int which, void *memory) {{");
     unsupported.iter().for_each(|unsupported| put!(out, "  if ({unsupported}) return;"));
     for (index, (built, function)) in choices.iter().zip(names).enumerate() {
@@ -62,30 +92,22 @@ pub fn selector(name: &str, target: Target, choices: &[Built]) -> String {
     out
 }
 
-/// Prints a prelude, and then `functions`, each named after its kind, with all that they need. Gives their names.
-fn kernels<'a>(
-    out: &mut String,
-    name: &'a str,
-    target: Target,
-    functions: &[(&Function, &str)],
-) -> (Vec<String>, Prelude<'a>) {
-    let has_floats = functions.iter().any(|(function, _)| function.has_floats());
-    let target = needed_target(target, functions.iter().map(|(function, _)| *function));
-
-    let (mut printer, mut text) = (Printer { prefix: name, helpers: BTreeSet::new() }, String::new());
+/// Prints `prelude`, and then `functions`, each named after its kind, with all that they need. Gives their names.
+fn kernels(out: &mut String, model: &str, prelude: Prelude, functions: &[(&Function, &str)]) -> Vec<String> {
+    let Prelude { name, target, .. } = prelude;
+    let (mut printer, mut text) = (Printer { model, prefix: name, helpers: BTreeSet::new() }, String::new());
     let mut names = Vec::new();
     for (index, (function, kind)) in functions.iter().enumerate() {
         // With the kind first, `a` and `a_depthwise` could both have an `a_depthwise_conv2d_0`.
         names.push(format!("{name}_{index}_{kind}"));
         printer.function(&mut text, &names[index], function);
     }
-    let prelude = Prelude { name, target, has_floats };
     prelude.open(out);
     for helper in &printer.helpers {
         put!(out, "{} {}\n", printer.macro_name("HELPER"), define(&printer, helper, target));
     }
     out.push_str(&text);
-    (names, prelude)
+    names
 }
 
 fn define(printer: &Printer, helper: &Helper, target: Target) -> String {

@@ -1,37 +1,32 @@
 //! Where a model's constants go: into arrays of the source, or into a file that the caller passes by pointer.
 
-use sha2::{Digest, Sha256};
-use tosaka_ir::Tensor;
-
 use super::data::{self, Linkage};
 use super::prelude::MATH_HEADER;
 use super::{banner, put};
+use crate::backend::emit::weights_file::{STAMP_BYTES, WeightsFile};
 use crate::backend::emit::{self, alignment};
 use crate::backend::link::Linked;
+use crate::backend::variants::Lowered;
 use crate::backend::{Options, Status, Target, Weights};
-
-pub const MAGIC: &[u8] = b"TSKW";
-/// The magic and then a hash. A file ends with its stamp too, which shows that it was written to its end.
-const STAMP_BYTES: usize = 16;
 
 /// The constants in their places.
 pub struct Placed<'a> {
     linked: &'a Linked,
     options: &'a Options,
-    pub file: Option<File>,
-}
-
-pub struct File {
-    pub bytes: Vec<u8>,
-    /// Of each constant.
-    offsets: Vec<usize>,
+    pub file: Option<WeightsFile>,
 }
 
 impl<'a> Placed<'a> {
-    pub fn new(linked: &'a Linked, options: &'a Options) -> Self {
+    pub fn new(model: &'a Lowered) -> Self {
+        let (linked, options) = (&model.first().linked, &model.options);
         let file = (options.weights == Weights::InFile)
-            .then(|| File::of(&linked.constants, alignment(options.target)));
+            .then(|| WeightsFile::of(&linked.constants, alignment(options.target)));
         Self { linked, options, file }
+    }
+
+    /// The weights file, unless it belongs to a whole family.
+    pub fn own_file(self) -> Option<emit::File> {
+        self.file.filter(|_| self.options.family.is_none()).map(|file| file.named(&self.options.name))
     }
 
     pub fn bytes(&self) -> usize {
@@ -69,12 +64,10 @@ impl<'a> Placed<'a> {
         }
     }
 
-    /// The file that holds the constants of a whole family.
-    pub fn shared_file(self) -> Option<emit::File> {
-        let (family, target) = (self.options.family.as_ref()?, self.options.target);
-        if let Some(file) = self.file {
-            return Some((format!("{family}_weights.bin"), file.bytes));
-        }
+    /// The source that holds the constants of a whole family, unless they are in a weights file.
+    pub fn shared_source(&self) -> Option<emit::File> {
+        let (family, target) =
+            (self.options.family.as_ref().filter(|_| self.file.is_none())?, self.options.target);
         let mut out = banner(target);
         let has_floats = self.linked.constants.iter().any(|constant| constant.element().is_float());
         put!(out, "{}#include <stdint.h>\n", if has_floats { MATH_HEADER } else { "" });
@@ -125,29 +118,11 @@ pub enum Constant {
     InFile(usize),
 }
 
-impl File {
-    fn of<'t>(constants: impl IntoIterator<Item = &'t Tensor>, alignment: usize) -> Self {
-        let (mut bytes, mut offsets) = (vec![0; STAMP_BYTES], Vec::new());
-        let pad = |bytes: &mut Vec<u8>| bytes.resize(bytes.len().next_multiple_of(alignment), 0);
-        for constant in constants {
-            pad(&mut bytes);
-            offsets.push(bytes.len());
-            bytes.extend(constant.to_bytes());
-        }
-        // A multiple of the alignment, as `aligned_alloc` wants, and so that files can follow each other.
-        bytes.extend([0; STAMP_BYTES]);
-        pad(&mut bytes);
-        let stamp = &[MAGIC, &Sha256::digest(&bytes)].concat()[..STAMP_BYTES];
-        let end = bytes.len() - STAMP_BYTES;
-        bytes[..STAMP_BYTES].copy_from_slice(stamp);
-        bytes[end..].copy_from_slice(stamp);
-        Self { bytes, offsets }
-    }
-
+impl WeightsFile {
     /// The stamp is compared as words, so a big-endian machine refuses the file too. Its end is read only
     /// once its start has shown that it is this long.
     fn define_check(&self, out: &mut String, name: &str) {
-        let (words, _) = self.bytes[..STAMP_BYTES].as_chunks();
+        let (words, _) = self.stamp().as_chunks();
         let tests: Vec<String> = (words.iter().enumerate())
             .map(|(index, &word)| format!("stamp[{index}] != {:#010x}u", u32::from_le_bytes(word)))
             .collect();

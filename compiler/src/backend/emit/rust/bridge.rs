@@ -18,6 +18,8 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
 extern \"C\" fn rust_eh_personality() {}
 ";
 
+const AS_STATUS: &str = ".map_or_else(|error| error as i32, |()| 0)";
+
 const PARALLEL_TYPES: &str = "\
 type Task = unsafe extern \"C\" fn(*mut u8, i32);
 type ParallelFor = unsafe extern \"C\" fn(*mut u8, Task, *mut u8, i32);
@@ -31,8 +33,18 @@ pub fn crate_root(model: &Entries) -> String {
     let name = &model.options.name;
     let mut out = format!("#![no_std]\n\ninclude!(\"{name}.rs\");\n\n{RUNTIME}\n");
     if model.stateful {
-        put!(out, "#[no_mangle]\nunsafe extern \"C\" fn {name}_reset(arena: *mut u8) {{");
-        put!(out, "    _ = kernels::reset(arena);\n}}\n");
+        let (weights, field) = weights_parameter(model);
+        let ports = model.edges.iter().map(|edge| format!(", {}: core::ptr::null_mut()", edge.name));
+        let call =
+            format!("kernels::reset(&kernels::Buffers {{ arena{field}{} }})", ports.collect::<String>());
+        put!(
+            out,
+            "#[no_mangle]\nunsafe extern \"C\" fn {name}_reset(arena: *mut u8{weights}){}",
+            match model.weights {
+                Some(_) => format!(" -> i32 {{\n    {call}{AS_STATUS}\n}}\n"),
+                None => format!(" {{\n    _ = {call};\n}}\n"),
+            }
+        );
     }
     if model.options.threads.is_some() {
         out += PARALLEL_TYPES;
@@ -41,12 +53,14 @@ pub fn crate_root(model: &Entries) -> String {
     out
 }
 
-pub fn timed_entry(model: &Entries) -> String {
-    let mut body = String::from("use super::{interface::Error, kernels::*};\n\n");
+/// In a bundle, the kernels of `model` are in the module `variant`.
+pub fn timed_entry(model: &Entries, variant: Option<String>) -> String {
+    let variant = variant.map_or(String::new(), |module| format!(", kernels::{module}::*"));
+    let mut body = format!("use super::{{interface::Error, kernels::*{variant}}};\n\n");
     put!(body, "extern \"C\" {{\n    fn {}_lap(kernel: i32);\n}}\n", model.options.name);
     model.run(&mut body, Laps::With);
     let mut out = String::new();
-    module(&mut out, "timed", &body);
+    module(&mut out, "mod timed", &body);
     export(&mut out, model, "run_timed", "timed");
     out
 }
@@ -56,6 +70,7 @@ fn export(out: &mut String, model: &Entries, suffix: &str, module: &str) {
     let list = |item: &dyn Fn(&Edge) -> String| model.edges.iter().map(item).collect::<String>();
     let parameters = list(&|edge| format!(", {}: {}", edge.name, pointer_type(edge)));
     let fields = list(&|edge| format!(", {}", edge.name));
+    let (weights, field) = weights_parameter(model);
     let (more_parameters, more_arguments) = match model.options.threads {
         Some(_) => (
             ", parallel_for: ParallelFor, context: *mut u8",
@@ -66,9 +81,14 @@ fn export(out: &mut String, model: &Entries, suffix: &str, module: &str) {
     put!(
         out,
         "#[no_mangle]
-unsafe extern \"C\" fn {}_{suffix}(arena: *mut u8{parameters}{more_parameters}) -> i32 {{
-    {module}::run(&kernels::Buffers {{ arena{fields} }}{more_arguments}).map_or_else(|error| error as i32, |()| 0)
+unsafe extern \"C\" fn {}_{suffix}(arena: *mut u8{weights}{parameters}{more_parameters}) -> i32 {{
+    {module}::run(&kernels::Buffers {{ arena{field}{fields} }}{more_arguments}){AS_STATUS}
 }}",
         model.options.name
     );
+}
+
+/// Its declaration and its field of `Buffers`, if the weights are in a file.
+fn weights_parameter(model: &Entries) -> (&'static str, &'static str) {
+    model.weights.map_or(("", ""), |_| (", weights: *const u8", ", weights"))
 }

@@ -26,7 +26,7 @@ pub fn check(out: &mut String, target: Target) {
     );
     body.iter().for_each(|line| put!(out, "    {line}"));
     put!(out, "}}\n");
-    modules.iter().for_each(|(name, source)| module(out, name, source));
+    modules.iter().for_each(|(name, source)| module(out, &format!("mod {name}"), source));
     out.push('\n');
 }
 

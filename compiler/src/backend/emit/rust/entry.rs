@@ -1,53 +1,81 @@
 //! The unsafe entry points, which call the kernels in order, and the tasks that they hand to a parallel-for.
 
+use super::function::function_name;
 use super::{ERRORS, element_name, put};
 use crate::backend::Options;
+use crate::backend::emit::weights_file::WeightsFile;
 use crate::backend::emit::{Edge, Laps, band_entry, can_fail, caption, split_calls};
 use crate::backend::external::External;
 use crate::backend::link::{Address, BandTable, Call, Calls, Linked, Motion, Region};
 use crate::backend::plan::Stage;
+
+const RESET: &str = "pub unsafe fn reset(at: &Buffers) -> Result<(), Error>";
 
 pub struct Entries<'a> {
     pub linked: &'a Linked,
     pub externals: &'a [External],
     pub options: &'a Options,
     pub edges: &'a [Edge<'a>],
-    pub functions: Vec<String>,
+    pub weights: Option<&'a WeightsFile>,
     pub stateful: bool,
 }
 
 impl Entries<'_> {
-    /// Prints `Buffers`, `run`, and with state `reset`.
-    pub fn raw(&self, out: &mut String) {
+    /// Prints what all variants use: `Buffers`, the custom ops, and with threads `split`.
+    pub fn shared(&self, out: &mut String) {
         for external in self.externals {
             let parameter = |edge: Edge| format!("{}: {}", external.parameter(&edge), pointer_type(&edge));
             let parameters = external.edges().map(parameter).collect::<Vec<_>>().join(", ");
             put!(out, "unsafe extern \"C\" {{\n    fn {}({parameters}) -> i32;\n}}\n", external.symbol);
         }
-        put!(out, "pub struct Buffers {{\n    pub arena: *mut u8,");
+        put!(out, "\npub struct Buffers {{\n    pub arena: *mut u8,");
+        self.weights.iter().for_each(|_| put!(out, "    pub weights: *const u8,"));
         self.edges.iter().for_each(|edge| put!(out, "    pub {}: {},", edge.name, pointer_type(edge)));
         put!(out, "}}\n");
+        if self.options.threads.is_some() {
+            put!(out, "// Tasks write to different bytes.\nunsafe impl Sync for Buffers {{}}\n");
+            let errors = ERRORS.map(|status| format!("Error::{status:?}"));
+            put!(out, "const ERRORS: [Error; {}] = [{}];\n", errors.len(), errors.join(", "));
+            put!(out, "{}", include_str!("runtime/tasks.rs"));
+        }
+    }
+
+    /// Prints `run`, and with state `reset`, which reads only the arena and the weights of its `Buffers`.
+    pub fn raw(&self, out: &mut String) {
         if self.stateful {
-            put!(out, "pub unsafe fn reset(arena: *mut u8) -> Result<(), Error> {{\n    check_cpu()?;");
+            put!(out, "{RESET} {{\n    check_cpu()?;\n    let arena = at.arena;");
             self.stages(out, &self.linked.reset, 1, Laps::Without);
             put!(out, "    Ok(())\n}}\n");
         }
         self.run(out, Laps::Without);
-        if self.options.threads.is_some() {
-            self.tasks(out);
+        self.tasks(out);
+    }
+
+    /// The same two, which try those of each of `modules`, from the last to the first. They refuse a CPU at once.
+    pub fn dispatch(&self, out: &mut String, modules: &[String]) {
+        let run = (self.run_signature(), self.options.threads.map_or("run(at)", |_| "run(at, parallel_for)"));
+        for (signature, call) in self.stateful.then(|| (RESET.into(), "reset(at)")).into_iter().chain([run]) {
+            put!(out, "{signature} {{");
+            for module in modules[1..].iter().rev() {
+                put!(out, "    match {module}::{call} {{\n        Err(Error::UnsupportedCpu) => {{}}");
+                put!(out, "        outcome => return outcome,\n    }}");
+            }
+            put!(out, "    {}::{call}\n}}\n", modules[0]);
         }
     }
 
-    pub fn run(&self, out: &mut String, laps: Laps) {
+    fn run_signature(&self) -> String {
         let parallel_for = self.options.threads.map_or("", |_| ", parallel_for: &mut ParallelFor<'_>");
-        put!(out, "pub unsafe fn run(at: &Buffers{parallel_for}) -> Result<(), Error> {{");
-        put!(out, "    check_cpu()?;\n    let arena = at.arena;");
+        format!("pub unsafe fn run(at: &Buffers{parallel_for}) -> Result<(), Error>")
+    }
+
+    pub fn run(&self, out: &mut String, laps: Laps) {
+        put!(out, "{} {{\n    check_cpu()?;\n    let arena = at.arena;", self.run_signature());
         self.stages(out, &self.linked.run, 1, laps);
         put!(out, "    Ok(())\n}}\n");
     }
 
     fn tasks(&self, out: &mut String) {
-        put!(out, "// Tasks write to different bytes.\nunsafe impl Sync for Buffers {{}}\n");
         for call in split_calls(self.linked) {
             let turn =
                 band_entry(self.linked, call).map(|entry| format!(", turn: &[{}]", element_name(entry)));
@@ -58,9 +86,6 @@ impl Entries<'_> {
             let result = if can_fail(self.linked, call) { "" } else { ";\n    Ok(())" };
             put!(out, "    let arena = at.arena;\n    {}{result}\n}}\n", self.call(call));
         }
-        let errors = ERRORS.map(|status| format!("Error::{status:?}"));
-        put!(out, "const ERRORS: [Error; {}] = [{}];\n", errors.len(), errors.join(", "));
-        put!(out, "{}", include_str!("runtime/tasks.rs"));
     }
 
     fn stages(&self, out: &mut String, stages: &[Stage<Calls, Address>], depth: usize, laps: Laps) {
@@ -145,7 +170,7 @@ impl Entries<'_> {
         let addresses = call.arguments.iter().map(|argument| format!("{}.cast()", self.address(argument)));
         let arguments: Vec<String> =
             addresses.chain((call.tasks > 1).then(|| "part as isize".into())).collect();
-        format!("{}({})", self.functions[call.function], arguments.join(", "))
+        format!("{}({})", function_name(self.linked, call.function), arguments.join(", "))
     }
 
     /// A pointer of any type.
@@ -153,6 +178,9 @@ impl Entries<'_> {
         let base = match address.region {
             Region::Input(index) => format!("at.input_{index}"),
             Region::Output(index) => format!("at.output_{index}"),
+            Region::Constant(index) if let Some(file) = self.weights => {
+                format!("at.weights.add({})", file.offsets[index])
+            }
             Region::Constant(index) => format!("(&raw const DATA_{index})"),
             Region::Arena => "arena".into(),
         };

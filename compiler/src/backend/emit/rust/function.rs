@@ -5,15 +5,15 @@ use super::{element_name, module, put};
 use crate::backend::code::{Binding, Expr, Function, Kind, Stmt, Type};
 use crate::backend::link::Linked;
 
+pub fn function_name(linked: &Linked, index: usize) -> String {
+    format!("{}_{index}", linked.functions[index])
+}
+
 impl Printer {
-    /// The text of every function, and their names.
-    pub fn kernels(&mut self, linked: &Linked) -> (String, Vec<String>) {
-        let (mut out, mut names) = (String::new(), Vec::new());
-        for (index, (function, kind)) in linked.functions.iter().enumerate() {
-            names.push(format!("{kind}_{index}"));
-            self.function(&mut out, &names[index], function);
+    pub fn kernels(&mut self, out: &mut String, linked: &Linked) {
+        for (index, function) in linked.functions.keys().enumerate() {
+            self.function(out, &function_name(linked, index), function);
         }
-        (out, names)
     }
 
     /// Defines all that the printed functions call.
@@ -25,7 +25,7 @@ impl Printer {
             put!(out, "#[inline]\n{}unsafe {}\n", self.features(), helper.1);
         }
         if self.uses_math {
-            module(out, "math", include_str!("runtime/math.rs"));
+            module(out, "mod math", include_str!("runtime/math.rs"));
         }
     }
 

@@ -5,7 +5,7 @@ use tosaka_ir::{Labels, Normalization, Number, Scalar};
 
 use super::entry::Entries;
 use super::expr::literal;
-use super::{ERRORS, element_name, put};
+use super::{ERRORS, element_name, put, weights};
 use crate::backend::code::Type;
 use crate::backend::emit::Edge;
 use crate::backend::view::ALIGNMENT;
@@ -13,7 +13,8 @@ use crate::backend::view::ALIGNMENT;
 pub fn interface(model: &Entries, weight_bytes: usize) -> String {
     let mut out = String::from("use super::kernels;\n\n");
     constant(&mut out, "The working memory of a run.", "ARENA_BYTES: usize", model.linked.arena.bytes);
-    constant(&mut out, "The constants in this module.", "WEIGHT_BYTES: usize", weight_bytes);
+    let doc = model.weights.map_or("The constants in this module.", |_| "The size of the weights file.");
+    constant(&mut out, doc, "WEIGHT_BYTES: usize", weight_bytes);
     if let Some(threads) = model.options.threads {
         constant(&mut out, "The most tasks that a kernel is split into.", "THREADS: usize", threads);
     }
@@ -24,10 +25,10 @@ pub fn interface(model: &Entries, weight_bytes: usize) -> String {
         constant(&mut out, &doc, &format!("{name}_OPTIONS: &[u8]"), format!("&{options:?}"));
         external.edges().for_each(|edge| describe(&mut out, &edge));
     }
-    error(
-        &mut out,
-        &Vec::from_iter(ERRORS.into_iter().chain(model.externals.first().map(|_| Status::CustomOp))),
-    );
+    let rarer =
+        [model.weights.map(|_| Status::WrongWeights), model.externals.first().map(|_| Status::CustomOp)];
+    error(&mut out, &Vec::from_iter(ERRORS.into_iter().chain(rarer.into_iter().flatten())));
+    model.weights.iter().for_each(|file| weights::define(&mut out, file, model.options.target));
     arena(&mut out, model);
     let has_places = model.edges.iter().any(|edge| edge.offset.is_some());
     for place in [Place::Outside].into_iter().chain(has_places.then_some(Place::InArena)) {
@@ -197,13 +198,15 @@ fn entry_points(out: &mut String, model: &Entries, place: Place) {
     };
     let declare =
         |edge: &Edge| format!(", {}: &{}{}", edge.name, if edge.is_input { "" } else { "mut " }, alias(edge));
-    let parameters = format!("arena: &mut Arena{}", passed.iter().map(declare).collect::<String>());
+    let [declared, passed_on, field] = (model.weights)
+        .map_or([""; 3], |_| [", weights: Weights<'_>", ", weights", ", weights: weights.0.as_ptr()"]);
+    let parameters = format!("arena: &mut Arena{declared}{}", passed.iter().map(declare).collect::<String>());
     put!(out, "\n/// {doc}\npub fn {name}({parameters}) -> Result<(), Error> {{");
     if model.options.threads.is_some() {
         let arguments: String = passed.iter().map(|edge| format!(", {}", edge.name)).collect();
         put!(
             out,
-            "    {name}_parallel(arena{arguments}, |_, _| {{}})
+            "    {name}_parallel(arena{passed_on}{arguments}, |_, _| {{}})
 }}
 
 /// As [`{name}`], with the same results. `parallel_for(count, task)` should call `task(i)` for each `i` below
@@ -222,13 +225,13 @@ pub fn {name}_parallel(
     };
     put!(
         out,
-        "    let at = kernels::Buffers {{ arena: bytes{} }};",
+        "    let at = kernels::Buffers {{ arena: bytes{field}{} }};",
         model.edges.iter().map(pointer).collect::<String>()
     );
     if model.stateful {
         put!(
             out,
-            "    if !arena.has_state {{\n        // SAFETY: As below.\n        unsafe {{ kernels::reset(bytes)? }};"
+            "    if !arena.has_state {{\n        // SAFETY: As below.\n        unsafe {{ kernels::reset(&at)? }};"
         );
         put!(out, "        arena.has_state = true;\n    }}");
     }

@@ -12,18 +12,18 @@ mod function;
 mod interface;
 #[cfg(test)]
 mod runtime;
+mod weights;
 
 use entry::Entries;
 use expr::Printer;
-use tosaka_ir::{Program, Scalar};
+use tosaka_ir::Scalar;
 
-use super::{File, Harness, Member, Printed, banner, c, edges, largest_buffer, needed_target, put};
+use super::{File, Harness, Printed, banner, c, edges, largest_buffer, put, tag};
 use crate::backend::code::machine_type;
-use crate::backend::external::External;
-use crate::backend::link::Linked;
-use crate::backend::{Options, Status};
+use crate::backend::variants::{Lowered, Variant};
+use crate::backend::{Options, Status, Weights};
 
-/// A module has no weights to be passed.
+/// Those that every module has.
 const ERRORS: [Status; 3] = [Status::IndexOutOfRange, Status::DivisionByZero, Status::UnsupportedCpu];
 
 /// The kernels are unsafe throughout, take all their data as parameters, and are written out for each shape by
@@ -34,52 +34,67 @@ const KERNEL_LINTS: &str = "\
 #[allow(clippy::too_many_arguments, clippy::approx_constant, clippy::pointers_in_nomem_asm_block)]
 #[allow(clippy::manual_range_contains)]";
 
-pub fn print(program: &Program, linked: &Linked, externals: &[External], options: &Options) -> Printed {
-    let edges = edges(program, linked);
-    let target = needed_target(options.target, linked.functions.keys());
-    let mut printer = Printer::new(target);
-    let (kernels, functions) = printer.kernels(linked);
-    let entries = Entries {
+pub fn print(model: &Lowered) -> Printed {
+    let (Lowered { variants, externals, options }, first) = (model, model.first());
+    let (edges, weights) = (&edges(first.program, &first.linked), c::Placed::new(model));
+    let all = Vec::from_iter(variants.iter().map(|Variant { program, linked, .. }| Entries {
         linked,
         externals,
         options,
-        edges: &edges,
-        functions,
+        edges,
+        weights: weights.file.as_ref(),
         stateful: !program.variables.is_empty(),
-    };
-    let weights = c::Placed::new(linked, options);
+    }));
 
     let mut out = banner(options.target);
-    cpu::guards(&mut out, target, largest_buffer(program, linked));
+    let needed = variants.last().unwrap_or(first).needed_target();
+    cpu::guards(&mut out, needed, largest_buffer(first));
     put!(out, "\n#[allow(unused_imports)]\npub use self::interface::*;\n");
     out += "#[allow(unsafe_code, dead_code, clippy::approx_constant, clippy::too_many_arguments)]\n";
-    module(&mut out, "interface", &interface::interface(&entries, weights.bytes()));
+    module(&mut out, "mod interface", &interface::interface(&all[0], weights.bytes()));
 
     let mut body = String::from("use super::interface::Error;\n");
-    cpu::check(&mut body, target);
-    entries.raw(&mut body);
-    body += &kernels;
-    printer.helpers(&mut body);
-    match options.family {
-        Some(_) => body += "\nuse super::super::data::*;\n",
-        None => data::define_all(&mut body, linked, options),
+    all[0].shared(&mut body);
+    if let [only] = &variants[..] {
+        body += &kernels(only, &all[0]);
+    } else {
+        all[0].dispatch(&mut body, &Vec::from_iter(variants.iter().map(tag)));
+        for (variant, entries) in variants.iter().zip(&all) {
+            let text = format!("use super::*;\n{}", kernels(variant, entries));
+            module(&mut body, &format!("pub mod {}", tag(variant)), &text);
+        }
+    }
+    match (&options.weights, &options.family) {
+        (Weights::InFile, _) => module(&mut body, "pub mod sha256", include_str!("runtime/sha256.rs")),
+        (_, Some(_)) => body += "\nuse super::super::data::*;\n",
+        (_, None) => data::define_all(&mut body, &first.linked, options),
     }
     put!(out, "\n{KERNEL_LINTS}");
-    module(&mut out, "kernels", &body);
+    module(&mut out, "mod kernels", &body);
 
-    let mut files = c::companions(program, linked, externals, &weights, options);
+    let running = (variants.len() > 1).then(|| tag(&variants[model.running()]));
+    let timed_entry = bridge::timed_entry(&all[model.running()], running);
+    let mut files = c::companions(model, &weights);
     // No model's name has a hyphen.
-    files.push(("as-c.rs".into(), bridge::crate_root(&entries).into()));
-    Printed {
-        files: vec![(format!("{}.rs", options.name), out.into())],
-        weight_bytes: weights.bytes(),
-        harness: Harness { files, timed_entry: bridge::timed_entry(&entries) },
-    }
+    files.push(("as-c.rs".into(), bridge::crate_root(&all[0]).into()));
+    let (source, weight_bytes) = ((format!("{}.rs", options.name), out.into()), weights.bytes());
+    let harness = Harness { files, timed_entry };
+    Printed { files: [source].into_iter().chain(weights.own_file()).collect(), weight_bytes, harness }
+}
+
+/// `check_cpu`, the unsafe entry points, and all that they call.
+fn kernels(variant: &Variant, entries: &Entries) -> String {
+    let (mut out, mut printer) = (String::new(), Printer::new(variant.needed_target()));
+    cpu::check(&mut out, printer.target);
+    entries.raw(&mut out);
+    printer.kernels(&mut out, &variant.linked);
+    printer.helpers(&mut out);
+    out
 }
 
 /// One file with a module for each member, whose own file is among `files`, and one for their constants.
-pub fn family(members: &[Member], files: &[File], options: &Options) -> File {
-    let (mut out, mut constants) = (banner(options.target), String::new());
+pub fn family(members: &[Lowered], files: &[File], options: &Options) -> File {
+    let mut out = banner(options.target);
     for (member, (_, text)) in members.iter().zip(files) {
         let text = String::from_utf8_lossy(text);
         put!(
@@ -89,15 +104,18 @@ pub fn family(members: &[Member], files: &[File], options: &Options) -> File {
             &text[banner(options.target).len()..]
         );
     }
-    data::define_all(&mut constants, &members[0].linked, options);
-    put!(out, "\n{KERNEL_LINTS}");
-    module(&mut out, "data", &constants);
+    if options.weights != Weights::InFile {
+        let mut constants = String::new();
+        data::define_all(&mut constants, &members[0].first().linked, options);
+        put!(out, "\n{KERNEL_LINTS}");
+        module(&mut out, "mod data", &constants);
+    }
     (format!("{}.rs", options.name), out.into())
 }
 
 /// `rustfmt` is kept out, so that a checked-in file stays as it was generated.
-fn module(out: &mut String, name: &str, body: &str) {
-    put!(out, "#[rustfmt::skip]\nmod {name} {{");
+fn module(out: &mut String, declaration: &str, body: &str) {
+    put!(out, "#[rustfmt::skip]\n{declaration} {{");
     for line in body.trim_end().lines() {
         out.extend([if line.is_empty() { "" } else { "    " }, line, "\n"]);
     }

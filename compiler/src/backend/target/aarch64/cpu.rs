@@ -64,7 +64,7 @@ static int $_sysctl(const char *key) {
 #define $_cpu_has(word, bit, key) $_sysctl("hw.optional.arm.FEAT_" key)
 #else
 /* There is no way to ask. */
-#define $_cpu_has(word, bit, key) 1
+#define $_cpu_has(word, bit, key) {unasked}
 #endif
 
 "#;

@@ -9,7 +9,7 @@ mod spelling;
 mod targets;
 
 use spelling::{BYTES, UNSIGNED, as_unsigned, call, cast, op, suffix, unsigned};
-pub use targets::{DOTPROD, I8MM, NEON};
+pub use targets::{ANY, DOTPROD, I8MM, MEMBERS, NEON};
 use tosaka_ir::{Scalar, Tensor};
 
 use super::registers as shared;

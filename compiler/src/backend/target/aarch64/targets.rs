@@ -2,6 +2,7 @@
 
 use super::{Aarch64, cpu};
 use crate::backend::code::MemoryPolicy;
+use crate::backend::target::Target;
 use crate::backend::target::description::{
     Architecture, Board, CrossCompiler, Description, Emulation, Emulator, MOST_BYTES_64_BIT, Process,
     RustSupport,
@@ -13,6 +14,13 @@ pub static DOTPROD: Description =
     describe("aarch64-dotprod", &Aarch64 { features: &["dotprod"] }, "neoverse-n1");
 pub static I8MM: Description =
     describe("aarch64-i8mm", &Aarch64 { features: &["dotprod", "i8mm"] }, "max,sve=off");
+
+/// Where a single table of costs is wanted, it has that of the commonest CPUs.
+pub static ANY: Description = Description {
+    architecture: &Architecture { runs_here: |_| cpu::detected(&[]), ..ARCHITECTURE },
+    ..describe("aarch64", &Aarch64 { features: &["dotprod"] }, "max,sve=off")
+};
+pub const MEMBERS: [Target; 3] = [Target::Aarch64Neon, Target::Aarch64Dotprod, Target::Aarch64I8mm];
 
 const fn describe(name: &'static str, isa: &'static Aarch64, cpu: &'static str) -> Description {
     let emulation = Some(Emulation {

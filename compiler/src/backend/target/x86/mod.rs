@@ -19,7 +19,7 @@ mod tables;
 mod targets;
 
 use spelling::{call, cast, suffix};
-pub use targets::{AMX, AVX_VNNI, AVX2, AVX512_VNNI};
+pub use targets::{AMX, ANY, AVX_VNNI, AVX2, AVX512_VNNI, MEMBERS};
 use tosaka_ir::{Scalar, Tensor};
 
 use super::registers as shared;

@@ -6,8 +6,7 @@ use crate::backend::target::Target;
 use crate::backend::target::description::{Architecture, Description, MOST_BYTES_64_BIT, RustSupport};
 use crate::backend::view::ALIGNMENT;
 
-pub static AVX2: Description =
-    describe("x86-avx2", &X86 { bytes: 32, vnni: false, amx: false, features: &["avx2", "fma"] });
+pub static AVX2: Description = describe("x86-avx2", &WITH_AVX2);
 pub static AVX_VNNI: Description = describe(
     "x86-avxvnni",
     &X86 { bytes: 32, vnni: true, amx: false, features: &["avx2", "fma", "avxvnni"] },
@@ -18,6 +17,15 @@ pub static AMX: Description = Description {
     ..describe("x86-amx", &X86 { amx: true, ..AVX512 })
 };
 
+/// Where a single table of costs is wanted, it has that of the commonest CPUs.
+pub static ANY: Description = Description {
+    architecture: &Architecture { runs_here: |_| cfg!(target_arch = "x86_64"), ..ARCHITECTURE },
+    ..describe("x86-64", &WITH_AVX2)
+};
+pub const MEMBERS: [Target; 5] =
+    [Target::Portable, Target::X86Avx2, Target::X86AvxVnni, Target::X86Avx512Vnni, Target::X86Amx];
+
+const WITH_AVX2: X86 = X86 { bytes: 32, vnni: false, amx: false, features: &["avx2", "fma"] };
 const AVX512: X86 = X86 {
     bytes: 64,
     vnni: true,

@@ -1,6 +1,7 @@
 //! Tests of the code that emitted modules carry with them, in place of what only `std` has.
 
 mod math;
+mod sha256;
 
 mod tasks {
     use crate::backend::Status as Error;
@@ -106,4 +107,13 @@ fn erf_has_its_known_values() {
 fn nan_gives_the_second_operand() {
     assert_eq!([math::lesser(f32::NAN, 1.0), math::greater(f32::NAN, 1.0)], [1.0; 2]);
     assert!(math::lesser(1.0, f32::NAN).is_nan() && math::greater(1.0, f32::NAN).is_nan());
+}
+
+#[test]
+fn the_hash_is_sha256_at_every_length_of_padding() {
+    use sha2::Digest;
+    let bytes = Vec::from_iter((0..=255_u8).map(|byte| byte.wrapping_mul(37)));
+    for length in 0..bytes.len() {
+        assert_eq!(sha256::digest(&bytes[..length]), sha2::Sha256::digest(&bytes[..length])[..]);
+    }
 }
