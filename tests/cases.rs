@@ -107,7 +107,7 @@ impl Case {
         let group = |target: Target| match target {
             _ if !self.is_about_kernels() => 0,
             Target::Portable => 1,
-            Target::CortexM4 | Target::CortexM55 => 2,
+            Target::CortexM0 | Target::CortexM4 | Target::CortexM55 | Target::Rv32imc => 2,
             _ if target == Target::native() => 3,
             _ => 4,
         };
@@ -177,7 +177,7 @@ impl Case {
     }
 
     fn check_rust(&self, target: Target) -> Result<(), Failed> {
-        let (mut options, build) = (CompileOptions::default(), rust::debug_build(cross::strict_build()));
+        let (mut options, build) = (CompileOptions::default(), rust::debug_build(target));
         (options.language, options.target) = (Language::Rust, target);
         let executable = self.program()?.compile(&options)?.build(&build)?;
         self.check_results(|inputs| executable.run(inputs))

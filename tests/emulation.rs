@@ -25,7 +25,9 @@ const CHECKS: [(&str, Check); 8] = [
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
-    for target in [Target::Aarch64Dotprod, Target::CortexM4, Target::CortexM55] {
+    for target in
+        [Target::Aarch64Dotprod, Target::CortexM0, Target::CortexM4, Target::CortexM55, Target::Rv32imc]
+    {
         let ignored =
             !target.is_emulated() || lacks_tool(identity(target).count(&strict_build(), &[numbers(&[0])]));
         let trial = |(name, check): (&str, Check)| {
@@ -65,11 +67,16 @@ fn count_statements(target: Target, statements: &str, values: &[i32]) -> tosaka:
 /// The longest loop outlasts several of SysTick's periods.
 fn counts_are_exact(target: Target) -> Result<(), Failed> {
     let turns = [1, 2, 1000, 20_000_001, 7];
-    let two_a_turn = r#"__asm__ volatile("1: subs %0, %0, #1\n bne 1b" : "+r"(n) : : "cc");"#;
-    let counts = count_statements(target, two_a_turn, &turns)?;
+    let two_a_turn = match target {
+        Target::Rv32imc => r#""1: addi %0, %0, -1\n bnez %0, 1b" : "+r"(n)"#,
+        Target::CortexM0 => r#""1: sub %0, #1\n bne 1b" : "+l"(n) : : "cc""#,
+        _ => r#""1: subs %0, %0, #1\n bne 1b" : "+r"(n) : : "cc""#,
+    };
+    let counts = count_statements(target, &format!("__asm__ volatile({two_a_turn});"), &turns)?;
     let besides: Vec<_> =
         counts.iter().zip(turns).map(|(count, turns)| count.instructions - 2 * turns as u64).collect();
-    assert!(besides[0] < 24 && besides == [besides[0]; 5], "{besides:?}");
+    let most = if target == Target::CortexM0 { 32 } else { 24 };
+    assert!(besides[0] < most && besides == [besides[0]; 5], "{besides:?}");
     Ok(())
 }
 
@@ -85,7 +92,9 @@ fn the_stack_is_measured(target: Target) -> Result<(), Failed> {
 
 fn faults_are_errors(target: Target) -> Result<(), Failed> {
     let stack_overflow = "for (;;) { volatile char *more = __builtin_alloca(256); more[0] = 1; }";
-    for statements in ["__builtin_trap();", "*out = *(volatile int *)0xFFFFFF00;", stack_overflow] {
+    let unaligned = (target == Target::CortexM0).then_some("*out = *(volatile int *)((char *)in + n + 1);");
+    let always = ["__builtin_trap();", "*out = *(volatile int *)0xFFFFFF00;", stack_overflow];
+    for statements in always.into_iter().chain(unaligned) {
         let error = count_statements(target, statements, &[0]).err().ok_or(statements)?;
         assert_eq!(error.kind(), ErrorKind::System);
         assert!(error.to_string().contains("the emulated processor faulted"), "{statements}: {error}");

@@ -1,4 +1,4 @@
-"""Prints the time of each model's emitted Rust against that of its emitted C, as a Markdown table."""
+"""Prints the time, or the emulated instructions, of each model's Rust against its C, as a Markdown table."""
 
 import argparse
 import json
@@ -9,9 +9,13 @@ from pathlib import Path
 from measuring import TOSAKA
 
 
-def fastest_us(tosaka: str, model: Path, language: str, target: str) -> float:
+def cost(tosaka: str, model: Path, language: str, target: str) -> tuple[float, str]:
+    """The fastest run, and its unit."""
     command = [tosaka, "bench", str(model), "--json", "--emit", language, "--target", target]
-    return float(json.loads(subprocess.run(command, check=True, capture_output=True).stdout)["min_ns"]) / 1e3
+    answer = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+    if "emulated_instructions" in answer:
+        return answer["emulated_instructions"] / 1e3, "thousand instructions"
+    return answer["min_ns"] / 1e3, "µs"
 
 
 def main() -> None:
@@ -24,14 +28,15 @@ def main() -> None:
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
 
-    print("| Model | C (µs) | Rust (µs) | Rust over C |\n| --- | --: | --: | --: |")
-    ratios = []
+    ratios: list[float] = []
     for model in arguments.models:
         turns = [
-            [fastest_us(arguments.tosaka, model, language, arguments.target) for language in ("c", "rust")]
+            [cost(arguments.tosaka, model, language, arguments.target) for language in ("c", "rust")]
             for _ in range(arguments.rounds)
         ]
-        c, rust = (min(times) for times in zip(*turns, strict=True))
+        (c, unit), (rust, _) = (min(costs) for costs in zip(*turns, strict=True))
+        if not ratios:
+            print(f"| Model | C ({unit}) | Rust ({unit}) | Rust over C |\n| --- | --: | --: | --: |")
         ratios.append(rust / c)
         name = model.parent.name if model.stem == "model" else model.stem
         print(f"| {name} | {c:,.1f} | {rust:,.1f} | {rust / c:.2f} |", flush=True)

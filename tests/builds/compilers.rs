@@ -8,11 +8,17 @@ use super::{DIGITS, EVERY_EXTENSION, emit, has_tools, run_in, x86_targets};
 
 #[test]
 fn the_source_is_valid_cpp() {
-    let host = x86_targets().filter(|_| cfg!(target_arch = "x86_64")).chain([Target::Portable]);
+    let host = x86_targets()
+        .chain([Target::X86_64])
+        .filter(|_| cfg!(target_arch = "x86_64"))
+        .chain([Target::Portable]);
     let mut builds = Vec::from_iter(host.map(|target| (target, "g++")));
     builds.extend([
         (Target::native(), "clang++"),
         (Target::Aarch64I8mm, "aarch64-linux-gnu-g++"),
+        (Target::CortexM0, "arm-none-eabi-g++ -mcpu=cortex-m0"),
+        (Target::Rv32imc, "riscv64-unknown-elf-g++ --specs=picolibc.specs -march=rv32imc -mabi=ilp32"),
+        (Target::WasmSimd128, "clang++-19 --target=wasm32"),
         (Target::CortexM4, "arm-none-eabi-g++ -mcpu=cortex-m4"),
         (Target::CortexM55, "arm-none-eabi-g++ -mcpu=cortex-m55 -mfloat-abi=hard"),
     ]);
@@ -28,7 +34,7 @@ fn the_source_is_valid_cpp() {
 
 #[test]
 fn the_x86_targets_build_for_windows_without_a_runtime() {
-    for target in x86_targets().filter(|_| has_tools(&["clang-19"])) {
+    for target in x86_targets().chain([Target::X86_64]).filter(|_| has_tools(&["clang-19"])) {
         let folder = emit(EVERY_EXTENSION, target);
         // No C library for Windows is here, and the intrinsics' header asks for one unless told so.
         let cl = "clang-19 --driver-mode=cl --target=x86_64-pc-windows-msvc /clang:-ffreestanding";

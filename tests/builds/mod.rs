@@ -1,5 +1,6 @@
 //! Emitted C in other people's builds: their languages, systems, flags and processors.
 
+mod bundles;
 mod compilers;
 mod firmware;
 mod unsupported_cpu;

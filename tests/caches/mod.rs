@@ -1,6 +1,6 @@
 //! Chains of kernels whose tensors outgrow the caches, and which therefore run by bands.
 
-use support::{check_same, cross, input_sets, rust};
+use support::{check_same, input_sets, rust};
 use tosaka::{CompileOptions, Language, Model, ProgramOptions};
 
 /// The arena must be under half of the `largest` tensor's bytes, and the results those of the interpreter.
@@ -8,7 +8,7 @@ fn check(text: &str, largest: usize) {
     let program = Model::load("chain.mlir", text).unwrap().program(&ProgramOptions::default()).unwrap();
     let (_, inputs) = input_sets(&program).swap_remove(0);
     let want = program.interpret(&inputs).unwrap().outputs;
-    let in_rust = rust::runnable_targets().pop().map(|target| (Language::Rust, Some(target), Some(2)));
+    let in_rust = rust::host_targets().pop().map(|target| (Language::Rust, Some(target), Some(2)));
     for (language, target, threads) in
         [(Language::C, None, None), (Language::C, None, Some(2))].into_iter().chain(in_rust)
     {
@@ -21,7 +21,7 @@ fn check(text: &str, largest: usize) {
             "{language:?} takes {}",
             compiled.arena_bytes
         );
-        let executable = compiled.build(&rust::debug_build(cross::strict_build())).unwrap();
+        let executable = compiled.build(&rust::debug_build(compiled.target())).unwrap();
         assert_eq!(
             check_same(&executable.run(&inputs).unwrap().outputs, &want),
             Ok(()),

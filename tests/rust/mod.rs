@@ -30,8 +30,9 @@ fn write(folder: &Path, name: &str, path: &str, choose: impl FnOnce(&mut Compile
         options.name = name.into();
         choose(options);
     });
-    let [file] = &compiled.unwrap().files[..] else { panic!("a module is one file") };
-    fs::write(folder.join(&file.name), &file.contents).unwrap();
+    for file in compiled.unwrap().files {
+        fs::write(folder.join(&file.name), &file.contents).unwrap();
+    }
 }
 
 #[track_caller]
@@ -52,13 +53,14 @@ fn the_safe_interface_does_what_it_says() {
     });
     write(folder, "split", DIGITS, |options| options.threads = Some(3));
     write(folder, "scores", SCORES, |_| {});
+    write(folder, "apart", DIGITS, |options| options.weights = Weights::InFile);
     write(folder, "delay", DELAY_LINE, |_| {});
     write(folder, "divide", DIVIDE, |options| options.threads = Some(2));
     fs::copy(Path::new(ROOT).join("docs/examples/digits/samples.npy"), folder.join("samples.npy")).unwrap();
     fs::write(folder.join("user.rs"), include_str!("user.rs")).unwrap();
     rustc(folder, &["--edition=2024", "--test", "user.rs"]);
     let said = output_of(&mut Command::new(folder.join("user"))).unwrap();
-    assert!(said.contains("6 passed"), "{said}");
+    assert!(said.contains("7 passed"), "{said}");
 }
 
 #[test]
@@ -108,29 +110,52 @@ fn each_target_runs_or_returns_its_error() {
 fn any_bytes_are_a_sound_input() {
     let scratch = tempfile::tempdir().unwrap();
     let mut main = String::from(include_str!("narrow.rs"));
-    for (index, &target) in rust::runnable_targets().iter().enumerate() {
+    for (index, &target) in rust::host_targets().iter().enumerate() {
         write(scratch.path(), &format!("model_{index}"), NARROW, |options| options.target = target);
         main += &format!("check!(model_{index});\n");
     }
     fs::write(scratch.path().join("main.rs"), main).unwrap();
     rustc(scratch.path(), &["--edition=2024", "--test", "main.rs"]);
     let said = output_of(&mut Command::new(scratch.path().join("main"))).unwrap();
-    assert!(said.contains(&format!("{} passed", rust::runnable_targets().len())), "{said}");
+    assert!(said.contains(&format!("{} passed", rust::host_targets().len())), "{said}");
+}
+
+#[test]
+fn each_aarch64_target_runs_or_returns_its_error() {
+    if !rust::runnable_targets().contains(&Target::Aarch64I8mm) || !Target::Aarch64I8mm.is_emulated() {
+        return eprintln!("skipped, for want of QEMU and a Rust for AArch64");
+    }
+    let scratch = tempfile::tempdir().unwrap();
+    let (mut modules, mut calls) = (String::new(), String::new());
+    for (index, target) in Target::Aarch64.members().into_iter().chain([Target::Aarch64]).enumerate() {
+        write(scratch.path(), &format!("model_{index}"), EVERY_EXTENSION, |options| options.target = target);
+        modules += &format!("mod model_{index};\n");
+        let call = format!("model_{index}::run(&mut Default::default(), &[0; 8192], &mut [0; 1024])");
+        calls += &format!("print!(\"{{}}\", {call}.map_or_else(|error| error as i32, |()| 0));\n");
+    }
+    fs::write(scratch.path().join("main.rs"), format!("{modules}fn main() {{\n{calls}}}\n")).unwrap();
+    let [program, flag] = rust::strict_cross_rustc();
+    let flags =
+        "--target=aarch64-unknown-linux-gnu -Clinker=aarch64-linux-gnu-gcc -Ctarget-feature=+crt-static";
+    let mut build = Command::new(program);
+    output_of(build.args([&flag, "--edition=2024", "main.rs"]).args(flags.split(' ')).current_dir(&scratch))
+        .unwrap();
+    for (cpu, statuses) in [("cortex-a53", "0330"), ("cortex-a76", "0030"), ("max", "0000")] {
+        let said =
+            output_of(Command::new("qemu-aarch64").args(["-cpu", cpu]).arg(scratch.path().join("main")));
+        assert_eq!(said.as_deref(), Ok(statuses), "{cpu}");
+    }
 }
 
 #[test]
 fn what_rust_lacks_is_refused() {
-    let refusal = |choose: fn(&mut CompileOptions)| {
-        let error = compile(DELAY_LINE, choose).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Options);
-        error.to_string()
-    };
-    assert!(refusal(|options| options.target = Target::CortexM4).contains("not for cortex-m4"));
-    assert!(refusal(|options| options.weights = Weights::InFile).contains("its own weights"));
+    let error = compile(DELAY_LINE, |options| options.target = Target::CortexM55).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Options);
+    assert!(error.to_string().contains("also run Rust for cortex-m4"), "{error}");
 }
 
 /// Those whose code this machine's compiler takes.
 fn targets() -> Vec<Target> {
-    let is_x86 = |target: &&Target| cfg!(target_arch = "x86_64") && target.name().starts_with("x86");
-    Target::ALL.iter().filter(is_x86).copied().chain([Target::Portable]).collect()
+    let is_x86 = |target: &&Target| Target::X86_64.runs_here() && target.name().starts_with("x86");
+    Target::ALL.iter().chain(Target::BUNDLES).filter(is_x86).copied().chain([Target::Portable]).collect()
 }

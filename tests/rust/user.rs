@@ -1,7 +1,8 @@
-//! A crate of its own, which `main.rs` builds beside the modules that it names.
+//! A crate of its own, which `mod.rs` builds beside the modules that it names.
 
 #![deny(unsafe_code)]
 
+mod apart;
 mod delay;
 mod digits;
 mod divide;
@@ -89,4 +90,21 @@ fn a_fault_in_the_data_is_an_error() {
     let error = divide::run(&mut arena, &[7; 4096], &divisors, &mut quotients).unwrap_err();
     assert_eq!(error, divide::Error::DivisionByZero);
     assert!(Box::<dyn std::error::Error>::from(error).to_string().contains("zero"));
+}
+
+#[test]
+fn only_the_compiled_weights_are_taken() {
+    static FILE: apart::WeightsFile = apart::WeightsFile(*include_bytes!("apart_weights.bin"));
+    let mut bytes = FILE.0.to_vec();
+    for weights in [&FILE.0[..], &bytes].map(|bytes| apart::Weights::new(bytes).unwrap()) {
+        for (digit, image) in samples() {
+            let mut found = [-1];
+            assert_eq!((apart::run(&mut apart::Arena::new(), weights, &image, &mut found), found), (Ok(()), [digit]));
+        }
+    }
+    let moved = [&[0], &bytes[..]].concat();
+    bytes[apart::WEIGHT_BYTES / 2] ^= 1;
+    for wrong in [&bytes, &moved[1..], &FILE.0[..apart::WEIGHT_BYTES - 64], &[]] {
+        assert_eq!(apart::Weights::new(wrong).unwrap_err(), apart::Error::WrongWeights);
+    }
 }

@@ -47,7 +47,7 @@ fn family_trials((family, make): families::Family) -> Vec<Trial> {
     let rust_targets = rust::runnable_targets();
     for (turn, &target) in rust_targets.iter().enumerate() {
         let runs = cross::has_turn(family, turn, rust_targets.len());
-        let build = rust::debug_build(cross::strict_build());
+        let build = rust::debug_build(target);
         trials.push(trial(&format!("rust-{target}"), runs, target, Language::Rust, build, false));
     }
     for (turn, build) in cross::user_builds().iter().enumerate() {

@@ -32,8 +32,7 @@ impl Board {
 
     /// Refuses, before a long build, a model whose data alone is too large.
     pub(super) fn check_fits(&self, compiled: &Compiled) -> Result<()> {
-        let ports = compiled.signature.inputs.iter().chain(&compiled.signature.outputs);
-        let needed = compiled.weight_bytes + compiled.arena_bytes + ports.map(|ty| ty.bytes()).sum::<usize>();
+        let needed = compiled.weight_bytes + compiled.arena_bytes + compiled.outside_bytes;
         if needed <= self.ram_bytes {
             return Ok(());
         }

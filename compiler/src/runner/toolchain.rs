@@ -92,6 +92,8 @@ impl Toolchain {
             self.rustc.as_ref().zip(files.iter().rfind(|file| file.name.ends_with(".rs")))
         {
             command.arg(rustc.build(scratch, &folder.join(&root.name))?);
+            // Parts of `core` that no model uses call routines that a cross compiler lacks.
+            command.args(self.cross.map(|_| "-Wl,--gc-sections"));
         }
         command.arg("-o").arg(program).stdin(Stdio::null());
         if self.cross.is_none_or(|cross| cross.library_package.is_some()) {

@@ -29,7 +29,9 @@ impl Cpu {
     pub fn runs(&self, target: Target) -> bool {
         match self {
             Self::Real => target.runs_here(),
-            Self::Emulated(_, targets) => target == Target::Portable || targets.contains(&target),
+            Self::Emulated(_, targets) => {
+                matches!(target, Target::Portable | Target::X86_64) || targets.contains(&target)
+            }
         }
     }
 

@@ -98,13 +98,17 @@ int main(void) {
     struct { int64_t calls, samples, repeats; } request;
     receive(&request, sizeof request);
     /* Filling the memory maps its pages before anything is timed, and exposes code that expects zeros. */
-    for (int i = 0; i <= inputs + outputs; i++) buffers[i] = __builtin_memset(allocate(sizes[i]), 0xA5, sizes[i]);
+    for (int i = inputs + outputs; i >= 0; i--) {
 #if defined(OFFSETS) && !defined(PROFILED)
-    /* As on a device, the inputs and outputs lie in the arena. A run overwrites them, so it cannot be repeated. */
-    static const size_t offsets[] = {OFFSETS 0};
-    for (int i = 0; i < inputs + outputs && request.samples == 1 && request.repeats == 1; i++)
-        buffers[i] = (char *)buffers[inputs + outputs] + offsets[i];
+        /* As on a device, the inputs and outputs lie in the arena. A run overwrites them, so it cannot be repeated. */
+        static const size_t offsets[] = {OFFSETS 0};
+        if (i < inputs + outputs && request.samples == 1 && request.repeats == 1) {
+            buffers[i] = (char *)buffers[inputs + outputs] + offsets[i];
+            continue;
+        }
 #endif
+        buffers[i] = __builtin_memset(allocate(sizes[i]), 0xA5, sizes[i]);
+    }
 #if STATEFUL
     MODEL(reset)(MEMORY);
 #endif

@@ -27,6 +27,8 @@ pub fn user_builds() -> Vec<UserBuild> {
     }
     add(Target::CortexM4, &["arm-none-eabi-gcc -Os -ffreestanding -mno-unaligned-access"]);
     add(Target::CortexM55, &["arm-none-eabi-gcc -Ofast -fno-builtin"]);
+    add(Target::CortexM0, &["arm-none-eabi-gcc -Os -ffreestanding"]);
+    add(Target::Rv32imc, &["riscv64-unknown-elf-gcc -Os -ffreestanding"]);
     builds.into_iter().map(|(target, cc)| UserBuild { target, cc }).collect()
 }
 
@@ -50,7 +52,7 @@ impl UserBuild {
 
     pub fn options(&self) -> BuildOptions {
         let (mut build, cc) = (strict_build(), Some(format!("{} -Wall -Wextra -Werror", self.cc)));
-        (build.cc, build.aarch64_cc, build.cortex_m_cc) = (cc.clone(), cc.clone(), cc);
+        [build.cc, build.aarch64_cc, build.cortex_m_cc, build.riscv_cc] = [(); 4].map(|()| cc.clone());
         build
     }
 }

@@ -11,7 +11,7 @@ use std::sync::{LazyLock, OnceLock};
 
 pub use builds::{UserBuild, is_installed, user_builds};
 pub use portable::{check_big_endian, check_no_floats, has_big_endian_tools, has_floats};
-use tosaka::{BuildOptions, CompileOptions, Compiled, ErrorKind, Model, ProgramOptions, Target};
+use tosaka::{BuildOptions, CompileOptions, Compiled, ErrorKind, Language, Model, ProgramOptions, Target};
 
 /// Whether the test called `name` runs variant number `turn` out of `turns`. A hash selects one variant,
 /// unless `TOSAKA_CROSS=all` selects them all.
@@ -55,9 +55,13 @@ fn cache_folder() -> PathBuf {
 
 /// A model that copies one `i32`.
 pub fn identity(target: Target) -> Compiled {
+    identity_in(Language::C, target)
+}
+
+pub fn identity_in(language: Language, target: Target) -> Compiled {
     let text = "func.func @main(%x: tensor<1xi32>) -> tensor<1xi32> { return %x : tensor<1xi32> }";
     let mut options = CompileOptions::default();
-    options.target = target;
+    (options.language, options.target) = (language, target);
     let program = Model::load("identity", text).unwrap().program(&ProgramOptions::default()).unwrap();
     program.compile(&options).unwrap()
 }

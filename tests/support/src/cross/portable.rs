@@ -27,7 +27,7 @@ pub fn has_big_endian_tools() -> bool {
 
 /// Runs the program on a 32-bit MIPS. Each of `answers` is inputs, which may be stacked, and their outputs.
 pub fn check_big_endian(program: &Program, answers: &[(Vec<Tensor>, Vec<Tensor>)]) -> Result<(), Failed> {
-    let folder = write_portable(program)?;
+    let folder = write(program, Target::Portable)?;
     let bytes = |ty: &tosaka::TensorType| ty.shape.iter().product::<usize>() * ty.element.bytes();
     let [inputs, outputs] =
         [program.inputs(), program.outputs()].map(|types| types.iter().map(bytes).collect::<Vec<_>>());
@@ -77,9 +77,16 @@ pub fn has_floats(text: &str) -> bool {
 
 /// A Cortex-M0 has no instructions for floats, so any use of them is a call of the compiler's library.
 pub fn check_no_floats(program: &Program) -> Result<(), Failed> {
-    let folder = write_portable(program)?;
-    let flags = "-std=c99 -pedantic -Werror -mcpu=cortex-m0 -O0 -S model.c -o -".split(' ');
-    let assembly = output_of(Command::new("arm-none-eabi-gcc").args(flags).current_dir(&folder))?;
+    for (target, strictness) in [(Target::Portable, "-pedantic"), (Target::CortexM0, "-Wall")] {
+        check_calls(&write(program, target)?, strictness)?;
+    }
+    Ok(())
+}
+
+fn check_calls(folder: &TempDir, strictness: &str) -> Result<(), Failed> {
+    let flags = "-std=c99 -Werror -mcpu=cortex-m0 -O0 -S model.c -o -".split(' ');
+    let assembly =
+        output_of(Command::new("arm-none-eabi-gcc").arg(strictness).args(flags).current_dir(folder))?;
     let assembly = String::from_utf8_lossy(&assembly);
     let is_integer = |callee: &str| match callee.strip_prefix("__aeabi_") {
         Some(helper) => !helper.starts_with(['f', 'd']) && !helper.ends_with("2f") && !helper.ends_with("2d"),
@@ -91,9 +98,9 @@ pub fn check_no_floats(program: &Program) -> Result<(), Failed> {
         .map_or(Ok(()), |callee| Err(format!("the code calls {callee}").into()))
 }
 
-fn write_portable(program: &Program) -> Result<TempDir, Failed> {
+fn write(program: &Program, target: Target) -> Result<TempDir, Failed> {
     let (folder, mut options) = (tempfile::tempdir()?, CompileOptions::default());
-    options.target = Target::Portable;
+    options.target = target;
     for file in program.compile(&options)?.files {
         fs::write(folder.path().join(file.name), file.contents)?;
     }

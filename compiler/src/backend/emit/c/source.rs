@@ -49,7 +49,7 @@ pub fn source(model: &Lowered, weights: &Placed) -> (String, String) {
     prelude(Target::Portable).open(&mut out);
     let (constants, mut all) = (&weights.define(&mut out, true), Vec::new());
     for variant @ Variant { target, program, linked } in &model.variants {
-        let prefix = format!("{name}_{}", tag(variant));
+        let prefix = format!("{name}_on_{}", tag(variant));
         put!(out, "\n/* The kernels for {target}. */");
         let role = if all.is_empty() { Role::LastResort } else { Role::Preferred };
         let (functions, cpu_tests) = open(&mut out, variant, &prefix, role);

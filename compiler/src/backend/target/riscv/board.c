@@ -3,7 +3,8 @@
 /* Control registers are read and written by number, since their mnemonics need an extension in -march. */
 #define READ(number) __extension__({ \
     uint32_t value; __asm__ volatile(".insn i 0x73, 2, %0, x0, %1" : "=r"(value) : "i"(number)); value; })
-enum { mcause = 0x342, mcycle = 0xB00 - 0x1000, mcycleh = 0xB80 - 0x1000 };
+#define WRITE(number, value) __asm__ volatile(".insn i 0x73, 1, x0, %0, %1" : : "r"(value), "i"(number))
+enum { mcause = 0x342, pmpcfg0 = 0x3A0, pmpaddr0 = 0x3B0, mcycle = 0xB00 - 0x1000, mcycleh = 0xB80 - 0x1000 };
 
 /* The emulator knows this sequence only uncompressed, and within one page. */
 static intptr_t semihost(uintptr_t operation, const void *parameters) {
@@ -36,7 +37,13 @@ __attribute__((used)) static void fault(void) {
     stop(1);
 }
 
-__attribute__((used)) static void set_up(void) { start(); }
+/* RAM goes on below the stack, so a locked region with no rights makes an overflow fault. */
+__attribute__((used)) static void set_up(void) {
+    enum { guard_bytes = 1 << 20, locked = 0x80, power_of_two = 0x18 };
+    WRITE(pmpaddr0, ((uintptr_t)stack_bottom - guard_bytes + guard_bytes / 2 - 1) >> 2);
+    WRITE(pmpcfg0, locked | power_of_two);
+    start();
+}
 
 __asm__(".pushsection .text.boot, \"ax\"\n"
         ".global boot\n"
