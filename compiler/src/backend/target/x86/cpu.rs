@@ -32,8 +32,8 @@ fn detected(_feature: &str) -> bool {
 }
 
 pub fn rust_test(isa: &dyn Isa) -> Option<RustCpuTest> {
-    let features = isa.requirements().features;
-    let wanted: Vec<String> = features.iter().map(|name| format!("cpu::{}", name.to_uppercase())).collect();
+    let features = isa.requirements().features.iter().copied().chain(isa.matrix_unit().map(|_| "amx_tile"));
+    let wanted: Vec<String> = features.map(|name| format!("cpu::{}", name.to_uppercase())).collect();
     let mut test = format!("ANSWER.has(&[{}])", wanted.join(", "));
     let mut modules = vec![("cpu", include_str!("cpuid.rs"))];
     if isa.matrix_unit().is_some() {
@@ -117,6 +117,9 @@ fn reported_at(feature: &str) -> &'static str {
 const MATRIX_PERMISSION: &str = r#"/* Asks Linux to save the matrix registers for this process. It refuses if the CPU has none. */
 static int $_may_use_matrices(void) {
   long status = -1;
+#if defined(__linux__) && !defined(__clang__) && __GNUC__ >= 11
+  if (!__builtin_cpu_supports("amx-tile")) return 0; /* This is much quicker than the refusal. */
+#endif
 #ifdef __linux__
   /* arch_prctl(ARCH_REQ_XCOMP_PERM, XFEATURE_XTILEDATA) */
   __asm__ __volatile__("syscall" : "=a"(status) : "a"(158L), "D"(0x1023L), "S"(18L) : "rcx", "r11");
@@ -139,5 +142,6 @@ fn the_cpu_has_what_std_says() {
     assert_eq!(has(cpuid::AVX512DQ), is_x86_feature_detected!("avx512dq"));
     assert_eq!(has(cpuid::AVX512BW), is_x86_feature_detected!("avx512bw"));
     assert_eq!(has(cpuid::AVX512VL), is_x86_feature_detected!("avx512vl"));
+    assert!(has(cpuid::AMX_TILE) || !may_use_matrices());
     assert_eq!(has(cpuid::AVX512VNNI), is_x86_feature_detected!("avx512vnni"));
 }

@@ -20,6 +20,7 @@ pub const AVX512DQ: Feature = Feature { leaf: [7, 0], register: 1, bit: 17, save
 pub const AVX512BW: Feature = Feature { leaf: [7, 0], register: 1, bit: 30, saved: ZMM };
 pub const AVX512VL: Feature = Feature { leaf: [7, 0], register: 1, bit: 31, saved: ZMM };
 pub const AVX512VNNI: Feature = Feature { leaf: [7, 0], register: 2, bit: 11, saved: ZMM };
+pub const AMX_TILE: Feature = Feature { leaf: [7, 0], register: 3, bit: 24, saved: 0 };
 
 /// It is kept, since CPUID takes microseconds in a virtual machine.
 pub struct Answer(AtomicU8);
@@ -47,5 +48,5 @@ impl Answer {
 fn is_reported(&Feature { leaf: [leaf, part], register, bit, .. }: &Feature) -> bool {
     // SAFETY: Every x86-64 CPU has the instruction.
     let (first, found) = unsafe { (__cpuid_count(0, 0), __cpuid_count(leaf, part)) };
-    leaf <= first.eax && ([found.eax, found.ebx, found.ecx][register] >> bit) & 1 == 1
+    leaf <= first.eax && ([found.eax, found.ebx, found.ecx, found.edx][register] >> bit) & 1 == 1
 }
