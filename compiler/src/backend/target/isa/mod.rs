@@ -157,6 +157,11 @@ pub trait Isa: Sync {
         false
     }
 
+    /// Whether its compilers put all loads of a loop's body before the arithmetic, so that each needs a register.
+    fn loads_first(&self) -> bool {
+        false
+    }
+
     /// How many 32-bit lanes a vector has.
     fn width(&self) -> usize {
         self.lanes(Scalar::I32)

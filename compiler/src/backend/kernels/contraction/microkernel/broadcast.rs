@@ -6,14 +6,23 @@ use super::dots::Dots;
 use super::interface::{Microkernel, TileJob, WeightAt};
 use crate::backend::code::Builder;
 use crate::backend::kernels::contraction::sums::start_sums;
-use crate::backend::kernels::contraction::tiling::{Problem, TileShape, choose_tile};
+use crate::backend::kernels::contraction::tiling::{
+    Problem, StepCost, TileShape, choose_tile, choose_tile_by,
+};
 use crate::backend::target::{Isa, Product};
 
 pub struct Broadcast;
 
 impl Microkernel for Broadcast {
     fn choose_tile(&self, problem: &Problem, isa: &dyn Isa, product: Product) -> (TileShape, f64) {
-        choose_tile(problem, isa.width(), product.timing)
+        if !isa.loads_first() {
+            return choose_tile(problem, isa.width(), product.timing);
+        }
+        choose_tile_by(problem, isa.width(), product.timing, &|rows, vectors| {
+            let (dots, loads) = (rows * vectors, rows + vectors * (1 + problem.widening));
+            (dots + rows + vectors < product.timing.registers)
+                .then_some(StepCost { dots: dots as f64, loads: loads as f64 })
+        })
     }
 
     fn pack(&self, dots: &Dots, channels: usize, element: Scalar, weight: WeightAt) -> Tensor {

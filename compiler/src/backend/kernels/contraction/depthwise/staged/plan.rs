@@ -70,10 +70,12 @@ impl Staged {
                 * vectors.div_ceil(block)
                 * (tile + if takes_half_lines { tile / 8 } else { 0 })
         };
-        let (tile_pixels, block) = (shapes
-            .filter(|(pixels, block)| pixels * block <= product.timing.registers / 2 + 1))
-        .min_by_key(cost)
-        .expect("one pixel by one vector is always possible");
+        // With one row in a dot product, a tile has the most loads.
+        let registers =
+            product.timing.registers / if isa.loads_first() && product.depth == 1 { 2 } else { 1 };
+        let (tile_pixels, block) = (shapes.filter(|(pixels, block)| pixels * block <= registers / 2 + 1))
+            .min_by_key(cost)
+            .expect("one pixel by one vector is always possible");
         Self {
             isa,
             product,
