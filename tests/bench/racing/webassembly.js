@@ -62,15 +62,17 @@ async function loadLiteRt(build) {
   return run;
 }
 
+// The processor's time leaves out what other programs take.
 function turn(run) {
   run();
-  const start = performance.now();
+  const [start, usage] = [performance.now(), process.cpuUsage()];
   let runs = 0;
   do {
     run();
     runs += 1;
   } while (performance.now() - start < TURN_MILLISECONDS);
-  return (1e3 * (performance.now() - start)) / runs;
+  const { user, system } = process.cpuUsage(usage);
+  return (user + system) / runs;
 }
 
 async function main() {

@@ -18,7 +18,7 @@ use crate::backend::code::{Binary, Builder, Compare, Expr, Unary};
 pub struct Wasm;
 
 /// For V8 on x86-64, which has the fewest registers. A product and its sum are two instructions.
-const TIMING: Timing = Timing { registers: 12, dot: 0.64, latency: 1.0, load: 0.5, simple: 0.3 };
+const TIMING: Timing = Timing { registers: 15, dot: 0.64, latency: 1.0, load: 0.5, simple: 0.3 };
 const FLOAT_TIMING: Timing = Timing { latency: 3.0, ..TIMING };
 
 impl Isa for Wasm {
@@ -26,13 +26,8 @@ impl Isa for Wasm {
         Requirements {
             includes: "#include <wasm_simd128.h>\n",
             features: &["simd128"],
-            helpers: &[shared::PIN],
-            gcc_options: &[],
+            ..Requirements::default()
         }
-    }
-
-    fn rust_helpers(&self) -> &'static [(&'static str, &'static str)] {
-        &[(shared::PIN.0, "fn pin<T>(pointer: *const T) -> *const T {\n    pointer\n}")]
     }
 
     fn lanes(&self, element: Scalar) -> usize {
@@ -182,7 +177,8 @@ impl Isa for Wasm {
         Some(self)
     }
 
-    fn pin(&self, pointer: Expr) -> Expr {
-        shared::pin(pointer)
+    /// V8 does, in Node 20.
+    fn loads_first(&self) -> bool {
+        true
     }
 }
