@@ -20,7 +20,7 @@ const ROUNDER: i64 = 50 << 23 | 1 << 22;
 const MOST_IN_ROUNDER: i64 = 1 << 21;
 const GREATEST_SHIFT: i64 = 21;
 /// How many neighbouring origins are tried. Each has its products rounded at other places.
-const ORIGINS: i64 = 512;
+const ORIGINS: usize = 512;
 
 /// One channel's constants.
 #[derive(Clone, Copy, Default)]
@@ -47,9 +47,9 @@ pub fn by_split_lines(
         let reach = channel.inputs.magnitude() as f64 * channel.slope + (middle.abs() + 2) as f64;
         ((i64::from(i32::MAX) - 2 * ROUNDER) as f64 / reach).log2() as i64
     };
-    let shift = channels.iter().map(room).fold(GREATEST_SHIFT, i64::min);
-    let offset = middle - (ROUNDER >> shift.max(0));
-    let fit = |channel| Fit { channel, results, middle, shift, offset }.solve().filter(|_| shift > 0);
+    let shift = Some(channels.iter().map(room).fold(GREATEST_SHIFT, i64::min)).filter(|&shift| shift > 0)?;
+    let offset = middle - (ROUNDER >> shift);
+    let fit = |channel| Fit { channel, results, middle, shift, offset }.solve();
     let lines: Vec<Line> = channels.iter().map(fit).collect::<Option<_>>()?;
 
     let mut integers = |entry: fn(&Line) -> i64| {
@@ -109,20 +109,21 @@ impl Fit<'_> {
             let line = Line { rounder: (level - self.offset) << self.shift, ..Line::default() };
             return self.is_proved(&line).then_some(line);
         }
-        let scaled = slope * (self.shift as f64).exp2();
-        let fraction = Some(scaled.fract() as f32 * UNIT).filter(|fraction| fraction.is_normal());
-        let line = Line {
+        let scaled = Some(slope * (self.shift as f64).exp2()).filter(|scaled| (0.0..1e9).contains(scaled))?;
+        let nearest = scaled.fract() as f32 * UNIT;
+        let fractions = [nearest, nearest.next_up(), nearest.next_down()]
+            .map(|fraction| if fraction.is_normal() { fraction } else { 0.0 });
+        let line = |origin: i64, step: usize| Line {
+            moved_by: step as i64 - origin,
             whole: scaled as i64,
-            fraction: fraction.unwrap_or(0.0),
+            fraction: fractions[step % fractions.len()],
             rounder: ROUNDER,
             ..Line::default()
         };
         // The inputs of a channel that training left dead lie far from the middle result's, and need an addend.
         let origins = [(self.middle as f64 / slope) as i64, ((inputs.low + inputs.high) / 2) as i64];
-        let origins =
-            origins.into_iter().filter(|origin| slope > 0.0 && scaled < 1e9 && origin.abs() < 1 << 31);
-        let mut lines =
-            origins.flat_map(|origin| (0..ORIGINS).map(move |step| Line { moved_by: step - origin, ..line }));
+        let origins = origins.into_iter().filter(|&origin| i32::try_from(origin).is_ok());
+        let mut lines = origins.flat_map(|origin| (0..ORIGINS).map(move |step| line(origin, step)));
         lines.find_map(|line| self.with_addends(line, signed).filter(|line| self.is_proved(line)))
     }
 
@@ -142,7 +143,7 @@ impl Fit<'_> {
             }
         }
         let [[least, most], [negative_least, negative_most]] = bounds;
-        let addend = (1 << (self.shift.max(1) - 1)).clamp(negative_least, negative_most).clamp(least, most);
+        let addend = (1 << (self.shift - 1)).clamp(negative_least, negative_most).clamp(least, most);
         let nudge = addend.clamp(negative_least, negative_most) - addend;
         Some(match addend.abs() <= MOST_IN_ROUNDER {
             true => Line { rounder: ROUNDER + addend, nudge, ..line },
