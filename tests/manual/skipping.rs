@@ -12,8 +12,8 @@ use super::{ROOT, read};
 pub const NEVER_RUN: [&str; 6] = ["apt-get", "cargo", "pip", "python", "python3", ".ci/"];
 
 /// Tools that the manual uses and `cargo test` does not ask for.
-const OPTIONAL: [&str; 8] =
-    ["arm-none-eabi-gcc", "arm-none-eabi-size", "clang", "dot", "jq", "make", "vela", "zsh"];
+const OPTIONAL: [&str; 9] =
+    ["arm-none-eabi-gcc", "arm-none-eabi-size", "clang", "clang-19", "dot", "jq", "make", "vela", "zsh"];
 
 /// Why a program with these arguments is not run here, if it is not.
 pub fn reason_to_skip(program: &str, arguments: &[String]) -> Option<String> {
