@@ -22,6 +22,7 @@ mod robustness;
 mod rust;
 mod shortcuts;
 mod tosa;
+mod webassembly;
 
 use std::fs;
 use std::path::Path;
