@@ -233,6 +233,19 @@ fn a_limit_is_met_with_as_few_bands_as_will_do() {
 }
 
 #[test]
+fn a_microcontroller_saves_the_ram_that_costs_little() {
+    let program = bottleneck();
+    for target in [Target::CortexM0, Target::CortexM4, Target::CortexM55, Target::Rv32imc] {
+        let arena = |goal, limit| compile(&program, target, goal, limit).unwrap().arena_bytes;
+        let (default, fastest) = (arena(Goal::Speed, None), arena(Goal::Speed, Some(1 << 20)));
+        assert!(
+            arena(Goal::Memory, None) <= default && default < fastest * 2 / 3,
+            "{target}: {default} of {fastest}"
+        );
+    }
+}
+
+#[test]
 fn a_limit_that_is_too_low_gives_the_least_and_the_layer() {
     let program = bottleneck();
     let least = compile(&program, Target::Portable, Goal::Memory, None).unwrap().arena_bytes;

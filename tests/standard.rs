@@ -21,6 +21,7 @@ mod report;
 mod robustness;
 mod rust;
 mod shortcuts;
+mod subnormals;
 mod tosa;
 mod webassembly;
 

@@ -1,4 +1,4 @@
-"""Prints what models take on the Cortex-M targets as a Markdown table. Instructions are emulated, and are not cycles.
+"""Prints what models take on microcontrollers as a Markdown table. Instructions are emulated, and are not cycles.
 
 It needs the tools that docs/microcontrollers.md names. Without a PATH it builds the race's five smallest models.
 """
@@ -17,7 +17,13 @@ from racing import models
 from racing.environment import Failure, output_of
 
 SMALL = ["kws", "vww", "resnet8", "ad01", "sww"]
-TARGETS = ["cortex-m4", "cortex-m55"]
+# For each target: the variable that names its compiler, the prefix of its tools, and its core's flags.
+TARGETS = {
+    "cortex-m0": ("CC_CORTEX_M", "arm-none-eabi", ["-mcpu=cortex-m0plus"]),
+    "cortex-m4": ("CC_CORTEX_M", "arm-none-eabi", ["-mcpu=cortex-m4", "-mfloat-abi=hard"]),
+    "cortex-m55": ("CC_CORTEX_M", "arm-none-eabi", ["-mcpu=cortex-m55", "-mfloat-abi=hard"]),
+    "rv32imc": ("CC_RISCV", "riscv64-unknown-elf", ["--specs=picolibc.specs", "-march=rv32imc", "-mabi=ilp32"]),
+}
 GOALS = ["speed", "memory"]
 
 
@@ -46,13 +52,14 @@ def figures(tosaka: str, model: Path, target: str, goal: str) -> list[str]:
 
 def code_bytes(tosaka: str, arguments: list[str], target: str) -> int:
     """All that the object file puts in flash, but for the weights."""
-    cc, *flags = shlex.split(os.environ.get("CC_CORTEX_M", "").strip() or "arm-none-eabi-gcc")
+    variable, tools, core = TARGETS[target]
+    cc, *flags = shlex.split(os.environ.get(variable, "").strip() or f"{tools}-gcc")
     with tempfile.TemporaryDirectory() as folder:
         source, built = Path(folder, "model.c"), Path(folder, "model.o")
         output_of(tosaka, "compile", *arguments, "-o", folder, "--weights-section", ".weights")
-        output_of(cc, "-O2", f"-mcpu={target}", "-mfloat-abi=hard", *flags, "-c", source, "-o", built)
-        sections = [line.split() for line in output_of("arm-none-eabi-size", "-A", built).splitlines()]
-    return sum(int(words[1]) for words in sections if words and words[0].startswith((".text", ".rodata")))
+        output_of(cc, "-O2", *core, *flags, "-c", source, "-o", built)
+        sections = [line.split() for line in output_of(f"{tools}-size", "-A", built).splitlines()]
+    return sum(int(words[1]) for words in sections if words and words[0].startswith((".text", ".rodata", ".srodata")))
 
 
 if __name__ == "__main__":

@@ -16,6 +16,10 @@ const LEAST_TASKS_IN_ALL: u64 = 32;
 
 /// Smaller bands cost about one part in so many that no estimate shows, in the overheads of their loops.
 const UNMODELLED_SHARE: u64 = 32;
+/// The same where estimates are counts of instructions, which show most of that.
+const UNCOUNTED_SHARE: u64 = 256;
+/// To find a band's call in the table, and to work out its arguments.
+const BAND_CALL_INSTRUCTIONS: u64 = 40;
 
 /// A task's share is cut into so many parts, if each has the work of as many of the smallest tasks, and the estimate
 /// grows by no more than that factor. A task that is done takes parts from the others.
@@ -108,11 +112,32 @@ impl<'a> KernelFactory<'a> {
 
     /// The estimate for one thread of `row_group`, which is one of so many `bands` of the planned kernel.
     pub fn band_cycles(&self, planned: &PlannedKernel, row_group: &RowGroup, bands: usize) -> u64 {
+        self.band_cycles_with(self.costs.budget.memory, planned, row_group, bands)
+    }
+
+    /// How much longer so many `bands` take than one call, all with the least memory, where instructions can be counted.
+    pub fn counted_band_cycles(&self, planned: &PlannedKernel, band: &RowGroup, bands: usize) -> Option<u64> {
+        let cycles = |row_group, bands| self.band_cycles_with(MemoryPolicy::Least, planned, row_group, bands);
+        self.counts_instructions().then(|| {
+            (bands as u64 * cycles(band, bands)).saturating_sub(cycles(&planned.row_group, 1))
+                + bands as u64 * BAND_CALL_INSTRUCTIONS
+        })
+    }
+
+    fn counts_instructions(&self) -> bool {
+        self.options.target.isa().is_single_issue()
+    }
+
+    fn band_cycles_with(
+        &self,
+        memory: MemoryPolicy,
+        planned: &PlannedKernel,
+        row_group: &RowGroup,
+        bands: usize,
+    ) -> u64 {
         let whole = || planned.cost_inputs.cycles(&self.costs) as f64;
         let shared = || whole() / bands as f64 + if bands > 1 { KERNEL_CYCLES } else { 0.0 };
-        self.scheduled_cycles(row_group, self.budget(1, self.costs.budget.memory))
-            .unwrap_or_else(shared)
-            .ceil() as u64
+        self.scheduled_cycles(row_group, self.budget(1, memory)).unwrap_or_else(shared).ceil() as u64
     }
 
     /// How much longer [`Self::smallest`] takes than [`Self::fastest`]. It is never nothing, so that the fastest wins a tie.
@@ -120,7 +145,8 @@ impl<'a> KernelFactory<'a> {
         let extra = |planned: &&PlannedKernel| {
             let [fastest, smallest] =
                 [self.costs.budget.memory, MemoryPolicy::Least].map(|memory| self.cycles(planned, memory));
-            smallest.saturating_sub(fastest) + fastest / UNMODELLED_SHARE + 1
+            let share = if self.counts_instructions() { UNCOUNTED_SHARE } else { UNMODELLED_SHARE };
+            smallest.saturating_sub(fastest) + fastest / share + 1
         };
         stage.jobs().iter().map(extra).sum()
     }

@@ -118,7 +118,9 @@ impl<'a> Divisible<'a> {
         // Each call reads its window's rows and all the weights again.
         let operands = band.first().anchor.iter().flat_map(|anchor| &anchor.operands).take(2);
         let again = TensorType::new(&[operands.map(|operand| operand.ty.bytes()).sum()], Scalar::I8);
-        let extra_cycles = slots.count as u64 * factory.costs.copy(&again, true);
+        let extra_cycles = factory
+            .counted_band_cycles(self.planned, &band, slots.count)
+            .unwrap_or_else(|| slots.count as u64 * factory.costs.copy(&again, true));
         slots.of(factory.build_smallest(self.planned, &band), extra_cycles)
     }
 

@@ -181,6 +181,14 @@ impl Formula {
         self.needed(root).into_iter().chain(sums).all(suits)
     }
 
+    /// Whether `root` is the accumulator between constant limits, none of them subnormal.
+    pub fn only_limits_sums(&self, root: Id) -> bool {
+        self.needed(root).into_iter().all(|id| match self.step(id) {
+            Step::Constant(limit) => !(limit.to_f64() as f32).is_subnormal(),
+            step => matches!(step, Step::Accumulator | Step::Binary(Binary::Min | Binary::Max, ..)),
+        })
+    }
+
     pub fn has_floats(&self) -> bool {
         self.steps.iter().any(|(_, lane, _)| lane.is_float())
     }

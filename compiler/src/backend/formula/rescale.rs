@@ -210,7 +210,7 @@ impl Formula {
         Some(self.with(Add, scaled, offset - early))
     }
 
-    /// `sum`, less one where `value` is negative and the channel's mask is -1. That reverses the nudge.
+    /// `sum`, plus the channel's mask where `value` is negative. That reverses the nudge.
     pub(super) fn follow_sign(&mut self, sum: Id, value: Id, masks: Id) -> Id {
         let sign = self.with(Shr, value, 31);
         let sign = if self.as_int(masks) == Some(-1) { sign } else { self.binary(And, sign, masks) };

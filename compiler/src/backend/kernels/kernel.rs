@@ -90,7 +90,11 @@ impl Kernel {
     }
 
     pub(super) fn suits(&self, isa: &dyn Isa) -> bool {
-        (isa.has_float_lanes() || !self.formula.has_floats()) && self.formula.suits_vectors(self.root)
+        let is_contraction = |anchor: &Anchor| anchor.routine.is_none() && anchor.multiply_accumulates() > 0;
+        let may_flush =
+            || self.anchor.as_ref().is_some_and(is_contraction) && self.formula.only_limits_sums(self.root);
+        (isa.has_float_lanes() || !self.formula.has_floats() || may_flush())
+            && self.formula.suits_vectors(self.root)
     }
 
     /// The shapes that it works on, for people to read.

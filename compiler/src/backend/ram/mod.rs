@@ -16,7 +16,11 @@ use super::calls::{CallGroup, KernelFactory};
 use super::plan::{PlannedKernel, Stage};
 use search::{Choices, Selection};
 
-/// The stages for the `goal` whose arena has at most `limit` bytes.
+/// Without a limit, so many hundredths of the time may be spent to save memory.
+const AFFORDABLE_PERCENT: u64 = 2;
+
+/// The stages for the `goal` whose arena has at most `limit` bytes. With a limit of `usize::MAX`, which is none, they are
+/// the smallest that are nearly as fast as any.
 pub fn fit(
     stages: Vec<Stage<PlannedKernel>>,
     buffers: &Buffers,
@@ -31,20 +35,25 @@ pub fn fit(
     };
     let fits = |(_, arena): &(_, Arena)| arena.bytes <= limit;
     let fastest: Vec<_> = stages.iter().map(|stage| factory.fastest(stage)).collect();
-    if goal != Goal::Memory
-        && let Some(found) = Some(arranged(fastest.clone())).filter(fits)
-    {
+    let wants_fastest = goal != Goal::Memory && limit < usize::MAX;
+    if wants_fastest && let Some(found) = Some(arranged(fastest.clone())).filter(fits) {
         return Ok(found);
     }
 
+    let affordable = if goal == Goal::Memory || wants_fastest {
+        u64::MAX
+    } else {
+        cycles(&fastest) / 100 * AFFORDABLE_PERCENT
+    };
+
     // A selection's peak is only a lower bound on its arena, so several selections are placed.
     let choices = Choices::new(&stages, fastest, buffers, factory);
-    let selections = choices.fastest_first();
+    let selections = choices.fastest_first(affordable);
     let placed = |selection: &Selection| {
         let all = choices.arrangements(selection).into_iter().map(arranged);
         all.min_by_key(|(_, arena)| arena.bytes).expect("a selection has an arrangement")
     };
-    if goal != Goal::Memory
+    if wants_fastest
         && let Some(found) =
             selections.iter().filter(|selection| selection.peak <= limit).map(placed).find(fits)
     {
@@ -62,6 +71,11 @@ pub fn fit(
     }
     let (selection, found) = smallest.expect("there is always a selection");
     if fits(&found) { Ok(found) } else { Err(too_large(selection, &found.1, limit)) }
+}
+
+fn cycles(stages: &[Stage<CallGroup>]) -> u64 {
+    let routines = stages.iter().flat_map(Stage::jobs).flat_map(|call_group| &call_group.routines);
+    routines.map(|routine| routine.info.cycles).fold(0, u64::saturating_add)
 }
 
 fn too_large(selection: &Selection, arena: &Arena, limit: usize) -> Diagnostic {

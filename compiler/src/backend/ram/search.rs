@@ -41,6 +41,11 @@ pub struct Selection<'a> {
 }
 
 impl Selection<'_> {
+    /// Beyond those of the fastest selection.
+    fn cycles(&self) -> u64 {
+        self.candidates.iter().map(|candidate| candidate.cycles).fold(0, u64::saturating_add)
+    }
+
     /// Where the peak is: of the kernels that run then, the one with the largest tensors.
     pub fn largest_layer(&self) -> Option<&Routine> {
         let candidate = self.candidates.iter().rev().max_by_key(|candidate| candidate.peak)?;
@@ -99,14 +104,15 @@ impl<'a> Choices<'a> {
         choices
     }
 
-    /// From the fastest selection to the one with the lowest peak.
-    pub fn fastest_first(&self) -> Vec<Selection<'_>> {
+    /// From the fastest selection to the one with the lowest peak, of those that add at most `affordable` cycles.
+    pub fn fastest_first(&self, affordable: u64) -> Vec<Selection<'_>> {
         let (mut selections, mut limit) = (Vec::new(), usize::MAX);
         let lowest = self
             .best(usize::MAX, |total, candidate| total.max(candidate.peak as u64))
             .map_or(0, |selection| selection.peak);
         while let Some(selection) =
             self.best(limit, |total, candidate| total.saturating_add(candidate.cycles))
+            && selection.cycles() <= affordable
         {
             let peak = selection.peak;
             selections.push(selection);

@@ -42,13 +42,21 @@ impl Search<'_> {
         if !Range::spanning(highs).fits(Scalar::I16) {
             return None;
         }
-        let (upper, mask) = (formula.with(Shl, words[1], 16), formula.like(a, 0xFFFF));
-        let pair = formula.push(Step::MaskOr([words[0], mask, upper]), Scalar::I32, Range::of(Scalar::I32));
-        let [high, low] =
-            [highs, multipliers.map(|multiplier| multiplier & ((1 << PART) - 1))].map(|parts| {
+        let parts = [highs, multipliers.map(|multiplier| multiplier & ((1 << PART) - 1))];
+        let [high, low] = if self.target.is_plain() {
+            parts.map(|parts| {
+                let [first, second] = [0, 1].map(|side| formula.with(Mul, words[side], parts[side]));
+                formula.binary(Add, first, second)
+            })
+        } else {
+            let (upper, mask) = (formula.with(Shl, words[1], 16), formula.like(a, 0xFFFF));
+            let pair =
+                formula.push(Step::MaskOr([words[0], mask, upper]), Scalar::I32, Range::of(Scalar::I32));
+            parts.map(|parts| {
                 let parts = formula.like(a, parts[0] & 0xFFFF | parts[1] << 16);
                 formula.push(Step::PairProducts(pair, parts), Scalar::I32, Range::new(-1 << 26, 1 << 26))
-            });
+            })
+        };
         let low = formula.with(Add, low, addend & ((1 << shift) - 1));
         let carry = formula.with(Shr, low, PART);
         let sum = formula.binary(Add, high, carry);

@@ -56,9 +56,15 @@ pub fn build(
     let outliers = (gemm.inputs.has_outliers)
         .then(|| Outliers::new(f, &gemm.dots, (gemm.band_pixels(), zero), initial.clone(), &weights));
     let starts = outliers.as_ref().map_or(Starts::ByChannel(&initial), |outliers| Starts::ByRow(outliers));
+    // Where every instruction counts, a panel is found without a division if it can be.
+    let (block, length) = (gemm.dots.tile.channels, microkernel(product).panel_length(&gemm.dots));
+    let divides_evenly = finishing.is_single_issue()
+        && (pixels * channels).is_multiple_of(block)
+        && length.is_multiple_of(block);
     gemm.for_each_image(f, |f, image| {
         let panel = |f: &mut Builder, channel: &Expr| match &nibbles {
-            Some(nibbles) => nibbles.unpack(f, block_index(channel, gemm.dots.tile.channels)),
+            Some(nibbles) => nibbles.unpack(f, block_index(channel, block)),
+            None if divides_evenly => &packed + channel * (length / block),
             None => &packed + microkernel(product).panel(&gemm.dots, channel),
         };
         let panels = (panel, gemm.dots.step_length(), code);

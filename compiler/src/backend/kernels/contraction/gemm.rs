@@ -31,6 +31,10 @@ const PIXELS_PER_TASK: usize = 16;
 /// The unpacked weights of a wider tile would leave the first-level cache.
 const MOST_UNPACKED_VECTORS: usize = 4;
 
+/// For each band to find the weights and the constants of a block of channels.
+const BLOCK_INSTRUCTIONS: usize = 24;
+const VECTOR_BLOCK_INSTRUCTIONS: usize = 16;
+
 /// The loop whose iterations are shared between tasks.
 #[derive(Clone, Copy, PartialEq)]
 enum Split {
@@ -155,7 +159,13 @@ impl Gemm {
         let stagings = images.output * if self.split == Split::Channels { self.parts } else { 1 };
         let staging =
             self.inputs.staging_cycles(self.layout, *isa, self.bands.count(), rates) * stagings as f64;
-        if !rates.is_single_issue || product.form != DotForm::Lanes {
+        if !rates.is_single_issue {
+            return self.cycles + staging;
+        }
+        let blocks = images.output * self.bands.count() * self.channels.div_ceil(tile.channels);
+        let per_block = if isa.width() == 1 { BLOCK_INSTRUCTIONS } else { VECTOR_BLOCK_INSTRUCTIONS };
+        let staging = staging + (blocks * per_block) as f64;
+        if product.form != DotForm::Lanes {
             return self.cycles + staging;
         }
         // The tile was chosen as if loads overlapped with products. Floats and 64 bits take two instructions a product.
@@ -239,16 +249,19 @@ impl Gemm {
                     starts.for_block(f, &channels, &weights, &band_pixels);
                 }
                 let tile = |f: &mut Builder, pixel: Expr, inputs: Vec<Expr>| {
-                    let start = f.bind("pixel", first_pixel + &pixel);
-                    let tile = Tile { rows: Span { start, count: shape.rows, alignment }, channels };
+                    let start = f.bind("pixel", &first_pixel + &pixel);
+                    let tile = Tile {
+                        rows: Span { start, count: inputs.len(), alignment },
+                        channels: channels.clone(),
+                    };
                     let factors =
                         Factors { inputs: &inputs, input_step, weights: &weights, weight_step, code };
                     let job = TileJob { tile: &tile, factors: &factors, initial: None, epilogue };
                     self.compute(f, job, starts, &pixel);
                 };
                 if !by_lines {
-                    return f.cover("p", band_pixels, shape.rows, |f, pixel| {
-                        let in_band = Span { start: pixel.clone(), count: shape.rows, alignment };
+                    return self.for_each_tile(f, "p", band_pixels, &|f, pixel, count| {
+                        let in_band = Span { start: pixel.clone(), count, alignment };
                         let offsets = in_band.offsets(f, &pixels, 1);
                         tile(f, pixel, offsets.into_iter().map(|offset| &origin + offset).collect());
                     });
@@ -256,10 +269,10 @@ impl Gemm {
                 let step = Expr::index(pixel_pitch);
                 f.repeat("y", count, |f, y| {
                     let line = f.bind("line", &origin + &y * Expr::index(rows.stride as i64 * row_pitch));
-                    f.cover("x", columns.output, shape.rows, |f, x| {
-                        let first = f.bind("x", line + &x * &step);
-                        let inputs = (0..shape.rows).map(|row| &first + &step * row).collect();
-                        tile(f, y * columns.output + x, inputs);
+                    self.for_each_tile(f, "x", columns.output.into(), &|f, x, count| {
+                        let first = f.bind("x", &line + &x * &step);
+                        let inputs = (0..count).map(|row| &first + &step * row).collect();
+                        tile(f, &y * columns.output + x, inputs);
                     });
                 });
             };
@@ -268,6 +281,25 @@ impl Gemm {
                 _ => f.cover("c", self.channels, shape.channels, block),
             }
         });
+    }
+
+    /// Gives `body` the first of so many `pixels` that each tile has, and their number.
+    fn for_each_tile(
+        &self,
+        f: &mut Builder,
+        name: &'static str,
+        pixels: Expr,
+        body: &dyn Fn(&mut Builder, Expr, usize),
+    ) {
+        let rows = self.dots.tile.rows;
+        let left = pixels
+            .as_int()
+            .filter(|_| microkernel(self.dots.product).takes_short_tiles())
+            .map_or(0, |pixels| pixels as usize % rows);
+        f.cover(name, &pixels - left, rows, |f, first| body(f, first, rows));
+        if left > 0 {
+            body(f, pixels - left, left);
+        }
     }
 
     /// The tile starts at this `row` of its band.

@@ -6,7 +6,7 @@ use tosaka_ir::Scalar;
 use super::depthwise::{Sliding, Staged};
 use super::gemm::Gemm;
 use super::input_layout::Inputs;
-use super::microkernel::stack_weights;
+use super::microkernel::{stack_weights, with_signed_weights};
 use super::shape::{Contraction, Kind};
 use super::staging::{Encoding, WORD};
 use super::tiling::TileShape;
@@ -86,18 +86,22 @@ fn dense(shape: &Contraction, weights: WeightBounds, isa: &'static dyn Isa, budg
     let (&Contraction { window, input: stored, accumulator, .. }, finishing) = (shape, shape.finishing(isa));
     // Integer sums stay in vectors even if what follows them cannot. Large weights take two passes, and so twice the code.
     let is_safe = weights.greatest <= GREATEST_SAFE_WEIGHT || budget.has_ample_memory();
-    let in_vectors = accumulator == Scalar::I32 || (!accumulator.is_float() && is_safe);
+    // So do floats whose formula must not flush subnormals.
+    let would_flush = (stored, accumulator) == (Scalar::F32, Scalar::F32) && !isa.has_float_lanes();
+    let in_vectors = accumulator == Scalar::I32 || would_flush || (!accumulator.is_float() && is_safe);
     let isa = if in_vectors { isa } else { finishing };
     let product = match finishing.width() < isa.width() {
-        true => isa.product(stored, weights.element, Scalar::I32),
+        true => isa.product(stored, weights.element, if would_flush { accumulator } else { Scalar::I32 }),
         false if accumulator == Scalar::I32 => isa.dense_product(stored, weights.element, accumulator),
         false => isa.product(stored, weights.element, accumulator),
     };
     let narrow = weights
         .narrow
         .filter(|&narrow| narrow == Narrow::Nibbles { by_type: true } || !budget.has_ample_memory());
-    let product =
-        if narrow.is_some() { product } else { stack_weights(product, stored, shape.depth, weights) };
+    let product = match narrow {
+        Some(_) => with_signed_weights(product),
+        None => stack_weights(product, stored, shape.depth, weights),
+    };
 
     let is_of_bytes = (stored, weights.element, accumulator) == (Scalar::I8, Scalar::I8, Scalar::I32);
     let saturating = isa.saturating_products().filter(|_| is_of_bytes).map(|it| it.saturating_product());

@@ -101,7 +101,7 @@ impl Contraction {
             is_constant.then_some(WeightBounds { element, greatest, greatest_total, greatest_pair, narrow });
         let fits = input == Scalar::I16 && is_constant && greatest_total < 1 << 16;
         let accumulator = if fits { Scalar::I32 } else { lane_type(result.element) };
-        let in_vectors = accumulator.bytes() == 4 && (isa.has_float_lanes() || !accumulator.is_float());
+        let in_vectors = accumulator.bytes() == 4;
         let shape = Self::new(&anchor, accumulator, (isa, in_vectors), |_| true);
         Self { epilogue, output_bytes: output.bytes(), ..shape }
     }

@@ -108,7 +108,7 @@ pub fn convert(
     let Encoding { element, offset, .. } = encoding;
     // A microcontroller's `memcpy` does without vectors.
     if from.element() == element && offset == 0 && (f.budget().has_ample_memory() || isa.width() == 1) {
-        return f.copy(to.clone(), from.clone(), count);
+        return isa.copy(f, to.clone(), from.clone(), count);
     }
     let widens_words = (from.element(), element, offset) == (Scalar::I8, Scalar::I16, 0) && least >= WORD;
     if let Some(words) = isa.word_products().filter(|_| widens_words) {

@@ -60,6 +60,23 @@ pub struct TileShape {
     pub channels: usize,
 }
 
+impl TileShape {
+    /// Whether a step without vectors keeps all its weights in registers while the inputs pass, or the other way round.
+    pub fn holds_weights(self) -> bool {
+        self.channels <= self.rows
+    }
+
+    /// The row and the channel of each sum in such a step.
+    pub fn in_order_of_use(self) -> Vec<(usize, usize)> {
+        let mut order: Vec<(usize, usize)> =
+            (0..self.rows).flat_map(|row| (0..self.channels).map(move |channel| (row, channel))).collect();
+        if !self.holds_weights() {
+            order.sort_by_key(|&(_, channel)| channel);
+        }
+        order
+    }
+}
+
 /// The sizes that decide a matrix product's best tile.
 #[derive(Clone, Copy)]
 pub struct Problem {

@@ -44,13 +44,13 @@ pub fn compute(f: &mut Builder, dots: &Dots, TileJob { tile, factors, initial, e
 fn totals(f: &mut Builder, dots: &Dots, tile: &Tile, factors: &Factors) -> Expr {
     let Dots { isa, product, .. } = *dots;
     let (sums, width) = (start_sums(f, isa, product, tile, None), isa.width());
-    let lanes = f.array("lanes", Scalar::I32, sums.len() * width);
+    let lanes = f.array("lanes", product.accumulator, sums.len() * width);
     let spill = |f: &mut Builder| {
         for (index, sum) in sums.iter().enumerate() {
             isa.store(f, Piece { pointer: &lanes + index * width, count: width, value: sum.clone() });
         }
     };
-    if dots.steps() * product.depth <= SAFE_TERMS {
+    if product.accumulator.is_float() || dots.steps() * product.depth <= SAFE_TERMS {
         dots.accumulate(f, &sums, factors);
         spill(f);
         return lanes;

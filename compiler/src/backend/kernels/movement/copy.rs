@@ -49,7 +49,7 @@ pub fn copy(f: &mut Builder, isa: &dyn Isa, [to, from]: [Expr; 2], levels: &[Lev
         });
     }
     if is_run {
-        return nest(f, outer, [to, from], &|f, [to, from]| f.copy(to, from, last.extent));
+        return nest(f, outer, [to, from], &|f, [to, from]| isa.copy(f, to, from, last.extent.into()));
     }
     let Some(position) = outer.iter().position(|level| level.from == 1 && lanes > 1) else {
         return nest(f, levels, [to, from], &|f, [to, from]| f.copy(to, from, 1));

@@ -27,7 +27,8 @@ pub trait Isa: Sync {
     /// How many elements of this type a vector holds.
     fn lanes(&self, element: Scalar) -> usize;
 
-    /// Whether its vectors give the specification's results for floats.
+    /// Whether its vectors give the specification's results for every op on floats. If not, they flush subnormals,
+    /// and take only sums of products and the limits of those.
     fn has_float_lanes(&self) -> bool {
         true
     }
@@ -48,6 +49,11 @@ pub trait Isa: Sync {
 
     /// Writes the first `count` lanes, which have the pointer's element type, and nothing else.
     fn store(&self, f: &mut Builder, piece: Piece);
+
+    /// As [`Builder::copy`], for a run that may be long.
+    fn copy(&self, f: &mut Builder, to: Expr, from: Expr, count: Expr) {
+        f.copy(to, from, count);
+    }
 
     /// Writes integer lanes to a narrower type.
     fn store_narrowed(&self, f: &mut Builder, pieces: &[Piece], narrowing: &Narrowing);
@@ -120,6 +126,16 @@ pub trait Isa: Sync {
     fn add_short_product(&self, sum: Expr, a: Expr, b: Expr) -> Expr {
         let sum = self.binary(Binary::Mul, a, b).and_then(|product| self.binary(Binary::Add, sum, product));
         sum.expect("every target has the basic operations")
+    }
+
+    /// As [`Isa::add_short_product`], for the sum at this `place` in a tile that takes all the registers.
+    fn add_tile_product(&self, _place: usize, sum: Expr, a: Expr, b: Expr) -> Expr {
+        self.add_short_product(sum, a, b)
+    }
+
+    /// As [`Isa::add_short_product`], with the same `scalar` in every lane.
+    fn add_multiple(&self, sum: Expr, scalar: Expr, b: Expr) -> Expr {
+        self.add_short_product(sum, self.splat(scalar), b)
     }
 
     /// Integer lanes limited to `low..=high`, if one instruction does that.
@@ -215,6 +231,8 @@ pub enum DotForm {
     Dual16 { stacked: bool },
     /// Many rows by many channels, in a [`MatrixUnit`].
     Matrices,
+    /// One product at a time, by [`Isa::add_tile_product`]. A load finds `reach` weights from one pointer.
+    Scalars { reach: usize, overwrites_factor: bool },
 }
 
 /// What a schedule needs to know of the CPU. Times are in cycles.

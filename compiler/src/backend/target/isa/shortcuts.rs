@@ -24,6 +24,11 @@ pub trait Shortcuts {
         None
     }
 
+    /// Whether it takes only the steps of plain integer arithmetic, where the high half of a product is the quickest part.
+    fn is_plain(&self) -> bool {
+        false
+    }
+
     /// Whether [`Shortcuts::multiply_add`] can round toward zero at no cost.
     fn rounds_toward_zero(&self) -> bool;
 

@@ -1,5 +1,6 @@
 //! The `portable` target: plain C or Rust for any machine.
 
+pub mod bare_core;
 pub mod scalar;
 
 use scalar::OneLane;

@@ -3,7 +3,7 @@
 
 use tosaka_ir::{Scalar, Tensor};
 
-use crate::backend::code::{Binary, Builder, Compare, Expr, Kind, Type, Unary};
+use crate::backend::code::{Binary, Builder, Compare, Expr, Kind, Stmt, Type, Unary};
 use crate::backend::target::{DotForm, Isa, Narrowing, Piece, Product, Requirements, Shortcuts, Timing};
 
 pub const TIMING: Timing = Timing { registers: 12, dot: 1.0, latency: 1.0, load: 0.5, simple: 0.5 };
@@ -26,8 +26,26 @@ pub trait Extension: Sync {
         None
     }
 
+    fn add_tile_product(&self, _place: usize, sum: &Expr, a: &Expr, b: &Expr) -> Option<Expr> {
+        Extension::add_short_product(self, sum, a, b)
+    }
+
     fn saturate(&self, _value: &Expr, _low: i64, _high: i64) -> Option<Expr> {
         None
+    }
+
+    /// The high half of the product of two `i32`s, where a product in 64 bits would be a call.
+    fn high_product(&self, _f: &mut Builder, _a: &Expr, _b: &Expr) -> Option<Expr> {
+        None
+    }
+
+    fn copy(&self, _to: &Expr, _from: &Expr, _bytes: Expr) -> Option<Stmt> {
+        None
+    }
+
+    /// Of [`Isa::product`].
+    fn timing(&self) -> Timing {
+        TIMING
     }
 
     fn is_single_issue(&self) -> bool {
@@ -64,6 +82,10 @@ impl<T: Extension> Isa for T {
         Extension::add_short_product(self, &sum, &a, &b).unwrap_or_else(|| sum + a * b)
     }
 
+    fn add_tile_product(&self, place: usize, sum: Expr, a: Expr, b: Expr) -> Expr {
+        Extension::add_tile_product(self, place, &sum, &a, &b).unwrap_or_else(|| sum + a * b)
+    }
+
     fn saturate(&self, value: &Expr, low: i64, high: i64) -> Option<Expr> {
         Extension::saturate(self, value, low, high)
     }
@@ -85,7 +107,14 @@ impl<T: Extension> Isa for T {
     }
 
     fn product(&self, input: Scalar, _weight: Scalar, accumulator: Scalar) -> Product {
-        Product { input, weight: accumulator, accumulator, depth: 1, form: DotForm::Lanes, timing: TIMING }
+        Product {
+            input,
+            weight: accumulator,
+            accumulator,
+            depth: 1,
+            form: DotForm::Lanes,
+            timing: self.timing(),
+        }
     }
 
     fn splat(&self, scalar: Expr) -> Expr {
@@ -98,6 +127,13 @@ impl<T: Extension> Isa for T {
 
     fn store(&self, f: &mut Builder, piece: Piece) {
         f.store(piece.pointer, piece.value);
+    }
+
+    fn copy(&self, f: &mut Builder, to: Expr, from: Expr, count: Expr) {
+        match Extension::copy(self, &to, &from, &count * to.element().bytes()) {
+            Some(copy) => f.push(copy),
+            None => f.copy(to, from, count),
+        }
     }
 
     fn store_narrowed(&self, f: &mut Builder, pieces: &[Piece], narrowing: &Narrowing) {
@@ -147,8 +183,15 @@ impl<T: Extension> Isa for T {
         a.compare(how, b).select(then, otherwise)
     }
 
-    fn multiply_shift(&self, _f: &mut Builder, a: Expr, b: Expr, round: i64, shift: i64) -> Expr {
-        let product = a.to(Scalar::I64) * b.to(Scalar::I64);
+    fn multiply_shift(&self, f: &mut Builder, a: Expr, b: Expr, round: i64, shift: i64) -> Expr {
+        let product = match self.high_product(f, &a, &b) {
+            Some(high) if (round, shift) == (0, 32) => return high,
+            Some(high) => {
+                let low = (a * b).to(Scalar::I64).binary(Binary::And, Expr::of(Scalar::I64, u32::MAX.into()));
+                self.shift(Binary::Shl, high.to(Scalar::I64), 32).binary(Binary::Or, low)
+            }
+            None => a.to(Scalar::I64) * b.to(Scalar::I64),
+        };
         let rounded = if round == 0 { product } else { product + Expr::of(Scalar::I64, round) };
         self.shift(Binary::Shr, rounded, shift).to(Scalar::I32)
     }

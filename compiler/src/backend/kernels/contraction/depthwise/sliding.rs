@@ -46,6 +46,15 @@ pub struct Sliding {
     inner: Range<usize>,
 }
 
+/// The first pixel and the length of each tile in a line of `width`. Where every instruction counts, the last is cut
+/// short. Elsewhere it moves back, which saves its code.
+fn spans(isa: &dyn Isa, width: usize, pixels: usize) -> Vec<(usize, usize)> {
+    match isa.is_single_issue() {
+        true => (0..width).step_by(pixels).map(|start| (start, pixels.min(width - start))).collect(),
+        false => block_starts(width, pixels).map(|start| (start, pixels)).collect(),
+    }
+}
+
 impl Sliding {
     pub fn plan(
         isa: &'static dyn Isa,
@@ -64,10 +73,11 @@ impl Sliding {
         let divides = |count: &usize| vectors.is_multiple_of(*count);
         let block = channels.min((1..=sums / pixels).rfind(divides)? * isa.width());
 
-        let starts: Vec<usize> = block_starts(columns.output, pixels).collect();
-        let first = starts.partition_point(|start| start * columns.stride < columns.pad);
-        let end =
-            starts.partition_point(|start| columns.reach(start + pixels) <= columns.pad + columns.input);
+        let starts = spans(isa, columns.output, pixels);
+        let first = starts.partition_point(|(start, _)| start * columns.stride < columns.pad);
+        let end = starts.partition_point(|&(start, count)| {
+            count == pixels && columns.reach(start + pixels) <= columns.pad + columns.input
+        });
         let inner = first..end.max(first);
         let kinds = starts.len() - inner.len() + 1;
         let has_dense_rows = !rows.is_padded() || columns.pitch == channels as i64;
@@ -89,15 +99,16 @@ impl Sliding {
     /// `epilogue` is the cost of finishing one vector.
     pub fn estimate(&self, epilogue: usize, rates: Rates) -> f64 {
         let (Window { images, rows, columns, channels }, width) = (self.window, self.isa.width());
-        let loads = columns.taps + columns.reach(self.pixels).min(self.pixels * columns.taps);
         // Vectors, floats and 64 bits multiply and add in two instructions.
         let each = if self.product.accumulator == Scalar::I32 && width == 1 { 1 } else { 2 };
-        let per_vector =
-            rows.taps * (loads + each * columns.taps * self.pixels) + self.pixels * (epilogue + 1);
-        let per_tile =
-            self.block.div_ceil(width) * per_vector + rows.taps * ROW_INSTRUCTIONS + TILE_INSTRUCTIONS;
-        let tiles = columns.output.div_ceil(self.pixels) * channels.div_ceil(self.block);
-        (images.output * rows.output * (tiles * per_tile + LINE_INSTRUCTIONS)) as f64 * rates.instruction
+        let per_tile = |(_, pixels): (usize, usize)| {
+            let loads = columns.taps + columns.reach(pixels).min(pixels * columns.taps);
+            let per_vector = rows.taps * (loads + each * columns.taps * pixels) + pixels * (epilogue + 1);
+            self.block.div_ceil(width) * per_vector + rows.taps * ROW_INSTRUCTIONS + TILE_INSTRUCTIONS
+        };
+        let per_block: usize = spans(self.isa, columns.output, self.pixels).into_iter().map(per_tile).sum();
+        let per_line = channels.div_ceil(self.block) * per_block + LINE_INSTRUCTIONS;
+        (images.output * rows.output * per_line) as f64 * rates.instruction
     }
 
     pub fn build(&self, f: &mut Builder, kernel: &Kernel, anchor: &Anchor) {
@@ -130,7 +141,7 @@ impl Sliding {
                 let unrolled: Option<Vec<Expr>> = (rows.taps == 1 || products <= MOST_UNROLLED_PRODUCTS)
                     .then(|| (0..rows.taps).map(|tap| row(f, &tap.into())).collect());
                 let first_pixel = f.bind("pixel", (&image * rows.output + &y) * columns.output);
-                self.for_each_tile(f, &|f, x| {
+                self.for_each_tile(f, &|f, x, count| {
                     let start = f.bind("pixel", &first_pixel + &x);
                     let alignment = gcd(self.pixels, columns.output);
                     f.cover("c", channels, self.block, |f, channel| {
@@ -140,7 +151,7 @@ impl Sliding {
                         };
                         let panel = f.bind("w", self.isa.pin(&packed + panel));
                         let tile = Tile {
-                            rows: Span { start, count: self.pixels, alignment },
+                            rows: Span { start, count, alignment },
                             channels: Span::covering(channel.clone(), self.block, channels),
                         };
                         let sums = start_sums(f, self.isa, self.product, &tile, Some(&initial));
@@ -162,16 +173,17 @@ impl Sliding {
         });
     }
 
-    /// Gives `body` the first pixel of each tile in a row. It is a constant if the tile may read padding.
-    fn for_each_tile(&self, f: &mut Builder, body: &dyn Fn(&mut Builder, Expr)) {
+    /// Gives `body` the first pixel of each tile in a row, and its number of pixels. The first is a constant if the tile may
+    /// read padding.
+    fn for_each_tile(&self, f: &mut Builder, body: &dyn Fn(&mut Builder, Expr, usize)) {
         let (width, pixels) = (self.window.columns.output, self.pixels);
-        let starts = || block_starts(width, pixels);
-        starts().take(self.inner.start).for_each(|start| body(f, start.into()));
+        let spans = spans(self.isa, width, pixels);
+        spans[..self.inner.start].iter().for_each(|&(start, count)| body(f, start.into(), count));
         f.range("x", self.inner.start * pixels, self.inner.end * pixels, pixels, |f, x| {
             let x = if self.inner.end * pixels > width { f.bind("x", x.min(width - pixels)) } else { x };
-            body(f, x);
+            body(f, x, pixels);
         });
-        starts().skip(self.inner.end).for_each(|start| body(f, start.into()));
+        spans[self.inner.end..].iter().for_each(|&(start, count)| body(f, start.into(), count));
     }
 
     /// Adds one row of the window to the sums of the tile that starts at pixel `x`.
@@ -208,18 +220,19 @@ impl Sliding {
                     }
                 }
                 for (column, uses) in uses {
-                    let input = match is_padding(column) {
-                        true if self.zero_point == 0 => continue,
-                        true => isa.splat(Expr::of(lane, self.zero_point)),
-                        false => load(
-                            f,
-                            "x",
-                            &inputs + Expr::index((column + skipped) * columns.pitch),
-                            WeightCode::Plain,
-                        ),
-                    };
-                    for (sum, weight) in uses {
-                        f.set(sum, isa.add_short_product(sum.clone(), input.clone(), weight));
+                    if !is_padding(column) {
+                        let at = &inputs + Expr::index((column + skipped) * columns.pitch);
+                        let input = load(f, "x", at, WeightCode::Plain);
+                        for (sum, weight) in uses {
+                            f.set(sum, isa.add_short_product(sum.clone(), input.clone(), weight));
+                        }
+                    } else if self.zero_point != 0 {
+                        for (sum, weight) in uses {
+                            f.set(
+                                sum,
+                                isa.add_multiple(sum.clone(), Expr::of(lane, self.zero_point), weight),
+                            );
+                        }
                     }
                 }
             }

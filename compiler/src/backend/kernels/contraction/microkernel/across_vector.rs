@@ -1,7 +1,7 @@
 //! The microkernel for dot products that sum a whole vector into a general register.
 //!
 //! Few such registers can hold a sum, so a tile of several rows takes its four channels in two passes.
-//! Each pass then moves its sums to their lanes, for the usual epilogue.
+//! A single row takes six channels in a pass. Each pass then moves its sums to their lanes, for the usual epilogue.
 
 use tosaka_ir::{Number, Scalar, Tensor, TensorType};
 
@@ -9,15 +9,19 @@ use super::dots::Dots;
 use super::interface::{Microkernel, TileJob, WeightAt};
 use crate::backend::code::{Binary, Builder, Expr};
 use crate::backend::kernels::common::step::combine;
-use crate::backend::kernels::common::tile::block_starts;
+use crate::backend::kernels::common::tile::{Span, Tile, block_starts};
 use crate::backend::kernels::contraction::sums::load_starts;
 use crate::backend::kernels::contraction::tiling::{Problem, TileShape};
 use crate::backend::target::{AcrossLanes, Isa, Product};
 
+const LANES: usize = 4;
 /// With two channels each, these rows take all the registers that a compiler can spare for sums.
 const MOST_ROWS: usize = 3;
 /// Steps beyond this many are looped over, which keeps a layer's code to about a kilobyte.
 const MOST_UNROLLED_STEPS: usize = 12;
+/// Vectors of channels in a tile of one row. It pays for its code if the layer has so many such tiles.
+const MOST_VECTORS: usize = 4;
+const LEAST_WIDE_TILES: usize = 4;
 /// Instructions to start and finish a tile.
 const TILE_OVERHEAD: usize = 12;
 
@@ -25,12 +29,19 @@ pub struct Across;
 
 impl Microkernel for Across {
     fn choose_tile(&self, problem: &Problem, isa: &dyn Isa, _product: Product) -> (TileShape, f64) {
-        let channels = problem.channels.min(isa.width());
+        let suits = |&channels: &usize| {
+            (problem.rows, problem.shares_weights) == (1, false)
+                && problem.channels.is_multiple_of(channels)
+                && problem.channels >= LEAST_WIDE_TILES * channels
+        };
+        let wide = (2..=MOST_VECTORS).map(|vectors| vectors * isa.width()).rfind(suits);
+        let channels = wide.unwrap_or(problem.channels.min(isa.width()));
         let line = problem.run.unwrap_or(problem.rows);
         let instructions = |&rows: &usize| {
-            let loads = channels + rows * passes(TileShape { rows, channels }).len();
-            let tile = problem.steps * (loads + rows * channels) + rows * (problem.epilogue + 3);
-            (tile + TILE_OVERHEAD) * line.div_ceil(rows)
+            let passes = passes(TileShape { rows, channels }).len();
+            let per_row =
+                problem.steps * (passes + channels) + channels.div_ceil(LANES) * (problem.epilogue + 3);
+            per_row * line + (problem.steps * channels + TILE_OVERHEAD) * line.div_ceil(rows)
         };
         let rows = (1..=MOST_ROWS.min(line)).min_by_key(instructions).expect("a line has a row");
         let lines = problem.rows as f64 / line as f64 * problem.channels.div_ceil(channels) as f64;
@@ -42,6 +53,10 @@ impl Microkernel for Across {
     }
 
     fn keeps_to_lines(&self, _tile: TileShape, _line: usize) -> bool {
+        true
+    }
+
+    fn takes_short_tiles(&self) -> bool {
         true
     }
 
@@ -75,15 +90,22 @@ impl Microkernel for Across {
         let TileJob { tile, factors, initial, epilogue } = job;
         let (isa, run) = (dots.isa, Run::new(dots.product, dots.run_length));
         let target = isa.across_lanes().expect("the target gave this form");
-        let (mut vectors, mut weights) = (vec![None; tile.rows.count], factors.weights.clone());
+        let per_row = dots.tile.channels.div_ceil(LANES);
+        let (mut vectors, mut weights) = (vec![None; tile.rows.count * per_row], factors.weights.clone());
+        // One row leaves a register for a pointer to the weights that lasts through all passes.
+        let is_one_row = dots.tile.rows == 1;
+        if is_one_row {
+            weights = f.bind("w", isa.pin(weights));
+        }
         for channels in passes(dots.tile) {
             let sums = vec![None; tile.rows.count * channels.len()];
-            let mut pass = Pass { isa, target, run, channels: channels.len(), sums };
+            let mut pass = Pass { isa, target, run, is_one_row, channels: channels.len(), sums };
             pass.over_runs(f, dots, factors.inputs, &weights);
             weights = weights + channels.len() * dots.runs.count() * run.weights();
-            for (vector, sums) in vectors.iter_mut().zip(pass.sums.chunks(channels.len())) {
-                for parity in [0, 1] {
-                    let own = channels.iter().zip(sums).filter(|(channel, _)| *channel % 2 == parity);
+            for (vectors, sums) in vectors.chunks_mut(per_row).zip(pass.sums.chunks(channels.len())) {
+                for half in 0..2 * per_row {
+                    let vector = &mut vectors[half / 2];
+                    let own = channels.iter().zip(sums).filter(|(channel, _)| half_of(**channel) == half);
                     let own: Vec<&Expr> = own.filter_map(|(_, sum)| sum.as_ref()).collect();
                     let Some(pair) = own.first().zip(own.last()) else { continue };
                     let pair = [Expr::clone(pair.0), Expr::clone(pair.1)];
@@ -95,21 +117,40 @@ impl Microkernel for Across {
                 }
             }
         }
-        let mut vectors: Vec<Expr> = vectors.into_iter().flatten().collect();
-        if let Some(initial) = initial {
-            let starts = load_starts(f, isa, dots.product, tile, initial);
-            for (sums, start) in vectors.iter_mut().zip(starts.iter().cycle()) {
-                *sums = f.bind("sums", combine(isa, Binary::Add, sums.clone(), start.clone()));
+        let vectors: Vec<Expr> = vectors.into_iter().flatten().collect();
+        // Vector by vector, there are registers for the constants.
+        for (index, (first, count)) in tile.channels.vectors(LANES).enumerate() {
+            let channels = Span {
+                start: &tile.channels.start + first,
+                count,
+                alignment: tile.channels.alignment.min(LANES),
+            };
+            let part = Tile { channels, ..tile.clone() };
+            let mut column: Vec<Expr> = vectors.iter().skip(index).step_by(per_row).cloned().collect();
+            if let Some(initial) = initial {
+                let start = load_starts(f, isa, dots.product, &part, initial).remove(0);
+                for sums in &mut column {
+                    *sums = f.bind("sums", combine(isa, Binary::Add, sums.clone(), start.clone()));
+                }
             }
+            epilogue.store(f, &part, &column);
         }
-        epilogue.store(f, tile, &vectors);
     }
 }
 
 /// The channels of each pass over a tile's inputs. One move fills the even lanes, and one the odd.
 fn passes(TileShape { rows, channels }: TileShape) -> Vec<Vec<usize>> {
-    let count = if rows * channels <= 2 * MOST_ROWS { 1 } else { 2 };
-    (0..count).map(|first| (first..channels).step_by(count).collect()).collect()
+    let mut order: Vec<usize> = (0..channels).collect();
+    if rows * channels <= 2 * MOST_ROWS {
+        return vec![order];
+    }
+    order.sort_by_key(|&channel| half_of(channel));
+    order.chunks(MOST_ROWS / rows * 2).map(<[usize]>::to_vec).collect()
+}
+
+/// Counts the even lanes of each vector, and then its odd ones.
+fn half_of(channel: usize) -> usize {
+    channel / LANES * 2 + channel % 2
 }
 
 /// How a run of contiguous inputs is cut into vectors.
@@ -150,6 +191,7 @@ struct Pass<'a> {
     isa: &'a dyn Isa,
     target: &'a dyn AcrossLanes,
     run: Run,
+    is_one_row: bool,
     channels: usize,
     /// Row by row. A sum that starts outside a loop starts with its first dot product.
     sums: Vec<Option<Expr>>,
@@ -159,7 +201,8 @@ impl Pass<'_> {
     fn over_runs(&mut self, f: &mut Builder, dots: &Dots, inputs: &[Expr], weights: &Expr) {
         let (runs, length) = (&dots.runs, self.channels * self.run.weights());
         if runs.count() == 1 || runs.count() * self.run.steps() <= MOST_UNROLLED_STEPS {
-            let (inputs, weights) = (self.cursors(f, inputs, &0.into()), self.cursor(f, weights.clone()));
+            let inputs = self.cursors(f, inputs, &0.into());
+            let weights = if self.is_one_row { weights.clone() } else { self.cursor(f, weights.clone()) };
             for run in 0..runs.count() {
                 let offset = Expr::index(runs.offset_of(run));
                 let inputs: Vec<Expr> = inputs.iter().map(|input| input + &offset).collect();
@@ -184,7 +227,16 @@ impl Pass<'_> {
                 (most / 2..=most).rev().min_by_key(|iteration| whole % iteration).expect("there are sizes");
             looped = whole / iteration * iteration;
             self.start_at_zero(f);
+            let moving =
+                self.is_one_row.then(|| [&inputs[0], weights].map(|start| f.mutable("p", start.clone())));
             f.range("k", 0, looped, iteration, |f, first| {
+                if let Some([x, w]) = &moving {
+                    (0..iteration).for_each(|step| {
+                        self.step(f, std::slice::from_ref(x), step * run.lanes, w + step * length)
+                    });
+                    f.set(x, self.isa.pin(x + iteration * run.lanes));
+                    return f.set(w, self.isa.pin(w + iteration * length));
+                }
                 let inputs = self.cursors(f, inputs, &(&first * run.lanes));
                 let weights = self.cursor(f, weights + first * length);
                 (0..iteration)
@@ -200,11 +252,20 @@ impl Pass<'_> {
             let loaded = isa.load(f, pointer, lanes, lane);
             f.bind(name, loaded)
         };
-        let columns: Vec<Expr> =
-            (0..self.channels).map(|channel| load(f, "w", &weights + channel * lanes)).collect();
+        let mut columns = Vec::new();
         for (input, sums) in inputs.iter().zip(self.sums.chunks_mut(self.channels)) {
             let x = load(f, "x", input + offset);
-            for (sum, column) in sums.iter_mut().zip(&columns) {
+            for (channel, sum) in sums.iter_mut().enumerate() {
+                if channel == columns.len() {
+                    let at = &weights + channel * lanes;
+                    let is_whole = at.element() == lane;
+                    columns.push(if is_whole {
+                        f.bind("w", self.target.load_aligned(at, self.is_one_row))
+                    } else {
+                        load(f, "w", at)
+                    });
+                }
+                let column = &columns[channel];
                 let total = self.target.dot_across(sum.clone(), x.clone(), column.clone());
                 match sum {
                     Some(sum) => f.set(sum, total),

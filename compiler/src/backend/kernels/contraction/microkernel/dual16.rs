@@ -6,12 +6,10 @@
 //! Stacked weights save widening the odd bytes. Each half, as it is, equals 256 times the second channel's
 //! weight plus the first's. So the second sum comes out as 256 times its own plus the first.
 
-use std::ops::Range;
-
-use indexmap::IndexSet;
 use tosaka_ir::{Scalar, Tensor, TensorType};
 
-use super::dots::{Dots, Factors};
+use super::cursor::{Operands, StepSize, for_each_step};
+use super::dots::Dots;
 use super::interface::{Microkernel, TileJob, WeightAt};
 use crate::backend::code::{Binary, Builder, Expr};
 use crate::backend::kernels::WeightBounds;
@@ -23,10 +21,6 @@ use crate::backend::target::{DotForm, Isa, Product};
 
 /// Those of Arm's M profile, less one to count the iterations.
 const REGISTERS: usize = 13;
-/// So many instructions make the loop's own four cost about 2%, in a kilobyte of code.
-const INSTRUCTIONS_PER_ITERATION: usize = 256;
-/// A tile of up to this many is written out.
-const MOST_WITHOUT_A_LOOP: usize = 448;
 /// Instructions to start and finish a tile, and for each row that has an address of its own.
 const TILE_OVERHEAD: usize = 20;
 const ADDRESSING: usize = 8;
@@ -104,7 +98,12 @@ impl Microkernel for Dual16 {
         let is_second = |&index: &usize| is_stacked(dots.product) && index % dots.tile.channels % 2 == 1;
         let seconds: Vec<usize> = (0..sums.len()).filter(is_second).collect();
         seconds.iter().for_each(|&second| f.set(&sums[second], sums[second - 1].clone()));
-        accumulate(f, dots, &sums, factors);
+        let size = StepSize {
+            instructions: step_instructions(dots.tile),
+            weights: step_bytes(dots.tile),
+            reach: usize::MAX,
+        };
+        for_each_step(f, dots, factors, size, &|f, operands| add_step(f, dots, &sums, operands));
         let starts = start_sums(f, dots.isa, dots.product, tile, initial);
         for second in seconds {
             let own = (&sums[second] - &sums[second - 1]).binary(Binary::Shr, Expr::i32(8));
@@ -114,38 +113,28 @@ impl Microkernel for Dual16 {
     }
 }
 
-fn accumulate(f: &mut Builder, dots: &Dots, sums: &[Expr], factors: &Factors) {
-    let (isa, steps, runs) = (dots.isa, dots.run_length.div_ceil(2), dots.runs.count());
-    let weights = f.mutable("w", isa.pin(factors.weights.clone()));
-    let most = INSTRUCTIONS_PER_ITERATION / step_instructions(dots.tile);
-    if runs * steps * step_instructions(dots.tile) <= MOST_WITHOUT_A_LOOP {
-        let cursor = Cursor::new(f, dots, factors.inputs, &0.into(), &weights);
-        for run in 0..runs {
-            let offsets = (dots.runs.offset_of(run), run * steps * step_bytes(dots.tile));
-            cursor.add_steps(f, sums, offsets, 0..steps);
+fn add_step(f: &mut Builder, dots: &Dots, sums: &[Expr], operands: Operands) {
+    let Dots { isa, product, tile, .. } = *dots;
+    let words = isa.word_products().expect("a target with this form has word products");
+    let (mut inputs, mut weights) = (Vec::new(), Vec::new());
+    for (row, channel) in tile.in_order_of_use() {
+        if channel == weights.len() {
+            let at = &operands.weights + channel / 2 * WORD;
+            let bytes = f.bind("w", at.load_aligned_to(WORD, Scalar::I32));
+            let [even, odd] = words.widen_bytes(bytes.clone());
+            weights.extend([even, if is_stacked(product) { bytes } else { odd }].map(|w| f.bind("w", w)));
         }
-        return;
+        if row == inputs.len() {
+            let (at, alignment) = &operands.inputs[row];
+            inputs.push(f.bind("x", at.load_aligned_to(*alignment, Scalar::I32)));
+        }
+        let sum = &sums[row * tile.channels + channel];
+        f.set(sum, words.add_pair_products([&inputs[row], &weights[channel], sum].map(Expr::clone)));
     }
-    let iteration = steps / steps.div_ceil(most);
-    f.repeat("run", runs, |f, run| {
-        let start = f.bind("start", dots.runs.offset(&run));
-        let cursor = Cursor::new(f, dots, factors.inputs, &start, &weights);
-        for (iterations, count) in [(steps / iteration, iteration), (1, steps % iteration)] {
-            f.repeat("k", if count == 0 { 0 } else { iterations }, |f, _| {
-                cursor.add_steps(f, sums, (0, 0), 0..count);
-                cursor.advance(f, count);
-            });
-        }
-    });
-}
-
-/// Whether a step keeps all its weights in registers while the inputs pass, or the other way round.
-fn holds_weights(tile: TileShape) -> bool {
-    tile.channels <= tile.rows
 }
 
 fn operand_registers(tile: TileShape) -> usize {
-    if holds_weights(tile) { tile.channels + 1 } else { tile.rows + 2 }
+    if tile.holds_weights() { tile.channels + 1 } else { tile.rows + 2 }
 }
 
 fn step_instructions(tile: TileShape) -> usize {
@@ -154,72 +143,4 @@ fn step_instructions(tile: TileShape) -> usize {
 
 fn step_bytes(tile: TileShape) -> usize {
     tile.channels.div_ceil(2) * WORD
-}
-
-/// The pointers that move through a tile's operands.
-struct Cursor<'a> {
-    dots: &'a Dots<'a>,
-    weights: &'a Expr,
-    /// Rows that are a constant apart share one.
-    pointers: Vec<Expr>,
-    rows: Vec<Expr>,
-    /// Of each row. The pointers move by whole words.
-    alignments: Vec<usize>,
-}
-
-impl<'a> Cursor<'a> {
-    fn new(f: &mut Builder, dots: &'a Dots, inputs: &[Expr], start: &Expr, weights: &'a Expr) -> Self {
-        let bases: IndexSet<&Expr> = inputs.iter().map(|input| input.split_offset().0).collect();
-        let pointers: Vec<Expr> =
-            bases.iter().map(|&base| f.mutable("x", dots.isa.pin(base + start))).collect();
-        let row = |(base, offset)| {
-            &pointers[bases.get_index_of(base).expect("every base is listed")] + Expr::index(offset)
-        };
-        let rows = inputs.iter().map(Expr::split_offset).map(row).collect();
-        let alignments = inputs.iter().map(|input| f.alignment(&(input + start))).collect();
-        Self { dots, weights, pointers, rows, alignments }
-    }
-
-    /// The offsets are those of the inputs and of the weights.
-    fn add_steps(&self, f: &mut Builder, sums: &[Expr], (x, w): (i64, usize), steps: Range<usize>) {
-        let Dots { isa, product, tile, .. } = *self.dots;
-        let words = isa.word_products().expect("a target with this form has word products");
-        let mut order: Vec<(usize, usize)> =
-            (0..tile.rows).flat_map(|row| (0..tile.channels).map(move |channel| (row, channel))).collect();
-        if !holds_weights(tile) {
-            order.sort_by_key(|&(_, channel)| channel);
-        }
-        for step in steps {
-            // Windows overlap, and a compiler that saw it would keep inputs on the stack to use them again.
-            if tile.rows > 1 {
-                self.pointers.iter().for_each(|pointer| f.set(pointer, isa.pin(pointer.clone())));
-            }
-            let (mut inputs, mut weights) = (Vec::new(), Vec::new());
-            for &(row, channel) in &order {
-                if channel == weights.len() {
-                    let at = self.weights + (w + step * step_bytes(tile) + channel / 2 * WORD);
-                    let bytes = f.bind("w", at.load_aligned_to(WORD, Scalar::I32));
-                    let [even, odd] = words.widen_bytes(bytes.clone());
-                    weights.extend(
-                        [even, if is_stacked(product) { bytes } else { odd }].map(|w| f.bind("w", w)),
-                    );
-                }
-                if row == inputs.len() {
-                    let (at, alignment) =
-                        (&self.rows[row] + Expr::index(x + 2 * step as i64), self.alignments[row]);
-                    let alignment = if x % 2 == 0 { alignment } else { Scalar::I16.bytes() };
-                    inputs.push(f.bind("x", at.load_aligned_to(alignment, Scalar::I32)));
-                }
-                let sum = &sums[row * tile.channels + channel];
-                f.set(sum, words.add_pair_products([&inputs[row], &weights[channel], sum].map(Expr::clone)));
-            }
-        }
-    }
-
-    fn advance(&self, f: &mut Builder, steps: usize) {
-        let inputs = self.pointers.iter().map(|pointer| (pointer, 2));
-        for (pointer, stride) in inputs.chain([(self.weights, step_bytes(self.dots.tile))]) {
-            f.set(pointer, pointer + steps * stride);
-        }
-    }
 }

@@ -32,6 +32,11 @@ pub trait Microkernel {
         false
     }
 
+    /// Whether the last tile of a line has only the rows that are left, in code of its own. If not, it moves back.
+    fn takes_short_tiles(&self) -> bool {
+        false
+    }
+
     /// How many inputs are read past the end of a run.
     fn overread(&self, product: Product, run_length: usize) -> usize {
         run_length.next_multiple_of(product.depth) - run_length

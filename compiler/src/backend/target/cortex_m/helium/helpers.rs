@@ -41,9 +41,10 @@ macro_rules! dots {
     };
 }
 
-/// Only the low registers can be the base of such a load, which GCC 12 finds out too late to choose one.
-macro_rules! widening_load {
-    ($from:literal, $size:literal, $lanes:literal, $ty:literal) => {
+/// A load whose base is in a register of this class. Only the low ones serve a widening load, which GCC 12 finds out
+/// too late to choose one.
+macro_rules! ordered_load {
+    ($class:literal, $from:literal, $size:literal, $lanes:literal, $ty:literal) => {
         (
             concat!("$_vldr", $size, "q_", $lanes),
             concat!(
@@ -63,7 +64,9 @@ macro_rules! widening_load {
                 ".",
                 $lanes,
                 " %q0, [%1, %2]\"\n",
-                "      : \"=w\"(lanes) : \"l\"(base), \"i\"(offset * (int)sizeof *base) : \"memory\");\n",
+                "      : \"=w\"(lanes) : \"",
+                $class,
+                "\"(base), \"i\"(offset * (int)sizeof *base) : \"memory\");\n",
                 "  return lanes;\n#else\n  return vldr",
                 $size,
                 "q_",
@@ -84,9 +87,10 @@ pub const HELPERS: &[(&str, &str)] = &[
     DOTS[1][1],
     DOTS[2][0],
     DOTS[2][1],
-    widening_load!("int8_t", "b", "s16", "int16x8_t"),
-    widening_load!("int8_t", "b", "s32", "int32x4_t"),
-    widening_load!("int16_t", "h", "s32", "int32x4_t"),
+    ordered_load!("l", "int8_t", "b", "s16", "int16x8_t"),
+    ordered_load!("l", "int8_t", "b", "s32", "int32x4_t"),
+    ordered_load!("l", "int16_t", "h", "s32", "int32x4_t"),
+    ordered_load!("r", "int32_t", "w", "s32", "int32x4_t"),
     (
         "$_even_lanes",
         r#"int32x4_t $_even_lanes(int32_t a, int32_t b) {

@@ -12,17 +12,24 @@ use crate::backend::target::{Isa, Narrowing, Piece};
 const REACH: i64 = 127;
 
 pub fn load(pointer: Expr, count: usize, lane: Scalar) -> Expr {
-    let (stored, pointer) = (pointer.element(), within_reach(pointer));
+    let stored = pointer.element();
     let (name, widened) = (format!("vldr{}q", size_letter(stored)), Lanes::mixed(stored, lane));
     if count * lane.bytes() == BYTES && stored.bytes() < lane.bytes() && !stored.is_unsigned() {
-        let (base, offset) = pointer.split_offset();
-        return cast(call(widened, &format!("$_{name}"), [base.clone(), Expr::index(offset)]), lane);
+        return cast(load_by_helper(&name, pointer, widened), lane);
     }
+    let pointer = within_reach(pointer);
     if count * lane.bytes() == BYTES {
         return cast(call(widened, &name, [pointer]), lane);
     }
     let first = predicate(format!("vctp{}q", lane.bytes() * 8), [Expr::i32(count as i64)]);
     cast(call(widened, &format!("{name}_z"), [pointer, first]), lane)
+}
+
+/// A whole vector, by the helper that stands in for the intrinsic of this `name`.
+pub fn load_by_helper(name: &str, pointer: Expr, lanes: Lanes) -> Expr {
+    let pointer = within_reach(pointer);
+    let (base, offset) = pointer.split_offset();
+    call(lanes, &format!("$_{name}"), [base.clone(), Expr::index(offset)])
 }
 
 /// Writes the low bits of each lane.

@@ -1,6 +1,7 @@
 //! The vocabulary in Helium, the vector extension of Arm's M profile. Timings count instructions.
 //!
-//! Its floats flush small numbers to zero, so only integers go in vectors.
+//! Its floats flush small numbers to zero, which the specification allows in a sum of products. Other ops on floats take
+//! one lane.
 
 mod across;
 mod helpers;
@@ -23,7 +24,9 @@ pub struct Helium;
 const TIMING: Timing = Timing { registers: 7, dot: 1.0, latency: 1.0, load: 1.0, simple: 1.0 };
 
 /// GCC 12 would move all loads ahead of their uses, and spill them, and would copy a pointer to step it.
-const GCC_OPTIONS: &[&str] = &["no-schedule-insns", "no-tree-ter", "no-auto-inc-dec"];
+/// It would also gather scalar floats into vectors, which flush them.
+const GCC_OPTIONS: &[&str] =
+    &["no-schedule-insns", "no-tree-ter", "no-auto-inc-dec", "no-tree-slp-vectorize"];
 
 impl Isa for Helium {
     fn requirements(&self) -> Requirements {
@@ -92,6 +95,13 @@ impl Isa for Helium {
             cast(call(lanes, "vshlq", [cast(a, lanes), call(lane, "vnegq", [b])]), lane)
         };
         let name = match op {
+            // The instructions of these names would drop a NaN.
+            Binary::Min if lane.is_float() => {
+                return Some(self.choose(Compare::Greater, b.clone(), a.clone(), a, b));
+            }
+            Binary::Max if lane.is_float() => {
+                return Some(self.choose(Compare::Greater, a.clone(), b.clone(), a, b));
+            }
             Binary::Add => "vaddq",
             Binary::Sub => "vsubq",
             Binary::Mul => "vmulq",
@@ -141,8 +151,8 @@ impl Isa for Helium {
         unreachable!("floats go one lane at a time")
     }
 
-    fn reinterpret(&self, _a: Expr, _lane: Scalar) -> Expr {
-        unreachable!("floats go one lane at a time")
+    fn reinterpret(&self, a: Expr, lane: Scalar) -> Expr {
+        cast(a, lane)
     }
 
     fn choose(&self, how: Compare, a: Expr, b: Expr, then: Expr, otherwise: Expr) -> Expr {
@@ -195,10 +205,22 @@ impl Isa for Helium {
     fn dot(&self, f: &mut Builder, product: Product, sum: &Expr, inputs: Expr, weights: Expr) {
         let lane = product.accumulator;
         let updated = match inputs.ty() {
+            Type::Scalar(_) if lane.is_float() => call(lane, "vfmaq_n", [sum.clone(), weights, inputs]),
             Type::Scalar(_) => call(lane, "vmlaq_n", [sum.clone(), weights, inputs]),
-            _ => call(lane, "vaddq", [sum.clone(), call(lane, "vmulq", [inputs, weights])]),
+            _ => self.add_short_product(sum.clone(), inputs, weights),
         };
         f.set(sum, updated);
+    }
+
+    fn add_short_product(&self, sum: Expr, a: Expr, b: Expr) -> Expr {
+        match sum.element() {
+            lane if lane.is_float() => call(lane, "vfmaq", [sum, a, b]),
+            lane => call(lane, "vaddq", [sum, call(lane, "vmulq", [a, b])]),
+        }
+    }
+
+    fn add_multiple(&self, sum: Expr, scalar: Expr, b: Expr) -> Expr {
+        call(sum.element(), "vmlaq_n", [sum, b, scalar])
     }
 
     fn interleave_width(&self, product: Product, _source: Scalar) -> usize {

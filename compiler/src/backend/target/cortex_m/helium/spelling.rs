@@ -14,9 +14,10 @@ pub const BYTES: usize = 16;
 pub struct Lanes {
     bytes: usize,
     unsigned: bool,
+    float: bool,
 }
 
-pub const U32: Lanes = Lanes { bytes: 4, unsigned: true };
+pub const U32: Lanes = Lanes { bytes: 4, unsigned: true, float: false };
 
 impl Lanes {
     /// With the size of `sized` and the signedness of `signed`.
@@ -32,20 +33,28 @@ impl Lanes {
 impl From<Scalar> for Lanes {
     fn from(element: Scalar) -> Self {
         let element = machine_type(element);
-        assert!(!element.is_float() && element.bytes() <= 4, "{element} goes one lane at a time");
-        Self { bytes: element.bytes(), unsigned: element.is_unsigned() }
+        assert!(element.bytes() <= 4, "{element} goes one lane at a time");
+        Self { bytes: element.bytes(), unsigned: element.is_unsigned(), float: element.is_float() }
     }
 }
 
 impl fmt::Display for Lanes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", if self.unsigned { 'u' } else { 's' }, self.bytes * 8)
+        let letter = if self.float {
+            'f'
+        } else if self.unsigned {
+            'u'
+        } else {
+            's'
+        };
+        write!(f, "{letter}{}", self.bytes * 8)
     }
 }
 
 pub fn vector(lanes: impl Into<Lanes>) -> Type {
-    let Lanes { bytes, unsigned } = lanes.into();
+    let Lanes { bytes, unsigned, float } = lanes.into();
     let (element, name) = match (bytes, unsigned) {
+        _ if float => (Scalar::F32, "float32x4_t"),
         (1, false) => (Scalar::I8, "int8x16_t"),
         (1, true) => (Scalar::U8, "uint8x16_t"),
         (2, false) => (Scalar::I16, "int16x8_t"),
