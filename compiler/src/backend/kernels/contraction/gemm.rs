@@ -162,7 +162,9 @@ impl Gemm {
         if !rates.is_single_issue {
             return self.cycles + staging;
         }
-        let blocks = images.output * self.bands.count() * self.channels.div_ceil(tile.channels);
+        // A band of one tile has no loop over pixels to prepare for.
+        let looping_bands = if self.band_pixels() > tile.rows { self.bands.count() } else { 0 };
+        let blocks = images.output * looping_bands * self.channels.div_ceil(tile.channels);
         let per_block = if isa.width() == 1 { BLOCK_INSTRUCTIONS } else { VECTOR_BLOCK_INSTRUCTIONS };
         let staging = staging + (blocks * per_block) as f64;
         if product.form != DotForm::Lanes {
