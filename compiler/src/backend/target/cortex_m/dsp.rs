@@ -2,7 +2,6 @@
 
 use tosaka_ir::Scalar;
 
-pub use super::dsp_helpers::ORDERED_PIN;
 use super::dsp_helpers::{IN_C, IN_RUST};
 use crate::backend::code::{Binary, Expr, Type};
 use crate::backend::target::portable::scalar::{Extension, TIMING};

@@ -3,16 +3,8 @@
 //! A tile fills the registers, so it spills as soon as a compiler moves a load up. These are `volatile`, or in Rust
 //! not `pure`, which keeps them in the order in which they are written.
 
+use crate::backend::target::portable::bare_core::ORDERED_PIN;
 use crate::backend::target::registers::PIN;
-
-/// The helper for [`pin`](crate::backend::target::registers::pin), where it must also keep its place among the others.
-pub const ORDERED_PIN: (&str, &str) = (
-    PIN.0,
-    r#"const void *$_pin(const void *pointer) {
-  __asm__ volatile("" : "+r"(pointer));
-  return pointer;
-}"#,
-);
 
 /// Each is one instruction, whose result comes first, then the registers that are listed, and then any shift.
 #[rustfmt::skip]

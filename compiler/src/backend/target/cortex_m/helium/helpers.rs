@@ -2,7 +2,7 @@
 //!
 //! Dot products are volatile so that loads stay between them: there are only eight vector registers.
 
-use crate::backend::target::cortex_m::dsp::ORDERED_PIN;
+use crate::backend::target::portable::bare_core::ORDERED_PIN;
 
 macro_rules! dots {
     ($lanes:literal, $ty:literal) => {
