@@ -24,7 +24,7 @@ impl Formula {
         self.push(Step::Unary(op, a), self.lane(a), Range::only(0))
     }
 
-    pub fn binary(&mut self, op: Binary, a: Id, b: Id) -> Id {
+    pub(super) fn binary(&mut self, op: Binary, a: Id, b: Id) -> Id {
         use Binary::*;
         let lane = self.lane(a);
         if lane.is_float() {
@@ -51,7 +51,7 @@ impl Formula {
     }
 
     /// `op` with a constant on the right.
-    pub fn with(&mut self, op: Binary, a: Id, constant: i64) -> Id {
+    pub(super) fn with(&mut self, op: Binary, a: Id, constant: i64) -> Id {
         let b = self.like(a, constant);
         self.binary(op, a, b)
     }
@@ -62,7 +62,7 @@ impl Formula {
         range.high = range.high.min(high);
     }
 
-    pub fn convert(&mut self, a: Id, lane: Scalar) -> Id {
+    pub(super) fn convert(&mut self, a: Id, lane: Scalar) -> Id {
         let range = match self.lane(a) {
             from if from == lane => return a,
             _ if lane.is_float() => Range::only(0),
@@ -72,12 +72,12 @@ impl Formula {
         self.push(Step::Convert(a), lane, range)
     }
 
-    pub fn reinterpret(&mut self, a: Id) -> Id {
+    pub(super) fn reinterpret(&mut self, a: Id) -> Id {
         let lane = if self.lane(a).is_float() { Scalar::I32 } else { Scalar::F32 };
         self.push(Step::Reinterpret(a), lane, Range::of(Scalar::I32))
     }
 
-    pub fn choose(&mut self, how: Compare, [a, b]: [Id; 2], then: Id, otherwise: Id) -> Id {
+    pub(super) fn choose(&mut self, how: Compare, [a, b]: [Id; 2], then: Id, otherwise: Id) -> Id {
         let range = self.range(then).union(self.range(otherwise));
         self.push(Step::Choose(how, [a, b, then, otherwise]), self.lane(then), range)
     }

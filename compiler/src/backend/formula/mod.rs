@@ -11,7 +11,6 @@ mod rescale;
 mod shortcut;
 
 use indexmap::IndexMap;
-pub use shortcut::thresholds::{Staircase, UnfusedRescale};
 use smallvec::{SmallVec, smallvec};
 use tosaka_ir::{Number, Scalar, Tensor, TensorType};
 
@@ -292,7 +291,7 @@ impl Formula {
         self.per_channel_numbers(lane, values.into_iter().map(Number::Int))
     }
 
-    pub fn per_channel_numbers(&mut self, lane: Scalar, values: impl Iterator<Item = Number>) -> Id {
+    fn per_channel_numbers(&mut self, lane: Scalar, values: impl Iterator<Item = Number>) -> Id {
         let values: Vec<Number> = values.collect();
         let row = View::constant(&Tensor::from_numbers(
             TensorType::new(&[values.len()], lane),

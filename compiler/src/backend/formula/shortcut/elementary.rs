@@ -29,7 +29,7 @@ impl Search<'_> {
     pub(super) fn by_polynomial(&mut self, id: Id) -> Option<Id> {
         let (function, x): (fn(&mut Formula, Id) -> Id, Id) = match *self.formula.step(id) {
             // A product that is rounded by itself must be exact, so its factor has few bits.
-            Step::Unary(Unary::Exp, x) if self.target.unfused_rescale().is_some() => {
+            Step::Unary(Unary::Exp, x) if !self.target.fuses_multiply_add() => {
                 (|formula, x| formula.exp(x, 355.0 / 512.0), x)
             }
             Step::Unary(Unary::Exp, x) => (|formula, x| formula.exp(x, LN_2 as f32), x),

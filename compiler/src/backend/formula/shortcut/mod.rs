@@ -8,7 +8,9 @@ mod high;
 mod pair;
 mod rounding;
 mod single;
-pub mod thresholds;
+mod split_lines;
+mod staircase;
+mod thresholds;
 
 use std::collections::HashMap;
 

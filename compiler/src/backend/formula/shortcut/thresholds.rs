@@ -1,13 +1,13 @@
-//! A rescale to 8 bits, in floats. Both it and the float formula only ever rise, so they are equal if they
-//! agree on both sides of each of the rescale's at most 255 steps.
+//! A rescale to 8 bits, as a line in floats that is proved equal to its [`Staircase`].
 
 use tosaka_ir::{Number, Scalar};
 
-use super::Search;
+use super::staircase::{Edge, Staircase};
+use super::{Search, split_lines};
 use crate::backend::code::Binary::Add;
 use crate::backend::code::Compare::Greater;
 use crate::backend::code::range::Range;
-use crate::backend::formula::rescale::{Scale, Scaling};
+use crate::backend::formula::rescale::Scaling;
 use crate::backend::formula::{Formula, Id, Step};
 
 /// Floats from here to twice this are evenly spaced, and span every 8-bit result.
@@ -33,15 +33,12 @@ struct Line {
     moved_by: i64,
 }
 
-/// Only the inputs differ between channels.
+/// What all channels have in common.
 #[derive(Clone, Copy)]
 struct Problem {
     truncation: Truncation,
-    inputs: Range,
     /// Before the zero point is added.
     results: Range,
-    /// Whether double rounding follows the sign.
-    signed: bool,
     /// Whether negative inputs have an addend of their own.
     two_sides: bool,
 }
@@ -63,21 +60,11 @@ impl Search<'_> {
         let inputs = self.formula.range(value);
         // A channel that training left dead has a tiny scale, whose steps lie far beyond its own sums.
         let ranges = self.formula.channel_ranges(value, scales.len());
-        if let Some(rescale) = self.target.unfused_rescale() {
-            let problem =
-                Problem { truncation: Truncation::Moved, inputs, results, signed, two_sides: signed };
-            let staircase = |(&scale, inputs): (&Scale, Range)| {
-                let slope = scale.multiplier as f64 / (scale.shift as f64).exp2();
-                (slope >= 0.0).then(|| Staircase {
-                    slope,
-                    inputs,
-                    signed,
-                    edges: Problem { inputs, ..problem }.edges(scale),
-                })
-            };
-            let channels: Vec<Staircase> = scales.iter().zip(ranges).map(staircase).collect::<Option<_>>()?;
+        let staircase = |(&scale, inputs)| Staircase::new(scale, inputs, results, signed);
+        let channels: Vec<Staircase> = scales.iter().zip(ranges).map(staircase).collect::<Option<_>>()?;
+        if !self.target.fuses_multiply_add() {
             let x = self.shortest(value);
-            let (result, below) = rescale(self.formula, x, &channels, results)?;
+            let (result, below) = split_lines::rescale(self.formula, x, &channels, results)?;
             let found = self.formula.clamp_sum(result, offset + below, limits);
             // The plain steps have a product of 64 bits, which takes such a target longer than they count.
             return self.formula.long_scaling(scaled).map(|_| found);
@@ -91,12 +78,8 @@ impl Search<'_> {
             .find_map(|(truncation, precise)| {
             let two_sides =
                 if truncation == Truncation::Moved { signed } else { results.low < 0 && inputs.low < 0 };
-            let problem = Problem { truncation, inputs, results, signed, two_sides };
-            let lines: Option<Vec<Line>> = scales
-                .iter()
-                .zip(&ranges)
-                .map(|(&scale, &inputs)| Problem { inputs, ..problem }.solve(scale, precise))
-                .collect();
+            let problem = Problem { truncation, results, two_sides };
+            let lines: Option<Vec<Line>> = channels.iter().map(|channel| problem.solve(channel, precise)).collect();
             Some((problem, lines?))
         })?;
         let x = self.shortest(value);
@@ -113,13 +96,12 @@ impl Problem {
     }
 
     /// Only a `precise` line has a low part.
-    fn solve(&self, scale: Scale, precise: bool) -> Option<Line> {
-        let slope = scale.multiplier as f64 / (scale.shift as f64).exp2();
-        if slope < 0.0 || slope * self.inputs.magnitude() as f64 > f64::from(1 << 29) {
+    fn solve(&self, channel: &Staircase, precise: bool) -> Option<Line> {
+        let (slope, base) = (channel.slope, self.base());
+        if slope * channel.inputs.magnitude() as f64 > f64::from(1 << 29) {
             return None;
         }
-        let (edges, base) = (self.edges(scale), self.base());
-        if let Some(line) = self.level_line(&edges) {
+        if let Some(line) = self.level_line(channel) {
             return Some(line);
         }
         let nearest = slope as f32;
@@ -130,14 +112,14 @@ impl Problem {
         if self.truncation == Truncation::Moved {
             line.moved_by = ((base as f64 + 0.5) / slope).round() as i64;
             ideal += base as f64 - line.moved_by as f64 * slope;
-            if self.inputs.high + i128::from(line.moved_by) > i32::MAX.into() || line.moved_by < 0 {
+            if channel.inputs.high + i128::from(line.moved_by) > i32::MAX.into() || line.moved_by < 0 {
                 return None;
             }
         }
 
         let (slope, two_sides) = (f64::from(line.high) + f64::from(line.low), self.two_sides);
         let mut bounds = [[ideal - 0.5, ideal + 0.5]; 2];
-        for &Edge { x, level, reaches } in &edges {
+        for &Edge { x, level, reaches } in &channel.edges {
             let (negative, product) = (two_sides && x < 0, (x + line.moved_by) as f64 * slope);
             let (side, is_least, bound) = match self.truncation {
                 Truncation::Moved => {
@@ -160,40 +142,21 @@ impl Problem {
                 Truncation::Moved => second,
             };
             let line = Line { addends: [first, second], ..line };
-            (self.is_proved(&line, &edges) && (self.truncation == Truncation::Moved || first > 0.0))
+            (self.is_proved(&line, channel) && (self.truncation == Truncation::Moved || first > 0.0))
                 .then_some(line)
         })
     }
 
     /// For a channel whose inputs all give one result.
-    fn level_line(&self, edges: &[Edge]) -> Option<Line> {
-        if edges.len() as i128 >= self.results.count() {
-            return None;
-        }
-        let result = self.results.low as i64 + edges.iter().filter(|edge| edge.reaches).count() as i64;
+    fn level_line(&self, channel: &Staircase) -> Option<Line> {
+        let result = channel.only_result()?;
         let addend = (result + self.base()) as f32;
-        let negates = self.truncation == Truncation::TowardZero && self.two_sides && self.inputs.low < 0;
+        let negates = self.truncation == Truncation::TowardZero && self.two_sides && channel.inputs.low < 0;
         let line = Line { high: 0.0, low: 0.0, addends: [addend; 2], moved_by: 0 };
         (!negates || result == 0).then_some(line)
     }
 
-    /// The inputs on both sides of each step, or the nearest that can occur.
-    fn edges(&self, scale: Scale) -> Vec<Edge> {
-        let Range { low, high } = self.inputs;
-        let mut edges = Vec::with_capacity(520);
-        for level in self.results.low as i64 + 1..=self.results.high as i64 {
-            let first = scale.first_reaching(level, self.signed);
-            if first <= high {
-                edges.push(Edge { x: first.max(low) as i64, level, reaches: true });
-            }
-            if first > low {
-                edges.push(Edge { x: (first - 1).min(high) as i64, level, reaches: false });
-            }
-        }
-        edges
-    }
-
-    fn is_proved(&self, line: &Line, edges: &[Edge]) -> bool {
+    fn is_proved(&self, line: &Line, channel: &Staircase) -> bool {
         let base = self.base();
         let result = |x: i64| {
             let input = (x + line.moved_by) as f32;
@@ -211,7 +174,7 @@ impl Problem {
             whole - if excess * (whole as f64) < 0.0 { whole.signum() } else { 0 }
         };
         // The formula rises on each side of zero, and must not fall between them.
-        result(-1) <= result(0) && edges.iter().all(|edge| (result(edge.x) >= edge.level) == edge.reaches)
+        result(-1) <= result(0) && channel.agrees_with(result)
     }
 
     fn steps(&self, formula: &mut Formula, value: Id, lines: &[Line]) -> Id {
@@ -236,22 +199,3 @@ impl Problem {
         formula.push(Step::Convert(sum), Scalar::I32, Range::new(-1 << 30, 1 << 30))
     }
 }
-
-/// Whether the result for `x` is at least `level`.
-pub struct Edge {
-    pub x: i64,
-    pub level: i64,
-    pub reaches: bool,
-}
-
-/// One channel's rescale, by the inputs on both sides of each of its steps.
-pub struct Staircase {
-    pub slope: f64,
-    pub inputs: Range,
-    /// Whether double rounding follows the sign.
-    pub signed: bool,
-    pub edges: Vec<Edge>,
-}
-
-/// Given a value, its channels and their results, a step and what must be added to it before it is clamped to those.
-pub type UnfusedRescale = fn(&mut Formula, Id, &[Staircase], Range) -> Option<(Id, i64)>;

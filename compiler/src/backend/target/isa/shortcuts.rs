@@ -1,7 +1,6 @@
 //! The part of the vocabulary that a target may lack. Formulas are shorter where it is present.
 
 use crate::backend::code::Expr;
-use crate::backend::formula::UnfusedRescale;
 
 pub trait Shortcuts {
     /// Whether every CPU of the target has a quick [`Shortcuts::multiply_add`].
@@ -15,9 +14,9 @@ pub trait Shortcuts {
         None
     }
 
-    /// The target's own rescale to 8 bits, present if its [`Shortcuts::multiply_add`] rounds the product too.
-    fn unfused_rescale(&self) -> Option<UnfusedRescale> {
-        None
+    /// Whether [`Shortcuts::multiply_add`] rounds only the sum, and not the product too.
+    fn fuses_multiply_add(&self) -> bool {
+        true
     }
 
     fn word_products(&self) -> Option<&dyn WordProducts> {
@@ -32,7 +31,7 @@ pub trait Shortcuts {
     /// Whether [`Shortcuts::multiply_add`] can round toward zero at no cost.
     fn rounds_toward_zero(&self) -> bool;
 
-    /// `a * b + c` in `f32`, rounded once: toward zero, or else to the nearest.
+    /// `a * b + c` in `f32`, rounded toward zero, or else to the nearest.
     fn multiply_add(&self, operands: [Expr; 3], toward_zero: bool) -> Expr;
 
     /// `a & mask | b`.

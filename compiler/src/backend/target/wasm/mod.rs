@@ -2,7 +2,6 @@
 
 mod memory;
 mod registers;
-mod rescale;
 mod shortcuts;
 mod spelling;
 mod target;

@@ -3,14 +3,13 @@
 use tosaka_ir::Scalar;
 
 use super::spelling::{call, op};
-use super::{Wasm, rescale};
+use super::Wasm;
 use crate::backend::code::Expr;
-use crate::backend::formula::UnfusedRescale;
 use crate::backend::target::Shortcuts;
 
 impl Shortcuts for Wasm {
-    fn unfused_rescale(&self) -> Option<UnfusedRescale> {
-        Some(rescale::by_split_lines)
+    fn fuses_multiply_add(&self) -> bool {
+        false
     }
 
     fn rounds_toward_zero(&self) -> bool {

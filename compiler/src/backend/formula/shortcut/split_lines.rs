@@ -7,10 +7,11 @@
 
 use tosaka_ir::{Number, Scalar};
 
+use super::staircase::Staircase;
 use crate::backend::code::Binary::{Add, Mul, Shr};
 use crate::backend::code::Compare::Greater;
 use crate::backend::code::range::Range;
-use crate::backend::formula::{Formula, Id, Staircase};
+use crate::backend::formula::{Formula, Id};
 
 /// What the rounder's last bit is worth: 2^-100. So small a float has bits that leave room for the other term.
 const UNIT: f32 = f32::from_bits(27 << 23);
@@ -35,8 +36,8 @@ struct Line {
     nudge: i64,
 }
 
-/// An [`UnfusedRescale`](crate::backend::formula::UnfusedRescale).
-pub fn by_split_lines(
+/// A step, and what must be added to it before it is clamped to the `results`.
+pub(super) fn rescale(
     formula: &mut Formula,
     x: Id,
     channels: &[Staircase],
@@ -49,7 +50,7 @@ pub fn by_split_lines(
     };
     let shift = Some(channels.iter().map(room).fold(GREATEST_SHIFT, i64::min)).filter(|&shift| shift > 0)?;
     let offset = middle - (ROUNDER >> shift);
-    let fit = |channel| Fit { channel, results, middle, shift, offset }.solve();
+    let fit = |channel| Fit { channel, middle, shift, offset }.solve();
     let lines: Vec<Line> = channels.iter().map(fit).collect::<Option<_>>()?;
 
     let mut integers = |entry: fn(&Line) -> i64| {
@@ -93,7 +94,6 @@ impl Line {
 
 struct Fit<'a> {
     channel: &'a Staircase,
-    results: Range,
     /// The result near which products are smallest, and so most precise.
     middle: i64,
     shift: i64,
@@ -103,9 +103,8 @@ struct Fit<'a> {
 
 impl Fit<'_> {
     fn solve(&self) -> Option<Line> {
-        let Staircase { slope, inputs, ref edges, signed } = *self.channel;
-        if (edges.len() as i128) < self.results.count() {
-            let level = self.results.low as i64 + edges.iter().filter(|edge| edge.reaches).count() as i64;
+        let Staircase { slope, inputs, signed, .. } = *self.channel;
+        if let Some(level) = self.channel.only_result() {
             let line = Line { rounder: (level - self.offset) << self.shift, ..Line::default() };
             return self.is_proved(&line).then_some(line);
         }
@@ -161,6 +160,6 @@ impl Fit<'_> {
             && line.rounder().is_normal()
             && [low, before, after, high].into_iter().all(|x| fits(x + line.moved_by) && fits(line.sum(x)))
             && result(before) <= result(after)
-            && self.channel.edges.iter().all(|edge| (result(edge.x) >= edge.level) == edge.reaches)
+            && self.channel.agrees_with(result)
     }
 }
