@@ -52,6 +52,15 @@ impl Scalar {
         matches!(self, Self::Bool | Self::U8 | Self::U16)
     }
 
+    /// The signed integer of the same size for `ui8` and `ui16`. Any other type stays.
+    pub fn signed(self) -> Self {
+        match self {
+            Self::U8 => Self::I8,
+            Self::U16 => Self::I16,
+            other => other,
+        }
+    }
+
     /// The least value of an integer type.
     pub fn min_int(self) -> i64 {
         if self.is_unsigned() { 0 } else { -1 << (self.bits() - 1) }

@@ -44,7 +44,7 @@ impl Like {
     fn read(self, name: &str, reader: &mut Reader) -> Result<Tensor, Refusal> {
         let expected = self.scalar(&reader.site);
         match next_constant(name, reader)? {
-            Constant::Tensor(tensor) if signless(tensor.element()) == signless(expected) => Ok(tensor),
+            Constant::Tensor(tensor) if tensor.element().signed() == expected.signed() => Ok(tensor),
             Constant::Tensor(tensor) => {
                 Err(format!("{name} must have element type {expected}, found {}", tensor.element()).into())
             }
@@ -100,7 +100,7 @@ impl Codec<i64> for ZeroPoint {
     }
 
     fn operand(&self, value: &i64, site: &Site) -> Option<Constant> {
-        Some(single(signless(self.0.scalar(site)), Number::Int(*value)))
+        Some(single(self.0.scalar(site).signed(), Number::Int(*value)))
     }
 }
 
@@ -159,12 +159,4 @@ fn next_constant(name: &str, reader: &mut Reader) -> Result<Constant, Refusal> {
 
 fn single(element: Scalar, value: Number) -> Constant {
     Constant::Tensor(Tensor::splat(TensorType::new(&[1], element), value))
-}
-
-pub(super) fn signless(scalar: Scalar) -> Scalar {
-    match scalar {
-        Scalar::U8 => Scalar::I8,
-        Scalar::U16 => Scalar::I16,
-        other => other,
-    }
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::operands::signless;
 use super::{Encoding, Offsets, Refusal};
 use crate::infer::PartialType;
 use crate::limits::MAX_RANK;
@@ -117,7 +116,7 @@ pub(crate) fn tensor_of(attribute: &Attribute, wanted: Option<Scalar>) -> Result
     let dense = as_dense(attribute)?;
     let partial = stored_partial_of(&dense.ty)?;
     let mut ty = partial.to_static().ok_or_else(|| format!("must have a static shape, found {partial}"))?;
-    if let Some(wanted) = wanted.filter(|&wanted| signless(wanted) == signless(ty.element)) {
+    if let Some(wanted) = wanted.filter(|&wanted| wanted.signed() == ty.element.signed()) {
         ty.element = wanted;
     }
     if ![ty.element.bytes(), ty.bytes()].contains(&dense.bytes.len()) {

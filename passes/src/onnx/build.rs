@@ -105,7 +105,7 @@ impl Writer<'_, '_, '_> {
 
     /// Unsigned values, moved by half their range.
     pub fn signed(&mut self, x: Value) -> Result<Value> {
-        self.site.with_sign(x, signed_twin(self.ty(x).element))
+        self.site.with_sign(x, self.ty(x).element.signed())
     }
 
     /// The type of the integers that `x` was just dequantized from.
@@ -233,14 +233,6 @@ impl Writer<'_, '_, '_> {
         Ok(self.ty(x).shape[..]
             .try_into()
             .map_err(|_| format!("{what} must have {RANK} axes, found {}", self.ty(x)))?)
-    }
-}
-
-pub(super) fn signed_twin(element: Scalar) -> Scalar {
-    match element {
-        Scalar::U8 => Scalar::I8,
-        Scalar::U16 => Scalar::I16,
-        _ => element,
     }
 }
 

@@ -56,6 +56,11 @@ pub fn machine_type(element: Scalar) -> Scalar {
     }
 }
 
+/// The signed integer of this size.
+pub fn integer(bytes: usize) -> Scalar {
+    [Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64][bytes.ilog2() as usize]
+}
+
 /// Returns nothing, or a [`Status`] if its body can fail.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Function {

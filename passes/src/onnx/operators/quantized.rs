@@ -10,7 +10,6 @@ use super::convolution::{CONVOLVING, convolve};
 use super::matmul::gemm;
 use super::pool::{average_pool, global_average};
 use super::{Operator, one};
-use crate::onnx::build::signed_twin;
 use crate::onnx::read::{axis, extent, stored_as};
 use crate::onnx::{Result, Writer, require};
 
@@ -97,7 +96,7 @@ impl Scaling {
             self.zero.map_or(Some(vec![0]), |zero| Some(g.site.known(zero)?.ints().collect()))?;
         let axis = axis(self.axis, g.ty(x).rank()).ok().filter(|&axis| g.ty(x).shape[axis] == count);
         let fits = (count == 1 || axis.is_some()) && [1, count].contains(&zeros.len());
-        let shift = signed_twin(element).min_int() - element.min_int();
+        let shift = element.signed().min_int() - element.min_int();
         let channels = scales.floats().zip(zeros.iter().cycle().map(|zero| zero + shift));
         (fits && scales.floats().all(|scale| scale.is_finite() && scale > 0.0))
             .then(|| Encoding::new(channels, axis, (range.0 + shift, range.1 + shift)))
@@ -154,7 +153,7 @@ impl Scaling {
         let is_constant = g.site.graph().constant(x).is_some();
         if let Some(encoding) = self.encoding(g, x, element, range).filter(|_| !is_constant) {
             let signed =
-                g.op(Op::Quantize(Quantize { encoding, rounding: ROUNDING }), &[x], signed_twin(element))?;
+                g.op(Op::Quantize(Quantize { encoding, rounding: ROUNDING }), &[x], element.signed())?;
             return g.site.with_sign(signed, element);
         }
         let [scale, zero] = self.spread(g, x)?;

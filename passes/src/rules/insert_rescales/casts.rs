@@ -79,11 +79,7 @@ fn with_zero_points(g: &mut Builder, op: Op, x: Value, encoding: &Encoding) -> O
 }
 
 fn signed_twin(encoding: &Encoding, unsigned: Scalar) -> Option<(Encoding, Scalar)> {
-    let signed = match unsigned {
-        Scalar::U8 => Scalar::I8,
-        Scalar::U16 => Scalar::I16,
-        _ => return None,
-    };
+    let signed = Some(unsigned.signed()).filter(|&signed| signed != unsigned)?;
     let moved = |stored: i64| stored.saturating_add(signed.min_int());
     let range = (moved(encoding.range.0), moved(encoding.range.1));
     Some((encoding.map(range, |scale, zero| (scale, moved(zero))), signed))

@@ -2,8 +2,8 @@
 
 use tosaka_ir::Scalar;
 
-use super::spelling::{BYTES, UNSIGNED, call, call_half, cast, integer, lane, low, op, suffix, whole};
-use crate::backend::code::{Builder, Expr, Stmt};
+use super::spelling::{BYTES, UNSIGNED, call, call_half, cast, lane, low, op, suffix, whole};
+use crate::backend::code::{Builder, Expr, Stmt, integer};
 use crate::backend::target::registers::parts;
 
 const HALF: usize = BYTES / 2;

@@ -2,10 +2,10 @@
 
 use tosaka_ir::{Scalar, Tensor, TensorType};
 
-use super::spelling::{BYTES, call, call_half, cast, integer, lane, op, suffix, whole};
+use super::spelling::{BYTES, call, call_half, cast, lane, op, suffix, whole};
 use super::{Aarch64, memory};
 use crate::backend::code::range::Range;
-use crate::backend::code::{Binary, Builder, Expr, Type};
+use crate::backend::code::{Binary, Builder, Expr, Type, integer};
 use crate::backend::target::registers::Registers;
 use crate::backend::target::{Isa, Piece};
 

@@ -32,11 +32,6 @@ pub fn suffix(element: Scalar) -> String {
     format!("{kind}{}", element.bits())
 }
 
-/// The signed integer of this size.
-pub fn integer(bytes: usize) -> Scalar {
-    [Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64][bytes.ilog2() as usize]
-}
-
 /// The intrinsic of this name, which gives a whole register of `element`.
 pub fn call<const N: usize>(element: Scalar, name: impl Into<String>, arguments: [Expr; N]) -> Expr {
     Expr::intrinsic(register(BYTES, element), name, arguments)

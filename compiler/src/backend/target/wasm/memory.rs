@@ -2,8 +2,8 @@
 
 use tosaka_ir::Scalar;
 
-use super::spelling::{BYTES, call, cast, integer, shape};
-use crate::backend::code::{Builder, Expr, Stmt};
+use super::spelling::{BYTES, call, cast, shape};
+use crate::backend::code::{Builder, Expr, Stmt, integer};
 use crate::backend::target::registers::parts;
 
 pub fn load(pointer: &Expr, count: usize, lanes: Scalar) -> Expr {

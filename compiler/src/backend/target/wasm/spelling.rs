@@ -2,7 +2,7 @@
 
 use tosaka_ir::Scalar;
 
-use crate::backend::code::{Expr, Type, Vector, machine_type};
+use crate::backend::code::{Expr, Type, Vector, machine_type, integer};
 
 pub const BYTES: usize = 16;
 
@@ -19,11 +19,6 @@ pub fn shape(element: Scalar) -> String {
         _ => 'i',
     };
     format!("{kind}{}x{}", element.bits(), BYTES / element.bytes())
-}
-
-/// The signed integer of this size.
-pub fn integer(bytes: usize) -> Scalar {
-    [Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64][bytes.ilog2() as usize]
 }
 
 /// The intrinsic of this name, which gives lanes of `element`.
