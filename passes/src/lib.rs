@@ -2,6 +2,7 @@
 
 mod angle;
 mod axis;
+mod foreign;
 mod module;
 pub mod onnx;
 mod optimize;

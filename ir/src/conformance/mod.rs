@@ -13,7 +13,7 @@ use std::collections::HashSet;
 pub use environment::{Environment, Extension, Level, Profile};
 
 use crate::module::{Attribute, Module, Operation, ValueId, Values};
-use crate::op::{Constant, read_constant, text_of};
+use crate::op::{Constant, read_constant};
 use crate::verify::symbols::{blocks, children};
 use crate::{Diagnostic, OpKind, Tensor};
 
@@ -86,7 +86,7 @@ impl Validator<'_> {
     fn rounding(&self, op: &Operation) -> Checked {
         let mode = match op.attributes.get("rounding_mode").filter(|_| op.name == "tosa.rescale") {
             Some(Attribute::Enum { case, .. }) => Some(case.clone()),
-            other => other.and_then(text_of),
+            other => other.and_then(Attribute::text),
         };
         match mode.as_deref() {
             Some(mode @ "DOUBLE_ROUND") => self.require(Extension::DoubleRound, mode),

@@ -8,7 +8,7 @@ use super::outline::outline;
 use super::{function, region, variable};
 use crate::import::{innermost_module, names};
 use crate::module::{Attribute, Attributes, Block, Module, Operation, Origin, Values};
-use crate::op::{Category, text_of};
+use crate::op::{Category};
 use crate::verify::symbols::children;
 use crate::{Location, OpKind, Program};
 
@@ -203,5 +203,5 @@ fn is_defined_function(op: &Operation) -> bool {
 }
 
 fn symbol(op: &Operation) -> Option<String> {
-    text_of(op.attribute("sym_name")?)
+    op.attribute("sym_name")?.text()
 }

@@ -7,7 +7,6 @@ use super::layers::{names, quantization_of_result};
 use crate::export::port_attributes;
 use crate::module::{FunctionType, Module, Operation, ValueId, Values};
 use crate::op::storage::{partial_of, quantization_of};
-use crate::op::text_of;
 use crate::verify::symbols::Symbols;
 use crate::verify::{canonical, nearest};
 use crate::{Diagnostic, Location, Port};
@@ -140,7 +139,7 @@ fn needed_by(
         let named =
             op.operands.first().filter(|_| op.name.starts_with("tfl.")).and_then(|handle| makers.get(handle));
         let named = named.map_or(op, |&maker| &body[maker]);
-        ["name", "shared_name"].iter().find_map(|key| text_of(named.attributes.get(*key)?))
+        ["name", "shared_name"].iter().find_map(|key| named.attributes.get(*key)?.text())
     };
     let mut pending = Vec::new();
     for (index, op) in body.iter().enumerate() {

@@ -1,7 +1,6 @@
 //! Choosing the entry function.
 
 use crate::module::{Attribute, Module, Operation, Type};
-use crate::op::text_of;
 use crate::verify::symbols::{Function, Symbols, children};
 use crate::{Diagnostic, Location, Port, Severity};
 
@@ -30,7 +29,7 @@ pub fn entry_functions(module: &Module) -> Vec<(String, &Operation)> {
 /// The keys of the signatures that a function serves.
 fn signature_keys(function: Function) -> Vec<String> {
     match function.operation.attributes.get("tf_saved_model.exported_names") {
-        Some(Attribute::List(keys)) => keys.iter().filter_map(text_of).collect(),
+        Some(Attribute::List(keys)) => keys.iter().filter_map(Attribute::text).collect(),
         _ => Vec::new(),
     }
 }

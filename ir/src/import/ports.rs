@@ -2,7 +2,6 @@
 
 use crate::module::{Attribute, Type};
 use crate::op::storage::{partial_of, quantization_of};
-use crate::op::text_of;
 use crate::verify::symbols::Function;
 use crate::{Diagnostic, Labels, Normalization, Port, Quantization};
 
@@ -20,7 +19,7 @@ fn ports(function: Function, types: &[Type], own_key: &str, list_key: &str) -> R
         Attribute::List(dictionaries) => entry(dictionaries.get(index)?, key),
         _ => None,
     };
-    let list = attributes.get("tf.entry_function").and_then(|names| text_of(entry(names, list_key)?));
+    let list = attributes.get("tf.entry_function").and_then(|names| entry(names, list_key)?.text());
     let list = list.unwrap_or_default();
     let listed: Vec<&str> = list.split(',').map(str::trim).collect();
     let listed = |index: usize| (listed.len() == types.len()).then(|| listed[index].to_owned());
@@ -32,7 +31,7 @@ fn ports(function: Function, types: &[Type], own_key: &str, list_key: &str) -> R
         let recorded = recorded_quantization(ty, |key| own(index, key)).map_err(error)?;
         Ok(Port {
             name: own(index, Port::NAME_KEY)
-                .and_then(text_of)
+                .and_then(Attribute::text)
                 .or_else(|| listed(index))
                 .filter(|name| !name.is_empty()),
             signature_name: own(index, Port::SIGNATURE_KEY).and_then(path).filter(|name| !name.is_empty()),
@@ -40,7 +39,7 @@ fn ports(function: Function, types: &[Type], own_key: &str, list_key: &str) -> R
             layer: None,
             dim_names: match own(index, Port::DIM_NAMES_KEY) {
                 Some(Attribute::List(names)) => {
-                    names.iter().map(|name| text_of(name).unwrap_or_default()).collect()
+                    names.iter().map(|name| name.text().unwrap_or_default()).collect()
                 }
                 _ => Vec::new(),
             },
@@ -108,7 +107,7 @@ fn labels<'a>(own: impl Fn(&str) -> Option<&'a Attribute>) -> Result<Option<Labe
     let keys = [Port::AXIS_LABELS_KEY, Port::VALUE_LABELS_KEY];
     let Some((key, list)) = keys.into_iter().find_map(|key| Some((key, own(key)?))) else { return Ok(None) };
     let names = match list {
-        Attribute::List(names) if !names.is_empty() => names.iter().map(text_of).collect(),
+        Attribute::List(names) if !names.is_empty() => names.iter().map(Attribute::text).collect(),
         _ => None,
     };
     let names = names.ok_or_else(|| format!("'{key}' must be a list of strings"))?;
@@ -120,7 +119,7 @@ fn path(steps: &Attribute) -> Option<String> {
     let Attribute::List(steps) = steps else { return None };
     let step = |step: &Attribute| match step {
         Attribute::Integer(index, _) => Some(index.to_string()),
-        key => text_of(key),
+        key => key.text(),
     };
     Some(steps.iter().map(step).collect::<Option<Vec<_>>>()?.join("/"))
 }

@@ -5,7 +5,7 @@ use std::mem::take;
 
 use super::module::{CASTS, ShapeInference, common, refine, yielded};
 use crate::module::{Attribute, Dim, Module, Operation, Type, Values};
-use crate::op::{read_variable, text_of};
+use crate::op::{read_variable};
 use crate::verify::symbols::{blocks, symbol_name, variable_declarations};
 
 /// Attempts to infer a loop's carried shapes before falling back on its declared types. Two suffice for nearly any
@@ -30,7 +30,7 @@ pub fn infer_shapes(module: &mut Module) {
     let attributes = module.root.descendants().flat_map(|op| op.attributes.values());
     let called = attributes
         .filter(|attribute| matches!(attribute, Attribute::Symbol(_)))
-        .filter_map(text_of)
+        .filter_map(Attribute::text)
         .collect();
     reconcile(&mut module.root, &mut module.values, &written, &called);
 }
@@ -51,7 +51,7 @@ impl Walk<'_> {
         match (op.name.as_str(), &op.results[..]) {
             ("tosa.while_loop", _) => self.while_loop(op, values, loops + 1),
             ("tosa.variable_read", &[result]) => {
-                let name = op.attributes.get("name").and_then(text_of).unwrap_or_default();
+                let name = op.attributes.get("name").and_then(Attribute::text).unwrap_or_default();
                 refine(values, result, self.variables.get(&name).cloned());
             }
             _ => self.regions(op, values, loops),

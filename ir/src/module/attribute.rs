@@ -44,6 +44,29 @@ pub enum Attribute {
 }
 
 impl Attribute {
+    /// An integer, if it fits.
+    pub fn as_int(&self) -> Option<i64> {
+        if let Self::Integer(value, _) = self { i64::try_from(*value).ok() } else { None }
+    }
+
+    pub fn as_float(&self) -> Option<f64> {
+        if let Self::Float(value, _) = self { Some(*value) } else { None }
+    }
+
+    /// A string, if it is UTF-8.
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::String(bytes) = self { str::from_utf8(bytes).ok() } else { None }
+    }
+
+    /// The text of a string or a symbol.
+    pub fn text(&self) -> Option<String> {
+        match self {
+            Self::String(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
+            Self::Symbol(name) => Some(name.clone()),
+            _ => None,
+        }
+    }
+
     /// The elements of a `dense`, or of a `dense_resource` whose data is in the file.
     pub fn as_dense(&self) -> Option<&Dense> {
         match self {

@@ -2,7 +2,7 @@
 
 use super::codec::{Codec, Reader, Refusal, Site};
 use super::storage::{dense_of, element_type, scalar_of, tensor_of};
-use super::{Offsets, text_of};
+use super::{Offsets};
 use crate::module::{Attribute, Type};
 use crate::{Number, Scalar, Shape, Tensor};
 
@@ -66,7 +66,7 @@ impl<T: Keyword> AttributeValue for T {
     fn read(attribute: &Attribute, _: &Site) -> Result<Self, Refusal> {
         let word = match attribute {
             Attribute::Enum { case, .. } => Some(case.clone()),
-            other => text_of(other),
+            other => other.text(),
         };
         let case = T::CASES.iter().find(|(_, known)| Some(*known) == word.as_deref());
         case.map(|&(case, _)| case).ok_or_else(|| {
@@ -176,7 +176,7 @@ impl AttributeValue for Number {
 
 impl AttributeValue for String {
     fn read(attribute: &Attribute, _: &Site) -> Result<Self, Refusal> {
-        text_of(attribute).ok_or_else(|| must_be("a name"))
+        attribute.text().ok_or_else(|| must_be("a name"))
     }
 
     fn write(&self, _: &Site) -> Attribute {

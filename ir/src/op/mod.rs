@@ -17,7 +17,7 @@ pub use codec::Field;
 pub(crate) use codec::{Constant, Refusal};
 pub use encoding::{Encoding, Quantize, Rounding};
 pub use parameters::*;
-pub(crate) use read::{expect_count, read_constant, read_op, read_op_with_stand_ins, read_variable, text_of};
+pub(crate) use read::{expect_count, read_constant, read_op, read_op_with_stand_ins, read_variable};
 pub use storage::{element_type, tensor_type};
 pub use table::{Category, Op, OpKind};
 

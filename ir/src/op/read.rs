@@ -124,7 +124,7 @@ pub(crate) fn read_constant(operation: &Operation, values: &Values) -> Result<Co
 
 /// What a `tosa.variable` declares.
 pub(crate) fn read_variable(operation: &Operation) -> Result<Variable, Refusal> {
-    let name = ["sym_name", "name"].iter().find_map(|key| text_of(operation.attributes.get(*key)?));
+    let name = ["sym_name", "name"].iter().find_map(|key| operation.attributes.get(*key)?.text());
     let name = name.ok_or_else(|| "attribute 'sym_name' is missing".to_owned())?;
     let element = attribute(operation, "type", |attribute| match attribute {
         Attribute::Type(ty) => scalar_of(ty),
@@ -144,15 +144,6 @@ pub(crate) fn read_variable(operation: &Operation) -> Result<Variable, Refusal> 
         initial = Some(tensor);
     }
     Ok(Variable { name, ty, initial })
-}
-
-/// The text of a string or a symbol.
-pub(crate) fn text_of(attribute: &Attribute) -> Option<String> {
-    match attribute {
-        Attribute::String(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
-        Attribute::Symbol(name) => Some(name.clone()),
-        _ => None,
-    }
 }
 
 fn attribute<T>(

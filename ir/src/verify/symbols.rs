@@ -4,7 +4,6 @@ use indexmap::IndexMap;
 
 use super::names::nearest;
 use crate::module::{Attribute, Block, FunctionType, Operation, Type};
-use crate::op::text_of;
 use crate::{Diagnostic, Location};
 
 /// The ops directly in a module that define a name, in their order.
@@ -58,7 +57,7 @@ impl<'a> Symbols<'a> {
     }
 
     pub fn callee(&self, call: &Operation) -> Result<Function<'a>, Diagnostic> {
-        let name = call.attributes.get("callee").and_then(text_of);
+        let name = call.attributes.get("callee").and_then(Attribute::text);
         let name =
             name.ok_or_else(|| Diagnostic::error(call.location, "func.call: attribute 'callee' is missing"))?;
         self.function(&name, call.location)
@@ -85,12 +84,12 @@ impl<'a> Function<'a> {
     }
 
     pub fn is_public(self) -> bool {
-        self.operation.attributes.get("sym_visibility").and_then(text_of).is_none_or(|word| word == "public")
+        self.operation.attributes.get("sym_visibility").and_then(Attribute::text).is_none_or(|word| word == "public")
     }
 }
 
 pub(crate) fn symbol_name(operation: &Operation) -> Option<String> {
-    text_of(operation.attributes.get("sym_name")?)
+    operation.attributes.get("sym_name")?.text()
 }
 
 pub(crate) fn blocks(operation: &Operation) -> impl Iterator<Item = &Block> {

@@ -153,19 +153,11 @@ impl Inliner<'_> {
 }
 
 fn name(op: &Operation) -> Option<String> {
-    text(op.attribute("sym_name").filter(|_| op.name == "func.func")?)
+    op.attribute("sym_name").filter(|_| op.name == "func.func")?.text()
 }
 
 fn callee(op: &Operation) -> Option<String> {
-    text(op.attribute("callee").filter(|_| op.name == "func.call" && op.attribute("no_inline").is_none())?)
-}
-
-fn text(attribute: &Attribute) -> Option<String> {
-    match attribute {
-        Attribute::String(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
-        Attribute::Symbol(name) => Some(name.clone()),
-        _ => None,
-    }
+    op.attribute("callee").filter(|_| op.name == "func.call" && op.attribute("no_inline").is_none())?.text()
 }
 
 /// The only block of a function that may be inlined.
@@ -177,7 +169,7 @@ fn body(function: &Operation) -> Option<&Block> {
 
 fn is_removable(function: &Operation) -> bool {
     let is_private =
-        function.attribute("sym_visibility").and_then(text).is_some_and(|word| word == "private");
+        function.attribute("sym_visibility").and_then(Attribute::text).is_some_and(|word| word == "private");
     is_private && function.descendants().next().is_some() && !declares_variables(function)
 }
 

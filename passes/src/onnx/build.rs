@@ -65,12 +65,6 @@ impl Writer<'_, '_, '_> {
         )))
     }
 
-    /// The `i32` numbers below `count`, laid along `axis` of a tensor of that `rank`.
-    pub fn iota(&mut self, count: usize, axis: usize, rank: usize) -> Result<Value> {
-        let numbers = self.tabulate(&[count], Scalar::I32, |index| index as f64)?;
-        self.along(numbers, axis, rank)
-    }
-
     /// Integers truncate. TOSA divides no floats, and the reciprocal could take a whole quotient of extents to just
     /// below itself, so constants are divided in `f64`.
     pub fn divide(&mut self, a: Value, b: Value) -> Result<Value> {

@@ -7,9 +7,7 @@ use tosaka_ir::{CUT_AROUND, Objection, OpBuilder, Scalar, Shape, Tensor, TensorT
 
 use super::{Result, Writer, unsupported};
 pub(super) use crate::axis::axis;
-
-/// The longest constant that is read as a list of numbers, such as a shape or the sizes of a split.
-const MAX_LIST: usize = 1 << 16;
+use crate::foreign;
 
 impl<'a> Writer<'_, '_, 'a> {
     pub fn input(&mut self, index: usize) -> Result<Value> {
@@ -51,15 +49,8 @@ impl<'a> Writer<'_, '_, 'a> {
 
     /// A [`Self::fixed`] input of integers, which older opsets have as the attribute `name`.
     pub fn list(&mut self, index: usize, name: &str) -> Result<Vec<i64>> {
-        match self.fixed(index, &format!("'{name}'"))? {
-            None => self.ints(name),
-            Some(list) if !list.element().is_float() && list.ty().count() <= MAX_LIST => {
-                Ok(list.ints().collect())
-            }
-            Some(list) => {
-                Err(format!("'{name}' must be a short list of integers, found {}", list.ty()).into())
-            }
-        }
+        let what = format!("'{name}'");
+        self.fixed(index, &what)?.map_or_else(|| self.ints(name), |list| foreign::short_list(&list, &what))
     }
 
     /// A [`Self::list`] of one number.
@@ -84,10 +75,7 @@ impl<'a> Writer<'_, '_, 'a> {
     }
 
     pub fn int(&self, name: &str, default: i64) -> Result<i64> {
-        self.attribute(name, "an integer", default, |attribute| match attribute {
-            Attribute::Integer(value, _) => i64::try_from(*value).ok(),
-            _ => None,
-        })
+        self.attribute(name, "an integer", default, Attribute::as_int)
     }
 
     pub fn flag(&self, name: &str, default: bool) -> Result<bool> {
@@ -105,10 +93,7 @@ impl<'a> Writer<'_, '_, 'a> {
     }
 
     pub fn float(&self, name: &str, default: f64) -> Result<f64> {
-        self.attribute(name, "a number", default, |attribute| match attribute {
-            Attribute::Float(value, _) if !value.is_nan() => Some(*value),
-            _ => None,
-        })
+        self.attribute(name, "a number", default, |attribute| attribute.as_float().filter(|value| !value.is_nan()))
     }
 
     pub fn ints(&self, name: &str) -> Result<Vec<i64>> {
@@ -130,12 +115,12 @@ impl<'a> Writer<'_, '_, 'a> {
     }
 
     pub fn word(&self, name: &str, default: &'a str) -> Result<&'a str> {
-        self.attribute(name, "a string", default, text)
+        self.attribute(name, "a string", default, Attribute::as_str)
     }
 
     pub fn words(&self, name: &str) -> Result<Vec<&'a str>> {
         self.attribute(name, "a list of strings", Vec::new(), |attribute| match attribute {
-            Attribute::List(items) => items.iter().map(text).collect(),
+            Attribute::List(items) => items.iter().map(Attribute::as_str).collect(),
             _ => None,
         })
     }
@@ -168,13 +153,8 @@ impl<'a> Writer<'_, '_, 'a> {
         default: T,
         read: impl Fn(&'a Attribute) -> Option<T>,
     ) -> Result<T> {
-        let found = self.site.operation().attribute(name).map_or(Some(default), read);
-        Ok(found.ok_or_else(|| format!("'{name}' must be {kind}"))?)
+        foreign::attribute(self.site.operation(), name, kind, Some(default), read)
     }
-}
-
-fn text(attribute: &Attribute) -> Option<&str> {
-    if let Attribute::String(bytes) = attribute { str::from_utf8(bytes).ok() } else { None }
 }
 
 fn scalar_of(element: &Type) -> Result<Scalar> {
@@ -209,8 +189,7 @@ pub(super) fn distinct_axes(list: &[i64], rank: usize) -> Result<Shape> {
 }
 
 pub(super) fn extent(value: i64, least: usize, name: &str) -> Result<usize> {
-    let fitting = usize::try_from(value).ok().filter(|size| (least..=MAX_ELEMENTS).contains(size));
-    Ok(fitting.ok_or_else(|| format!("'{name}' must be from {least} to {MAX_ELEMENTS}, found {value}"))?)
+    foreign::size(value, least, format_args!("'{name}'"))
 }
 
 /// A shape within the limits.

@@ -10,9 +10,6 @@ use super::{Result, Writer};
 pub(super) const ANY_TYPE: &str = "f32 i8 u8 i16 i32 i64 bool";
 pub(super) const NUMBERS: &str = "f32 i8 u8 i16 i32";
 
-/// The longest axis for which a constant with an entry for each index is made.
-const MAX_POSITIONS: usize = 1 << 20;
-
 impl Writer<'_, '_, '_> {
     /// The stored values of an input, with `u8` moved to `i8`.
     pub fn signed_input(&mut self, index: usize) -> Result<Value> {
@@ -82,18 +79,4 @@ impl Writer<'_, '_, '_> {
             None => element.bits() <= 32,
         }
     }
-
-    /// The `i32` numbers below `count`, laid along `axis` of a tensor of that `rank`.
-    pub fn iota(&mut self, count: usize, axis: usize, rank: usize) -> Result<Value> {
-        let numbers = self.list_of(Scalar::I32, positions(count)?);
-        self.along(numbers, axis, rank)
-    }
-}
-
-/// The indices of an axis, if they are few enough to list.
-pub(super) fn positions(count: usize) -> Result<std::ops::Range<i64>> {
-    if count > MAX_POSITIONS {
-        return Err(format!("an axis of {count} is too long: the limit here is {MAX_POSITIONS}").into());
-    }
-    Ok(0..count as i64)
 }

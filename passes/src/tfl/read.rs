@@ -1,14 +1,11 @@
 //! An operator's operands, results and options.
 
-use tosaka_ir::limits::MAX_ELEMENTS;
 use tosaka_ir::module::{Attribute, ValueId};
 use tosaka_ir::{CUT_AROUND, Declared, Imported, Objection, OpBuilder, TensorType, Value};
 
 use super::{Operand, Result, Writer};
 pub(super) use crate::axis::axis;
-
-/// The longest constant that is read as a list of numbers, such as a shape or the sizes of a split.
-const MAX_LIST: usize = 1 << 16;
+use crate::foreign;
 
 impl<'a> Writer<'_, '_, 'a> {
     pub fn input(&mut self, index: usize) -> Result<Operand> {
@@ -41,13 +38,7 @@ impl<'a> Writer<'_, '_, 'a> {
     /// An input that must be known at compile time. An empty tensor gives an empty list.
     pub fn list(&mut self, index: usize, what: &str) -> Result<Vec<i64>> {
         let Some(value) = self.site.operand(index)? else { return Ok(Vec::new()) };
-        match self.site.graph().constant(value) {
-            Some(list) if !list.element().is_float() && list.ty().count() <= MAX_LIST => {
-                Ok(list.ints().collect())
-            }
-            Some(list) => Err(format!("{what} must be a short list of integers, found {}", list.ty()).into()),
-            None => Err(varies(what)),
-        }
+        foreign::short_list(self.site.graph().constant(value).ok_or_else(|| varies(what))?, what)
     }
 
     /// A [`Self::list`] of one number.
@@ -60,12 +51,7 @@ impl<'a> Writer<'_, '_, 'a> {
 
     /// A [`Self::list`] of sizes, none of them below `least`.
     pub fn sizes(&mut self, index: usize, what: &str, least: usize) -> Result<Vec<usize>> {
-        let size = |&size: &i64| {
-            let fitting = usize::try_from(size).ok().filter(|size| (least..=MAX_ELEMENTS).contains(size));
-            Ok(fitting
-                .ok_or_else(|| format!("{what} must be from {least} to {MAX_ELEMENTS}, found {size}"))?)
-        };
-        self.list(index, what)?.iter().map(size).collect()
+        self.list(index, what)?.into_iter().map(|size| foreign::size(size, least, what)).collect()
     }
 
     pub fn output(&self, index: usize) -> Result<Declared> {
@@ -104,38 +90,25 @@ impl<'a> Writer<'_, '_, 'a> {
 
     /// Without a `default`, the option must be there.
     pub fn int(&self, name: &str, default: Option<i64>) -> Result<i64> {
-        self.option(name, "an integer", default, |attribute| match attribute {
-            Attribute::Integer(value, _) => i32::try_from(*value).ok().map(i64::from),
-            _ => None,
-        })
+        self.option(name, "an integer", default, |attribute| attribute.as_int().filter(|&value| i32::try_from(value).is_ok()))
     }
 
     pub fn float(&self, name: &str, default: Option<f32>) -> Result<f32> {
-        self.option(name, "a finite float", default, |attribute| match attribute {
-            Attribute::Float(value, _) => Some(*value as f32).filter(|value| value.is_finite()),
-            _ => None,
-        })
+        self.option(name, "a finite float", default, |attribute| Some(attribute.as_float()? as f32).filter(|value| value.is_finite()))
     }
 
     /// Empty if it is not there.
     pub fn int_list(&self, name: &str) -> Result<Vec<i64>> {
-        let int = |attribute: &Attribute| match attribute {
-            Attribute::Integer(value, _) => i64::try_from(*value).ok(),
-            _ => None,
-        };
         self.option(name, "a list of integers", Some(Vec::new()), |attribute| match attribute {
-            Attribute::List(items) => items.iter().map(int).collect(),
+            Attribute::List(items) => items.iter().map(Attribute::as_int).collect(),
             Attribute::Array(_, numbers) => Some(numbers.iter().map(|number| number.to_i64()).collect()),
             _ => None,
         })
     }
 
     pub fn float_list(&self, name: &str) -> Result<Vec<f64>> {
-        let float = |attribute: &Attribute| {
-            if let Attribute::Float(value, _) = attribute { Some(*value) } else { None }
-        };
         self.option(name, "a list of floats", None, |attribute| match attribute {
-            Attribute::List(items) => items.iter().map(float).collect(),
+            Attribute::List(items) => items.iter().map(Attribute::as_float).collect(),
             _ => None,
         })
     }
@@ -164,7 +137,7 @@ impl<'a> Writer<'_, '_, 'a> {
     /// A string, a symbol, or the case of an enum such as `#tfl<mirror_pad_attr REFLECT>`.
     pub fn word(&self, name: &str, default: Option<&'a str>) -> Result<&'a str> {
         self.option(name, "a word", default, |attribute| match attribute {
-            Attribute::String(bytes) => str::from_utf8(bytes).ok(),
+            Attribute::String(_) => attribute.as_str(),
             Attribute::Symbol(word) | Attribute::Enum { case: word, .. } => Some(word),
             Attribute::Other(text) => text.strip_suffix('>')?.rsplit([' ', '<']).next(),
             _ => None,
@@ -178,10 +151,7 @@ impl<'a> Writer<'_, '_, 'a> {
         default: Option<T>,
         read: impl Fn(&'a Attribute) -> Option<T>,
     ) -> Result<T> {
-        Ok(match self.site.operation().attribute(name) {
-            Some(attribute) => read(attribute).ok_or_else(|| format!("'{name}' must be {kind}"))?,
-            None => default.ok_or_else(|| format!("'{name}' is missing"))?,
-        })
+        foreign::attribute(self.site.operation(), name, kind, default, read)
     }
 
     /// The value of a constant op.

@@ -75,8 +75,5 @@ impl Printer<'_> {
 }
 
 fn string<'a>(op: &'a Operation, key: &str) -> Option<&'a str> {
-    match op.attributes.get(key)? {
-        Attribute::String(bytes) => str::from_utf8(bytes).ok(),
-        _ => None,
-    }
+    op.attribute(key)?.as_str()
 }

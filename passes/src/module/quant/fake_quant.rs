@@ -82,6 +82,6 @@ fn floats(op: &Operation, name: &str) -> Vec<f64> {
     };
     items
         .iter()
-        .filter_map(|item| if let &Attribute::Float(value, _) = item { Some(value) } else { None })
+        .filter_map(Attribute::as_float)
         .collect()
 }

@@ -10,11 +10,11 @@ pub(super) fn take(op: &mut Operation, name: &str) -> Result<Attribute, String> 
 }
 
 pub(super) fn take_integer(op: &mut Operation, name: &str) -> Result<i64, String> {
-    integer(&take(op, name)?).ok_or_else(|| must_be(name, "an integer"))
+    take(op, name)?.as_int().ok_or_else(|| must_be(name, "an integer"))
 }
 
 pub(super) fn take_float(op: &mut Operation, name: &str) -> Result<f64, String> {
-    float(&take(op, name)?).ok_or_else(|| must_be(name, "a float"))
+    take(op, name)?.as_float().ok_or_else(|| must_be(name, "a float"))
 }
 
 pub(super) fn take_flag(op: &mut Operation, name: &str) -> Result<bool, String> {
@@ -36,7 +36,7 @@ pub(super) fn take_pair(op: &mut Operation, name: &str) -> Result<[i64; 2], Stri
 
 pub(super) fn take_float_pair(op: &mut Operation, name: &str) -> Result<[f64; 2], String> {
     let values: Option<Vec<f64>> = match take(op, name)? {
-        Attribute::List(items) => items.iter().map(float).collect(),
+        Attribute::List(items) => items.iter().map(Attribute::as_float).collect(),
         Attribute::Array(Type::Float(_), numbers) => Some(numbers.into_iter().map(Number::to_f64).collect()),
         _ => None,
     };
@@ -54,7 +54,7 @@ pub(super) fn flag(op: &Operation, name: &str) -> Result<bool, String> {
 /// Either `[1, 2]` or `array<i64: 1, 2>`.
 pub(super) fn integers(op: &Operation, name: &str) -> Result<Vec<i64>, String> {
     let values = match op.attributes.get(name).ok_or_else(|| missing(name))? {
-        Attribute::List(items) => items.iter().map(integer).collect(),
+        Attribute::List(items) => items.iter().map(Attribute::as_int).collect(),
         Attribute::Array(Type::Integer { .. }, numbers) => Some(numbers.iter().map(|n| n.to_i64()).collect()),
         _ => None,
     };
@@ -79,16 +79,6 @@ pub(super) fn dense(element: Type, format: ElementFormat, values: &[i64]) -> Att
         ty: Type::tensor(Some(vec![Some(values.len())]), element),
         bytes: Arc::new(bytes),
     })
-}
-
-fn integer(attribute: &Attribute) -> Option<i64> {
-    let Attribute::Integer(value, _) = attribute else { return None };
-    i64::try_from(*value).ok()
-}
-
-fn float(attribute: &Attribute) -> Option<f64> {
-    let Attribute::Float(value, _) = attribute else { return None };
-    Some(*value)
 }
 
 fn missing(name: &str) -> String {

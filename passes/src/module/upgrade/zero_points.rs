@@ -72,10 +72,7 @@ fn field(info: &Attribute, name: &str) -> Option<i64> {
         Attribute::Record { fields, .. } => {
             fields.iter().find(|(key, _)| key == name).map(|&(_, value)| value)
         }
-        Attribute::Dictionary(entries) => match entries.get(name)? {
-            Attribute::Integer(value, _) => i64::try_from(*value).ok(),
-            _ => None,
-        },
+        Attribute::Dictionary(entries) => entries.get(name)?.as_int(),
         _ => None,
     }
 }

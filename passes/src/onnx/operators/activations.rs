@@ -7,6 +7,7 @@ use tosaka_ir::{Op, OpBuilder, Scalar, Value};
 
 use super::functions::map;
 use super::{Operator, one};
+use crate::foreign::iota;
 use crate::onnx::formula::{Operand, Term};
 use crate::onnx::{Result, Writer, require, unsupported};
 
@@ -176,7 +177,7 @@ fn log_softmax(g: &mut Writer, x: Value, axis: usize) -> Result<Value> {
 
 fn hardmax(g: &mut Writer, x: Value, axis: usize) -> Result<Value> {
     let mut shape = g.shape(x);
-    let places = g.iota(std::mem::replace(&mut shape[axis], 1), axis, shape.len())?;
+    let places = iota(g, std::mem::replace(&mut shape[axis], 1), axis, shape.len())?;
     let first = g.op(Op::ArgMax(AxisExtremum { axis, nan_mode: NanMode::Propagate }), &[x], Scalar::I32)?;
     let first = g.reshape(first, &shape)?;
     g.formula([x, places, first], |[x, places, first]| places.equals(first).select(1f64.beside(x), 0.0))

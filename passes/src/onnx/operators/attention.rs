@@ -4,6 +4,7 @@ use tosaka_ir::{Number, Op, OpBuilder, Scalar, Value};
 
 use super::activations::softmax;
 use super::{Operator, any, one};
+use crate::foreign::iota;
 use crate::onnx::formula::Operand;
 use crate::onnx::{Result, Results, Writer, all, require, unsupported};
 
@@ -92,7 +93,7 @@ fn mask(g: &mut Writer, element: Scalar, length: usize, total: usize) -> Result<
     }
     if g.flag("is_causal", false)? {
         let past = g.optional(4)?.map_or(0, |keys| g.ty(keys).shape[2]);
-        let places = [g.iota(length, 0, 2)?, g.iota(total, 1, 2)?];
+        let places = [iota(g, length, 0, 2)?, iota(g, total, 1, 2)?];
         let causal = g
             .formula(places, |[query, key]| (query + past as f64).at_least(key))
             .and_then(|allowed| as_bias(g, allowed))?;

@@ -6,6 +6,7 @@ use tosaka_ir::op::Fft;
 use tosaka_ir::{Op, OpBuilder, Scalar, TensorType, Value};
 
 use super::{Operator, one};
+use crate::foreign::iota;
 use crate::onnx::read::{axis, extent};
 use crate::onnx::{Result, Writer, require, unsupported};
 
@@ -55,7 +56,7 @@ fn short_time(g: &mut Writer) -> Result<Value> {
         "frame_length",
     )?;
     let count = samples.checked_sub(length).ok_or("the signal is shorter than a frame")? / step + 1;
-    let offsets = [g.iota(count, 0, 2)?, g.iota(length, 1, 2)?];
+    let offsets = [iota(g, count, 0, 2)?, iota(g, length, 1, 2)?];
     let places = g.formula(offsets, |[frame, sample]| frame * step as f64 + sample)?;
     let mut frames = g.take(signal, places, 1, 0)?;
     if let Some(window) = window {

@@ -4,6 +4,7 @@ use tosaka_ir::op::{Builtin, Combiner};
 use tosaka_ir::{Op, OpBuilder, Scalar, Shape, TensorType, Value};
 
 use super::{Operator, one};
+use crate::foreign::iota;
 use crate::onnx::build::listable;
 use crate::onnx::read::axis;
 use crate::onnx::{Result, Writer, require, unsupported};
@@ -77,7 +78,7 @@ fn element_places(g: &mut Writer, x: Value, indices: Value) -> Result<Value> {
         let places = if axis == along {
             g.places(indices, shape[axis])
         } else {
-            g.iota(picks[axis], axis, shape.len())
+            iota(g, picks[axis], axis, shape.len())
         };
         Ok((places?, shape[axis]))
     };
@@ -141,7 +142,7 @@ fn reverse_sequence(g: &mut Writer) -> Result<Value> {
     let (rank, time) = (g.ranked(x, 2, "the input")?.len(), axis(g.int("time_axis", 0)?, 2)?);
     let order: Shape = [1 - time, time].into_iter().chain(2..rank).collect();
     let batches = g.transpose(x, &order)?;
-    let (steps, lengths) = (g.iota(g.ty(batches).shape[1], 1, 2)?, g.along(lengths, 0, 2)?);
+    let (steps, lengths) = (iota(g, g.ty(batches).shape[1], 1, 2)?, g.along(lengths, 0, 2)?);
     let places = g.formula([steps, lengths], |[steps, lengths]| {
         let lengths = lengths.cast(Scalar::I32);
         steps.below(lengths).select(lengths - 1.0 - steps, steps)

@@ -7,6 +7,7 @@ use super::convolution::accumulator;
 use super::reduce::reduced;
 use super::window::{Window, each, padding};
 use super::{Operator, any, one};
+use crate::foreign::iota;
 use crate::onnx::read::extents;
 use crate::onnx::{Result, Results, Writer, all, require};
 
@@ -97,7 +98,7 @@ fn first_places(
         if by_columns && axis >= 2 {
             strides[axis] = shape[2..axis].iter().product();
         }
-        let own = g.iota(shape[axis], axis, shape.len())?;
+        let own = iota(g, shape[axis], axis, shape.len())?;
         places = g.formula([places, own], |[places, own]| places + own * strides[axis] as f64)?;
     }
     let mut seen = vec![(x, places)];

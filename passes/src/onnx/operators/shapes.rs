@@ -3,6 +3,7 @@
 use tosaka_ir::{Number, OpBuilder, Scalar, Tensor, TensorType, Value, row_major_strides};
 
 use super::{Operator, any, one};
+use crate::foreign::iota;
 use crate::onnx::build::listable;
 use crate::onnx::read::{axis, extent, extents};
 use crate::onnx::{Result, Results, Writer, require};
@@ -101,7 +102,7 @@ fn non_zero(g: &mut Writer) -> Result<Results> {
 /// Each element's column less its row.
 fn diagonals(g: &mut Writer, x: Value) -> Result<Value> {
     let shape = g.ranked(x, 2, "the input")?;
-    let (rows, columns) = (g.iota(shape[shape.len() - 2], 0, 2)?, g.iota(shape[shape.len() - 1], 1, 2)?);
+    let (rows, columns) = (iota(g, shape[shape.len() - 2], 0, 2)?, iota(g, shape[shape.len() - 1], 1, 2)?);
     g.formula([rows, columns], |[rows, columns]| (columns - rows).cast(Scalar::I64))
 }
 
@@ -127,7 +128,7 @@ fn one_hot(g: &mut Writer) -> Result<Value> {
     let axis = axis(g.int("axis", -1)?, shape.len() + 1)?;
     shape.insert(axis, 1);
     let indices = g.convert(indices, Scalar::I64).and_then(|indices| g.reshape(indices, &shape))?;
-    let (places, values) = (g.iota(depth, axis, shape.len())?, g.reshape(values, &[2])?);
+    let (places, values) = (iota(g, depth, axis, shape.len())?, g.reshape(values, &[2])?);
     let (off, on) = (g.pick(values, 0, 0)?, g.pick(values, 0, 1)?);
     g.formula([indices, places, off, on], |[indices, places, off, on]| {
         indices

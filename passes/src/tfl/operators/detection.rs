@@ -6,6 +6,7 @@ use tosaka_ir::{Number, Op, OpBuilder, Scalar, Tensor, TensorType, Value};
 use super::casts::real_numbers;
 use super::ranking::greatest;
 use super::{Operator, operator};
+use crate::foreign::iota;
 use crate::tfl::settings::Settings;
 use crate::tfl::{Operand, Result, Writer};
 
@@ -89,7 +90,7 @@ fn post_process(g: &mut Writer) -> Result<Vec<Value>> {
     };
 
     let [rows, own_columns] = g.ty(found.scores).dims();
-    let places = g.iota(rows, 0, 3)?;
+    let places = iota(g, rows, 0, 3)?;
     let boxes = g.take(boxes, found.boxes, 0, 0)?;
     let mut output = |values: Value, shape: &[usize]| {
         let values = g.cast(values, Scalar::F32)?;
@@ -166,7 +167,7 @@ fn each_class_apart(
     let by_class = real_numbers(g, scores).and_then(|scores| g.transpose(scores, &[1, 0]))?;
     let [chosen, scores, counts] = suppress(g, [boxes, by_class, limits], per_class)?;
     let (classes, all) = (g.ty(counts).count(), g.ty(scores).count());
-    let (counts, places) = (g.reshape(counts, &[classes, 1])?, g.iota(per_class, 1, 2)?);
+    let (counts, places) = (g.reshape(counts, &[classes, 1])?, iota(g, per_class, 1, 2)?);
     let none = g.scalar(Scalar::F32, Number::float(f32::MIN.into()));
     let scores = g.choose(Op::Greater, [counts, places], scores, none)?;
     let rows = most.min(all);

@@ -3,6 +3,7 @@
 use tosaka_ir::{Op, OpBuilder, Value};
 
 use super::{Operator, operator};
+use crate::foreign::iota;
 use crate::tfl::movement::ANY_TYPE;
 use crate::tfl::read::axis;
 use crate::tfl::{Result, Writer};
@@ -57,7 +58,7 @@ fn with_diagonals(
 ) -> Result<Vec<Value>> {
     let mut shape = g.shape(diagonals);
     shape.insert(if rows <= columns { shape.len() } else { shape.len() - 1 }, 1);
-    let (diagonals, places) = (g.reshape(diagonals, &shape)?, [g.iota(rows, 0, 2)?, g.iota(columns, 1, 2)?]);
+    let (diagonals, places) = (g.reshape(diagonals, &shape)?, [iota(g, rows, 0, 2)?, iota(g, columns, 1, 2)?]);
     let chosen = g.choose(Op::Equal, places, diagonals, matrices)?;
     g.results(&[chosen])
 }
@@ -74,7 +75,7 @@ fn reverse_sequence(g: &mut Writer) -> Result<Vec<Value>> {
         .into_iter()
         .chain((0..shape.len()).filter(|axis| ![batch, time].contains(axis)))
         .collect();
-    let (lengths, steps) = (g.reshape(lengths, &[shape[batch], 1])?, g.iota(shape[time], 1, 2)?);
+    let (lengths, steps) = (g.reshape(lengths, &[shape[batch], 1])?, iota(g, shape[time], 1, 2)?);
     let mirrored = g.with_int(Op::Sub, lengths, 1).and_then(|last| g.binary(Op::Sub, last, steps))?;
     let sources = g.choose(Op::Greater, [lengths, steps], mirrored, steps)?;
     let reversed = g.transpose(x, &order).and_then(|x| g.take(x, sources, 1, 1))?;

@@ -7,6 +7,7 @@ use tosaka_ir::{Number, Op, OpBuilder, Scalar, Tensor, TensorType, Value, row_ma
 use super::casts::scale_blocks;
 use super::slicing::entry;
 use super::{Operator, operator};
+use crate::foreign::iota;
 use crate::tfl::dynamic_range::Scaled;
 use crate::tfl::elementary::SHIFT_RIGHT;
 use crate::tfl::movement::ANY_TYPE;
@@ -115,7 +116,7 @@ fn one_hot(g: &mut Writer) -> Result<Vec<Value>> {
     let mut shape = g.shape(indices);
     let axis = axis(g.int("axis", Some(-1))?, shape.len() + 1)?;
     shape.insert(axis, 1);
-    let (indices, classes) = (g.reshape(indices, &shape)?, g.iota(depth, axis, shape.len())?);
+    let (indices, classes) = (g.reshape(indices, &shape)?, iota(g, depth, axis, shape.len())?);
     let is_hot = g.op(Op::Equal, &[indices, classes], Scalar::Bool)?;
     let choices = [is_hot, g.reshape(on, &[])?, g.reshape(off, &[])?];
     let chosen = g.elementwise(Op::Select, &choices, g.ty(on).element)?;
@@ -144,7 +145,7 @@ pub(super) fn update_slice(g: &mut Writer, x: Value, update: Value, starts: Valu
     for axis in 0..=last {
         let start = entry(g, starts, axis)?;
         let start = g.clamp(start, (0, (shape[axis] - size[axis]) as i64))?;
-        let steps = g.iota(size[axis], axis, last + 1)?;
+        let steps = iota(g, size[axis], axis, last + 1)?;
         let (outer, own) = (g.with_int(Op::MUL, rows, shape[axis] as i64)?, g.binary(Op::Add, steps, start)?);
         rows = g.binary(Op::Add, outer, own)?;
     }

@@ -6,6 +6,7 @@ use super::convolution::Layer;
 use super::layout::image;
 use super::transposed::spread;
 use super::{Operator, operator};
+use crate::foreign::iota;
 use crate::tfl::{Result, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[
@@ -67,7 +68,7 @@ fn unpool(g: &mut Writer) -> Result<Vec<Value>> {
     let ((x, [batches, height, width, channels]), (_, [rows, columns])) = (image(g)?, window(g)?);
     let (spread, places) = ([batches * height, 1, width, 1, channels], g.input(1)?.value);
     let (x, places) = (g.reshape(x, &spread)?, g.reshape(places, &spread)?);
-    let taps = g.iota(rows * columns, 0, 1).and_then(|taps| g.cast(taps, Scalar::F32))?;
+    let taps = iota(g, rows * columns, 0, 1).and_then(|taps| g.cast(taps, Scalar::F32))?;
     let (taps, places, zero) =
         (g.reshape(taps, &[1, rows, 1, columns, 1])?, g.unary(Op::Floor, places)?, g.like(x, 0));
     let windows = g.choose(Op::Equal, [places, taps], x, zero)?;

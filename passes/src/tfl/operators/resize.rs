@@ -9,7 +9,7 @@ use tosaka_ir::{Op, OpBuilder, ResizeTap, Scalar, Tensor, TensorType, Value, inf
 
 use super::layout::image;
 use super::{Operator, operator};
-use crate::tfl::movement::positions;
+use crate::foreign::positions;
 use crate::tfl::{Result, Writer};
 
 /// With weights of up to so many fraction bits, sums of bytes are exact in `f32` and those of `i16` fit 30 bits.

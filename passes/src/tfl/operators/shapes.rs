@@ -4,7 +4,8 @@ use tosaka_ir::{Number, OpBuilder, Scalar, Tensor, TensorType, Value, shape_with
 
 use super::padding::stored_zero;
 use super::{Operator, operator};
-use crate::tfl::movement::{ANY_TYPE, positions};
+use crate::foreign::positions;
+use crate::tfl::movement::ANY_TYPE;
 use crate::tfl::{Result, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[

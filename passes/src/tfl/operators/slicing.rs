@@ -7,6 +7,7 @@ use tosaka_ir::{Op, OpBuilder, Scalar, Shape, Value};
 use super::indexing::update_slice;
 use super::layout::quotient;
 use super::{Operator, operator};
+use crate::foreign::iota;
 use crate::tfl::movement::ANY_TYPE;
 use crate::tfl::read::axis;
 use crate::tfl::{Result, Writer};
@@ -67,7 +68,7 @@ fn slice(g: &mut Writer) -> Result<Vec<Value>> {
     let begin = g.if_in_range(begin, &ends, begin)?;
     let is_gathered = |&axis: &usize| size[axis] < shape[axis] || (axis == 0 && size == shape);
     let part = (0..shape.len()).filter(is_gathered).try_fold(x, |x, axis| {
-        let (first, steps) = (entry(g, begin, axis)?, g.iota(size[axis], 0, 1)?);
+        let (first, steps) = (entry(g, begin, axis)?, iota(g, size[axis], 0, 1)?);
         let indices = g.binary(Op::Add, steps, first)?;
         g.take(x, indices, axis, 0)
     })?;
@@ -104,7 +105,7 @@ pub(super) fn spliced(g: &mut Writer) -> Result<Option<Value>> {
         (entry(g, head.size, 0)?, g.list_of(Scalar::I32, shape.iter().map(|&extent| extent as i64)));
     let start = g.window_of(first, 0, 0, shape.len())?;
     let end = g.with_int(Op::Add, first, count as i64).and_then(|end| g.window_of(end, 0, 0, shape.len()))?;
-    let (origin, place) = (g.like(first, 0), g.iota(shape.len(), 0, 1)?);
+    let (origin, place) = (g.like(first, 0), iota(g, shape.len(), 0, 1)?);
     let head_end = g.choose(Op::Equal, [place, origin], first, extents)?;
     let mut holds = g.elementwise(Op::GreaterEqual, &[extents, end], Scalar::Bool)?;
     for (OpenSlice { begin, size, .. }, from, to) in [(head, origin, head_end), (tail, end, extents)] {

@@ -6,7 +6,7 @@ use tosaka_ir::{Number, Op, OpBuilder, Scalar, Shape, Value};
 
 use super::convolution::{DILATIONS, Layer, STRIDES};
 use super::{Operator, operator};
-use crate::tfl::movement::positions;
+use crate::foreign::positions;
 use crate::tfl::{Result, Runtime, Writer};
 
 pub(super) const OPERATORS: &[Operator] = &[
