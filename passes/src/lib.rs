@@ -6,6 +6,7 @@ mod foreign;
 mod module;
 pub mod onnx;
 mod optimize;
+mod padding;
 mod partition;
 pub mod ptq;
 mod rescales;

@@ -18,7 +18,7 @@ impl<'a> Parser<'a> {
         self.token.kind == kind
     }
 
-    pub fn at_word(&self, word: &str) -> bool {
+    fn at_word(&self, word: &str) -> bool {
         self.at(Kind::Word) && self.spelling() == word
     }
 

@@ -82,6 +82,25 @@ impl Editor {
         result
     }
 
+    /// Puts a new value in the place of each definition that `retyped` gives a type, and notes it in `twins`.
+    /// Returns the definitions that were replaced.
+    pub fn redefine(
+        &mut self,
+        definitions: &mut [ValueId],
+        retyped: fn(&Type) -> Option<Type>,
+        twins: &mut HashMap<ValueId, ValueId>,
+    ) -> Vec<ValueId> {
+        let redefine = |definition: &mut ValueId| {
+            let twin = self.values.add(retyped(self.values.ty(*definition))?);
+            if let Some(origin) = self.values.origin(*definition).cloned() {
+                self.values.set_origin(twin, origin);
+            }
+            twins.insert(*definition, twin);
+            Some(replace(definition, twin))
+        };
+        definitions.iter_mut().filter_map(redefine).collect()
+    }
+
     /// Marks a value that is the only result of an op without effects.
     pub fn remove_if_unused(&mut self, value: ValueId) {
         self.spare.insert(value);

@@ -41,7 +41,7 @@ struct Narrower {
 impl Edit for Narrower {
     fn enter(&mut self, editor: &mut Editor, parent: &str, arguments: &mut [ValueId]) {
         if self.converts(parent) {
-            let wide = self.redefine(editor, arguments);
+            let wide = editor.redefine(arguments, narrowed, &mut self.twins);
             self.widen(editor, wide);
         } else {
             self.add_twins(editor, arguments);
@@ -69,7 +69,7 @@ impl Edit for Narrower {
             self.errors.push(error.with_help(format!("the option {AGGRESSIVE} narrows it all the same")));
         }
         op.operands.iter_mut().for_each(|operand| *operand = self.twin(editor, *operand));
-        let wide = self.redefine(editor, &mut op.results);
+        let wide = editor.redefine(&mut op.results, narrowed, &mut self.twins);
         editor.push(op);
         self.widen(editor, wide);
     }
@@ -83,19 +83,6 @@ impl Narrower {
             "tosa.variable" | "tosa.variable_read" | "tosa.variable_write" | "tosa.custom" => false,
             _ => name.starts_with("tosa.") || matches!(name, "arith.constant" | "tensor.cast"),
         }
-    }
-
-    /// Puts twins in the place of wide definitions, and returns those.
-    fn redefine(&mut self, editor: &mut Editor, definitions: &mut [ValueId]) -> Vec<ValueId> {
-        let redefine = |definition: &mut ValueId| {
-            let twin = editor.values.add(narrowed(editor.values.ty(*definition))?);
-            if let Some(origin) = editor.values.origin(*definition).cloned() {
-                editor.values.set_origin(twin, origin);
-            }
-            self.twins.insert(*definition, twin);
-            Some(std::mem::replace(definition, twin))
-        };
-        definitions.iter_mut().filter_map(redefine).collect()
     }
 
     fn widen(&self, editor: &mut Editor, wide: Vec<ValueId>) {

@@ -5,9 +5,7 @@ use tosaka_ir::{Number, Op, OpBuilder, OpKind, Scalar, Shape};
 
 use crate::optimize::egraph::{Builder, Value};
 use crate::{Rule, Step};
-
-/// The most padding that a window may have at TOSA's 8K level.
-const MAX_PAD: usize = 8192;
+use crate::padding::widened;
 
 pub(super) const RULES: &[Rule] = &[
     rule! {
@@ -75,12 +73,6 @@ pub(super) const LAYOUTS: &[Rule] = &[rule! {
         g.op(Op::DepthwiseConv2d(Conv { pad: Shape::from_elem(0, 4), ..conv }), &[padded, weight, bias], Scalar::F32)
     }
 }];
-
-/// A window's padding with `pad` added. The padded extent stays the same, so the stride still divides it.
-fn widened(own: &[usize], pad: &Pad) -> Option<Shape> {
-    let [0, 0, spatial @ .., 0, 0] = &pad.padding[..] else { return None };
-    own.iter().zip(spatial).map(|(own, added)| Some(own + added).filter(|&sum| sum <= MAX_PAD)).collect()
-}
 
 fn without_idle_taps(
     g: &mut Builder,

@@ -38,14 +38,14 @@ impl Writer<'_, '_, '_> {
     }
 
     /// `x * 2^amount` for an `x` that is not negative, or the greatest `i32` if that is less.
-    pub fn shift_saturating(&mut self, x: Value, amount: i64) -> Result<Value> {
+    fn shift_saturating(&mut self, x: Value, amount: i64) -> Result<Value> {
         let (limit, greatest) = (self.like(x, ONE >> amount), self.like(x, ONE));
         let shifted = self.with_int(SHIFT_LEFT, x, amount)?;
         self.choose(Op::Greater, [x, limit], greatest, shifted)
     }
 
     /// `1 / x` in Q2, of a Q0 from a half to 1. Newton's method starts from the best straight line.
-    pub fn reciprocal_of_fraction(&mut self, x: Value) -> Result<Value> {
+    fn reciprocal_of_fraction(&mut self, x: Value) -> Result<Value> {
         let slope = self.with_int(PRODUCT, x, fixed(-32.0 / 17.0, 2))?;
         let mut estimate = self.with_int(Op::Add, slope, fixed(48.0 / 17.0, 2))?;
         for _ in 0..3 {

@@ -1,12 +1,10 @@
 //! Sliding windows that change nothing, or that can do the pad before them.
 
-use tosaka_ir::op::{NanMode, Pad, ResizeMode};
-use tosaka_ir::{Op, Shape};
+use tosaka_ir::op::{NanMode, ResizeMode};
+use tosaka_ir::Op;
 
 use super::{Form, Match};
-
-/// The most padding that a window may have at TOSA's 8K level.
-const MAX_PAD: usize = 8192;
+use crate::padding::widened;
 
 pub(super) fn fold(m: &Match) -> Option<Form> {
     let (x, element) = (m.operand(0), m.values.scalar(m.op.result)?);
@@ -40,9 +38,4 @@ pub(super) fn fold(m: &Match) -> Option<Form> {
             Some(Form::Op(op, [&[source], &m.op.operands[1..]].concat()))
         }
     }
-}
-
-fn widened(own: &[usize], pad: &Pad) -> Option<Shape> {
-    let [0, 0, spatial @ .., 0, 0] = &pad.padding[..] else { return None };
-    own.iter().zip(spatial).map(|(own, added)| Some(own + added).filter(|&sum| sum <= MAX_PAD)).collect()
 }

@@ -20,7 +20,7 @@ struct Stripper {
 impl Edit for Stripper {
     fn enter(&mut self, editor: &mut Editor, parent: &str, arguments: &mut [ValueId]) {
         if parent == "func.func" {
-            let quantized = self.redefine(editor, arguments);
+            let quantized = editor.redefine(arguments, storage_type, &mut self.stored);
             self.cast_back(editor, quantized);
         }
     }
@@ -35,7 +35,7 @@ impl Edit for Stripper {
             }
         } else if matches!(op.name.as_str(), "func.call" | "func.return") {
             op.operands.iter_mut().for_each(|operand| *operand = self.storage(editor, *operand));
-            quantized = self.redefine(editor, &mut op.results);
+            quantized = editor.redefine(&mut op.results, storage_type, &mut self.stored);
         }
         editor.push(op);
         self.cast_back(editor, quantized);
@@ -43,19 +43,6 @@ impl Edit for Stripper {
 }
 
 impl Stripper {
-    /// Puts integers in the place of quantized definitions, and returns those.
-    fn redefine(&mut self, editor: &mut Editor, definitions: &mut [ValueId]) -> Vec<ValueId> {
-        let redefine = |definition: &mut ValueId| {
-            let stored = editor.values.add(storage_type(editor.values.ty(*definition))?);
-            if let Some(origin) = editor.values.origin(*definition).cloned() {
-                editor.values.set_origin(stored, origin);
-            }
-            self.stored.insert(*definition, stored);
-            Some(std::mem::replace(definition, stored))
-        };
-        definitions.iter_mut().filter_map(redefine).collect()
-    }
-
     fn cast_back(&self, editor: &mut Editor, quantized: Vec<ValueId>) {
         for value in quantized {
             editor.define(value, "quant.scast", &[self.stored[&value]], Attributes::new());

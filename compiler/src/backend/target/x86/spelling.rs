@@ -81,7 +81,7 @@ pub fn handle(pointer: &Expr, bytes: usize, mutable: bool) -> Expr {
 }
 
 /// A register of the given 32-bit lanes.
-pub fn lanes_of(values: impl IntoIterator<Item = usize>) -> Expr {
+fn lanes_of(values: impl IntoIterator<Item = usize>) -> Expr {
     let values: Vec<Expr> = values.into_iter().map(|value| Expr::i32(value as i64)).collect();
     let bytes = values.len() * 4;
     Expr::intrinsic(vector(bytes, Scalar::I32), format!("{}_setr_epi32", prefix(bytes)), values)
