@@ -33,7 +33,7 @@ pub use graph::{
 pub use import::{
     CALL_CUSTOM, CUT_AROUND, Cut, Declared, Dialect, ImportOptions, Imported, Objection, Site, cut,
     entry_arguments, entry_functions, entry_input_ports, entry_input_types, has_default_entry, import,
-    import_with, open_shapes, specialize,
+    import_with, open_shapes, set_named_extents, specialize,
 };
 pub use infer::{ShapeInference, check_node, infer_shape, infer_shapes};
 pub use op::{Op, OpKind};

@@ -34,7 +34,7 @@ impl Model {
         Ok((model, options))
     }
 
-    pub(super) fn cut(&self, options: &ProgramOptions) -> Result<Cow<'_, Self>> {
+    fn cut(&self, options: &ProgramOptions) -> Result<Cow<'_, Self>> {
         let ProgramOptions { inputs, outputs, integer_io, function, .. } = options;
         if !options.moves_edges() {
             return Ok(Cow::Borrowed(self));
@@ -49,22 +49,20 @@ impl Model {
         })
     }
 
-    /// As written, but for the extents that are set by name. It is empty where [`Model::program`] has an error to report.
-    pub(super) fn input_types(&self, options: &ProgramOptions) -> Vec<ir::module::Type> {
+    /// The types are as written, but for the extents that are set by name.
+    /// A list is empty where [`Model::program`] has an error to report.
+    pub(super) fn declared_inputs(&self, options: &ProgramOptions) -> (Vec<ir::module::Type>, Vec<ir::Port>) {
         let (Ok(model), function) = (self.cut(options), options.function.as_deref()) else {
-            return Vec::new();
+            return Default::default();
         };
         let mut types = ir::entry_input_types(&model.module, function).unwrap_or_default();
-        for (ty, port) in
-            types.iter_mut().zip(ir::entry_input_ports(&model.module, function).unwrap_or_default())
-        {
+        let ports = ir::entry_input_ports(&model.module, function).unwrap_or_default();
+        for (ty, port) in types.iter_mut().zip(&ports) {
             let Some(mut tensor) = ty.as_tensor().cloned() else { continue };
-            for (dim, name) in tensor.shape.iter_mut().flatten().zip(&port.dim_names) {
-                *dim = dim.or(options.dims.iter().rfind(|(set, _)| set == name).map(|&(_, extent)| extent));
-            }
+            ir::set_named_extents(tensor.shape.iter_mut().flatten(), &port.dim_names, &options.dims);
             *ty = ir::module::Type::tensor(tensor.shape, tensor.element);
         }
-        types
+        (types, ports)
     }
 }
 

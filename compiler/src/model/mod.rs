@@ -201,7 +201,7 @@ impl Model {
     ) -> ProgramOptions {
         let mut options = options.clone();
         // Whatever keeps the types from being known is reported by `program`.
-        let declared = self.input_types(&options);
+        let (declared, _) = self.declared_inputs(&options);
         options.input_shapes.resize(options.input_shapes.len().max(declared.len()), None);
         for ((shape, declared), input) in options.input_shapes.iter_mut().zip(&declared).zip(inputs) {
             if let (None, Some(declared)) = (&shape, declared.as_tensor()) {
@@ -213,16 +213,12 @@ impl Model {
 
     /// As [`Program::input_ports`], before any shape is chosen. It is empty if there is no such function.
     pub fn input_ports(&self, options: &ProgramOptions) -> Vec<Port> {
-        let ports = self
-            .cut(options)
-            .ok()
-            .and_then(|model| ir::entry_input_ports(&model.module, options.function.as_deref()).ok());
-        ports.iter().flatten().map(Port::of).collect()
+        self.declared_inputs(options).1.iter().map(Port::of).collect()
     }
 
     /// The extents of each input as written or set by name, with `None` for a rank or an extent that is left open.
     pub fn input_shapes(&self, options: &ProgramOptions) -> Vec<Option<Vec<Option<usize>>>> {
-        self.input_types(options).iter().map(|ty| ty.as_tensor()?.shape.clone()).collect()
+        self.declared_inputs(options).0.iter().map(|ty| ty.as_tensor()?.shape.clone()).collect()
     }
 
     /// The module as sound TOSA 1.0, with the warnings.

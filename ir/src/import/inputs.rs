@@ -57,6 +57,17 @@ pub(super) fn static_inputs(
     )
 }
 
+/// Gives each open extent of a shape the last value that `set` has for its name.
+pub fn set_named_extents<'a>(
+    shape: impl Iterator<Item = &'a mut Dim>,
+    names: &[String],
+    set: &[(String, usize)],
+) {
+    for (dim, name) in shape.zip(names).filter(|(_, name)| !name.is_empty()) {
+        *dim = dim.or(set.iter().rfind(|(set, _)| set == name).map(|&(_, extent)| extent));
+    }
+}
+
 struct Extents<'a> {
     options: &'a ImportOptions,
     named: HashMap<&'a str, usize>,
@@ -81,10 +92,7 @@ impl<'a> Extents<'a> {
     fn settle(&mut self, ty: &Type, index: usize, names: &[String]) -> Result<TensorType, Refusal> {
         let name = |axis: usize| names.get(axis).map(String::as_str).filter(|name| !name.is_empty());
         let mut known = stored_partial_of(ty)?;
-        for (axis, dim) in known.shape.iter_mut().flatten().enumerate() {
-            let set = self.options.dims.iter().rfind(|(set, _)| Some(&set[..]) == name(axis));
-            *dim = dim.or(set.map(|&(_, extent)| extent));
-        }
+        set_named_extents(known.shape.iter_mut().flatten(), names, &self.options.dims);
         let declared = known.clone();
         if let Some(Some(shape)) = self.options.input_shapes.get(index) {
             let given = PartialType::from(&TensorType::new(shape, declared.element));

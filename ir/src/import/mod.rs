@@ -22,6 +22,7 @@ pub use cut::{Cut, cut};
 pub use dialect::{Declared, Dialect, Imported, Objection, Site};
 pub(crate) use entry::innermost_module;
 pub use entry::{entry_functions, entry_input_ports, entry_input_types};
+pub use inputs::set_named_extents;
 pub(crate) use layers::names;
 
 use crate::module::Module;
