@@ -8,13 +8,12 @@ import itertools
 import json
 import os
 import shlex
-import sys
 import tempfile
 from pathlib import Path
 
 from measuring import TOSAKA
 from racing import models
-from racing.environment import Failure, output_of
+from racing.environment import output_of, run_script
 
 SMALL = ["kws", "vww", "resnet8", "ad01", "sww"]
 # For each target: the variable that names its compiler, the prefix of its tools, and its core's flags.
@@ -63,9 +62,4 @@ def code_bytes(tosaka: str, arguments: list[str], target: str) -> int:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (Failure, OSError) as error:
-        sys.exit(f"error: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    run_script(main)

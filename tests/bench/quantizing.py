@@ -17,7 +17,7 @@ from pathlib import Path
 
 from measuring import TOSAKA, measure
 from racing import models
-from racing.environment import Failure, output_of
+from racing.environment import Failure, output_of, run_script
 
 ARCHITECTURES = ["kws", "vww", "resnet8", "ad01", "mobilenet_v3_small", "unet", "fsrcnn", "dcgan", "transformer"]
 
@@ -82,9 +82,4 @@ def decibels(exact: array.array, copy: array.array) -> float:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (Failure, OSError) as error:
-        sys.exit(f"error: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    run_script(main)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from measuring import TOSAKA
 from racing import environment, models
-from racing.environment import Failure, progress
+from racing.environment import Failure, progress, run_script
 
 
 def main() -> int:
@@ -67,9 +67,4 @@ def parse_options() -> argparse.Namespace:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except (Failure, OSError) as error:
-        sys.exit(f"error: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    run_script(main)

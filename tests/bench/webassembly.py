@@ -15,7 +15,7 @@ from pathlib import Path
 
 from measuring import TOSAKA
 from racing import environment, models
-from racing.environment import CACHE, HERE, Failure, output_of, progress
+from racing.environment import CACHE, HERE, Failure, output_of, progress, run_script
 
 LITERT_VERSION = "2.5.3"
 # Browsers with relaxed SIMD load the second build.
@@ -112,9 +112,4 @@ def parse_options() -> argparse.Namespace:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (Failure, OSError) as error:
-        sys.exit(f"error: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    run_script(main)

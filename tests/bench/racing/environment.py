@@ -4,6 +4,7 @@ import hashlib
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -12,6 +13,16 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").resolve
 
 class Failure(Exception):
     """Something that the user is told in a sentence, without a traceback."""
+
+
+def run_script(main: Callable[[], int | None]) -> None:
+    """Exits with the status that `main` returns, or with its failure."""
+    try:
+        sys.exit(main())
+    except (Failure, OSError) as error:
+        sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 def for_racing() -> Path:
