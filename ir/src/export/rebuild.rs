@@ -8,7 +8,7 @@ use super::outline::outline;
 use super::{function, region, variable};
 use crate::import::{innermost_module, names};
 use crate::module::{Attribute, Attributes, Block, Module, Operation, Origin, Values};
-use crate::op::{Category};
+use crate::op::Category;
 use crate::verify::symbols::children;
 use crate::{Location, OpKind, Program};
 

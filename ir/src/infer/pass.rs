@@ -5,7 +5,7 @@ use std::mem::take;
 
 use super::module::{CASTS, ShapeInference, common, refine, yielded};
 use crate::module::{Attribute, Dim, Module, Operation, Type, Values};
-use crate::op::{read_variable};
+use crate::op::read_variable;
 use crate::verify::symbols::{blocks, symbol_name, variable_declarations};
 
 /// Attempts to infer a loop's carried shapes before falling back on its declared types. Two suffice for nearly any

@@ -1,8 +1,8 @@
 //! Parameters that text holds as attributes.
 
+use super::Offsets;
 use super::codec::{Codec, Reader, Refusal, Site};
 use super::storage::{dense_of, element_type, scalar_of, tensor_of};
-use super::{Offsets};
 use crate::module::{Attribute, Type};
 use crate::{Number, Scalar, Shape, Tensor};
 

@@ -84,7 +84,11 @@ impl<'a> Function<'a> {
     }
 
     pub fn is_public(self) -> bool {
-        self.operation.attributes.get("sym_visibility").and_then(Attribute::text).is_none_or(|word| word == "public")
+        self.operation
+            .attributes
+            .get("sym_visibility")
+            .and_then(Attribute::text)
+            .is_none_or(|word| word == "public")
     }
 }
 

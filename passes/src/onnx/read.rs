@@ -93,7 +93,9 @@ impl<'a> Writer<'_, '_, 'a> {
     }
 
     pub fn float(&self, name: &str, default: f64) -> Result<f64> {
-        self.attribute(name, "a number", default, |attribute| attribute.as_float().filter(|value| !value.is_nan()))
+        self.attribute(name, "a number", default, |attribute| {
+            attribute.as_float().filter(|value| !value.is_nan())
+        })
     }
 
     pub fn ints(&self, name: &str) -> Result<Vec<i64>> {

@@ -4,8 +4,8 @@ use tosaka_ir::op::{Conv, NanMode, Pad};
 use tosaka_ir::{Number, Op, OpBuilder, OpKind, Scalar, Shape};
 
 use crate::optimize::egraph::{Builder, Value};
-use crate::{Rule, Step};
 use crate::padding::widened;
+use crate::{Rule, Step};
 
 pub(super) const RULES: &[Rule] = &[
     rule! {

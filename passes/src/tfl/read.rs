@@ -90,11 +90,15 @@ impl<'a> Writer<'_, '_, 'a> {
 
     /// Without a `default`, the option must be there.
     pub fn int(&self, name: &str, default: Option<i64>) -> Result<i64> {
-        self.option(name, "an integer", default, |attribute| attribute.as_int().filter(|&value| i32::try_from(value).is_ok()))
+        self.option(name, "an integer", default, |attribute| {
+            attribute.as_int().filter(|&value| i32::try_from(value).is_ok())
+        })
     }
 
     pub fn float(&self, name: &str, default: Option<f32>) -> Result<f32> {
-        self.option(name, "a finite float", default, |attribute| Some(attribute.as_float()? as f32).filter(|value| value.is_finite()))
+        self.option(name, "a finite float", default, |attribute| {
+            Some(attribute.as_float()? as f32).filter(|value| value.is_finite())
+        })
     }
 
     /// Empty if it is not there.

@@ -1,7 +1,7 @@
 //! Sliding windows that change nothing, or that can do the pad before them.
 
-use tosaka_ir::op::{NanMode, ResizeMode};
 use tosaka_ir::Op;
+use tosaka_ir::op::{NanMode, ResizeMode};
 
 use super::{Form, Match};
 use crate::padding::widened;

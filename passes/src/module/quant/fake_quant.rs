@@ -80,8 +80,5 @@ fn floats(op: &Operation, name: &str) -> Vec<f64> {
         Some(single) => std::slice::from_ref(single),
         None => &[],
     };
-    items
-        .iter()
-        .filter_map(Attribute::as_float)
-        .collect()
+    items.iter().filter_map(Attribute::as_float).collect()
 }

@@ -58,7 +58,8 @@ fn with_diagonals(
 ) -> Result<Vec<Value>> {
     let mut shape = g.shape(diagonals);
     shape.insert(if rows <= columns { shape.len() } else { shape.len() - 1 }, 1);
-    let (diagonals, places) = (g.reshape(diagonals, &shape)?, [iota(g, rows, 0, 2)?, iota(g, columns, 1, 2)?]);
+    let (diagonals, places) =
+        (g.reshape(diagonals, &shape)?, [iota(g, rows, 0, 2)?, iota(g, columns, 1, 2)?]);
     let chosen = g.choose(Op::Equal, places, diagonals, matrices)?;
     g.results(&[chosen])
 }

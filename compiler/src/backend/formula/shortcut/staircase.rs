@@ -26,7 +26,8 @@ pub(super) struct Staircase {
 impl Staircase {
     /// `None` if it falls.
     pub fn new(scale: Scale, inputs: Range, results: Range, signed: bool) -> Option<Self> {
-        let slope = Some(scale.multiplier as f64 / (scale.shift as f64).exp2()).filter(|&slope| slope >= 0.0)?;
+        let slope =
+            Some(scale.multiplier as f64 / (scale.shift as f64).exp2()).filter(|&slope| slope >= 0.0)?;
         let Range { low, high } = inputs;
         let mut edges = Vec::with_capacity(520);
         for level in results.low as i64 + 1..=results.high as i64 {

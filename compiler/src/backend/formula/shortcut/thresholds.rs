@@ -79,7 +79,8 @@ impl Search<'_> {
             let two_sides =
                 if truncation == Truncation::Moved { signed } else { results.low < 0 && inputs.low < 0 };
             let problem = Problem { truncation, results, two_sides };
-            let lines: Option<Vec<Line>> = channels.iter().map(|channel| problem.solve(channel, precise)).collect();
+            let lines: Option<Vec<Line>> =
+                channels.iter().map(|channel| problem.solve(channel, precise)).collect();
             Some((problem, lines?))
         })?;
         let x = self.shortest(value);

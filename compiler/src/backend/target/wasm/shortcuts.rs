@@ -2,8 +2,8 @@
 
 use tosaka_ir::Scalar;
 
-use super::spelling::{call, op};
 use super::Wasm;
+use super::spelling::{call, op};
 use crate::backend::code::Expr;
 use crate::backend::target::Shortcuts;
 

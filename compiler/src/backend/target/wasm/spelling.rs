@@ -2,7 +2,7 @@
 
 use tosaka_ir::Scalar;
 
-use crate::backend::code::{Expr, Type, Vector, machine_type, integer};
+use crate::backend::code::{Expr, Type, Vector, integer, machine_type};
 
 pub const BYTES: usize = 16;
 
