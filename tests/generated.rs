@@ -42,5 +42,15 @@ fn main() -> ExitCode {
         arguments.filter.as_deref().and_then(|filter| Some(filter.strip_prefix('[')?.split_once(']')?.0));
     let suites = SUITES.iter().filter(|(name, _)| chosen.is_none_or(|chosen| chosen == *name));
     let trials = suites.flat_map(|&(name, list)| list().into_iter().map(move |trial| trial.with_kind(name)));
+    let trials = trials.map(|trial| if arguments.filter.is_none() { sampled(trial) } else { trial });
     libtest_mimic::run(&arguments, trials.collect()).exit_code()
+}
+
+/// Keeps a whole run short. Tests with snapshots always run, so that one run writes them all anew.
+fn sampled(trial: Trial) -> Trial {
+    let has_snapshot = ["kernels", "schedules"].contains(&trial.kind())
+        || ["::optimized", "::diagnostics"].iter().any(|end| trial.name().ends_with(end));
+    let has_turn =
+        support::cross::has_turn(&format!("{} {}", trial.kind(), trial.name()), 0, fixtures::thinning());
+    if has_snapshot || has_turn { trial } else { trial.with_ignored_flag(true) }
 }

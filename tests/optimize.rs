@@ -3,18 +3,13 @@
 use std::sync::Arc;
 
 use fixtures::network;
-use support::{check_same, input_sets};
+use support::{check_same, input_sets, program};
 use tosaka::{
-    CompileOptions, Explanation, Form, Goal, Model, OpInfo, OptimizeOptions, Outcome, Program,
-    ProgramOptions, Stop, Syntax, Target,
+    CompileOptions, Explanation, Form, Goal, OpInfo, OptimizeOptions, Outcome, Stop, Syntax, Target,
 };
 
 /// A transposed convolution on line 7, then a rescale and a clamp.
 const UPSAMPLING: &str = include_str!("cases/rules/clamp_before_shuffle.mlir");
-
-fn program(text: &str) -> Program {
-    Model::load("model.mlir", text).unwrap().program(&ProgramOptions::default()).unwrap()
-}
 
 fn with_costs(costs: impl Fn(&OpInfo) -> Option<u64> + Send + Sync + 'static) -> OptimizeOptions {
     let mut options = OptimizeOptions::default();

@@ -17,6 +17,7 @@ mod names;
 mod optimize;
 mod passes;
 mod quantize;
+mod released;
 mod report;
 mod robustness;
 mod rust;

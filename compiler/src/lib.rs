@@ -32,6 +32,9 @@
 
 mod backend;
 mod builder;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod compare;
 mod compile;
 mod diagnostic;

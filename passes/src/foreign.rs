@@ -12,7 +12,7 @@ type Result<T> = std::result::Result<T, Objection>;
 const MAX_LIST: usize = 1 << 16;
 
 /// The longest axis for which a constant with an entry for each index is made.
-const MAX_POSITIONS: usize = 1 << 20;
+const MAX_POSITIONS: usize = 1 << 24;
 
 /// `read` gives `None` for an attribute that is not of this `kind`. Without a `default`, it must be there.
 pub(crate) fn attribute<'a, T>(

@@ -1,6 +1,8 @@
 //! Emitted C in other people's builds: their languages, systems, flags and processors.
 
 mod bundles;
+#[cfg(feature = "cli")]
+mod cmake;
 mod compilers;
 mod firmware;
 mod unsupported_cpu;

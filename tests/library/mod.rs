@@ -8,11 +8,8 @@ mod rewrites;
 mod stack;
 mod walking;
 
-use tosaka::{Error, Model, Program, ProgramOptions, Result};
-
-fn program(text: &str) -> Program {
-    Model::load("model.mlir", text).unwrap().program(&ProgramOptions::default()).unwrap()
-}
+use support::program;
+use tosaka::{Error, Result};
 
 #[track_caller]
 fn refused<T>(outcome: Result<T>, phrase: &str) -> Error {

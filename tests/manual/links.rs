@@ -34,9 +34,11 @@ fn the_readme_lists_every_page() {
     let pages = pages();
     let is_listed = |page: &Page| {
         let link = format!("]({})", page.path.display());
-        pages[0].prose.iter().any(|(_, row)| row.starts_with("| [") && row.contains(&link))
+        pages[0].prose.iter().any(|(_, row)| row.starts_with("| ") && row.contains(&link))
     };
-    let unlisted =
-        pages.iter().filter(|page| page.path.parent() == Some("docs".as_ref()) && !is_listed(page));
+    let unlisted = pages.iter().filter(|page| {
+        let folder = page.path.parent().unwrap_or(&page.path);
+        ["docs", "docs/guides"].iter().any(|listed| folder == *listed) && !is_listed(page)
+    });
     assert_no_faults(unlisted.map(|page| format!("the README's table lacks {}", page.path.display())));
 }

@@ -68,8 +68,10 @@ pub fn check_names(folder: &Path, program: &str, arguments: &[String]) -> Result
         }),
         ("cargo", _) => ["--test", "--example"].into_iter().try_for_each(|flag| {
             let Some(name) = value_of(flag, arguments) else { return Ok(()) };
-            let is_declared = read(file("Cargo.toml")).contains(&format!("name = \"{name}\""));
-            require(is_declared, format!("cargo has no {flag} {name}"))
+            let manifest = file(value_of("--manifest-path", arguments).unwrap_or("Cargo.toml"));
+            let is_found = manifest.with_file_name("examples").join(name).with_extension("rs").exists();
+            let is_declared = read(manifest).contains(&format!("name = \"{name}\""));
+            require(is_found || is_declared, format!("cargo has no {flag} {name}"))
         }),
         _ if program.contains('/') => exists(program),
         _ => Ok(()),

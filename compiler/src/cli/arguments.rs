@@ -3,10 +3,10 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use crate::{Chunk, Model, Program, ProgramOptions, Rounding};
 use clap::ValueHint;
-use tosaka::{Chunk, Model, Program, ProgramOptions, Rounding};
 
-use crate::{Failure, console, files, progress};
+use crate::cli::{Failure, console, files, progress};
 
 pub const HEADING: &str = "Choosing the program";
 const MOST_SHAPES: usize = 64;
@@ -164,6 +164,6 @@ pub fn read(path: &Path) -> Result<Chunk, Failure> {
     })
 }
 
-pub fn parse(chunk: &Chunk) -> tosaka::Result<Model> {
+pub fn parse(chunk: &Chunk) -> crate::Result<Model> {
     progress::during(READING, || chunk.model())
 }

@@ -1,10 +1,10 @@
 //! `tosaka check`
 
-use tosaka::ConformanceOptions;
+use crate::ConformanceOptions;
 
-use crate::arguments::{ModelArguments, VERIFYING};
-use crate::lit::LitArguments;
-use crate::{Failure, console, json, progress};
+use crate::cli::arguments::{ModelArguments, VERIFYING};
+use crate::cli::lit::LitArguments;
+use crate::cli::{Failure, console, json, progress};
 
 const HEADING: &str = "TOSA conformance";
 

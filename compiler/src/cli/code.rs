@@ -1,9 +1,9 @@
 //! The flags of every command that generates code.
 
+use crate::{BuildOptions, CompileOptions, Compiled, Executable, Goal, Language, Program, Target, Weights};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tosaka::{BuildOptions, CompileOptions, Compiled, Executable, Goal, Language, Program, Target, Weights};
 
-use crate::progress;
+use crate::cli::progress;
 
 const HEADING: &str = "Generated code";
 
@@ -99,11 +99,11 @@ impl CodeArguments {
         options
     }
 
-    pub fn compile(&self, program: &Program) -> tosaka::Result<Compiled> {
+    pub fn compile(&self, program: &Program) -> crate::Result<Compiled> {
         progress::during(COMPILING, || program.compile(&self.options()))
     }
 
-    pub fn build(&self, compiled: &Compiled) -> tosaka::Result<Executable> {
+    pub fn build(&self, compiled: &Compiled) -> crate::Result<Executable> {
         progress::during("building the generated code", || compiled.build(&BuildOptions::from_env()))
     }
 }

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::{CompileOptions, Compiled, Member, Port, Program, SourceFile, Target, TensorType, Weights};
 use clap::ValueHint;
 use serde_json::{Value, json};
-use tosaka::{CompileOptions, Compiled, Member, Port, Program, SourceFile, Target, TensorType, Weights};
 
-use crate::arguments::ModelArguments;
-use crate::code::{COMPILING, CodeArguments};
-use crate::{Failure, files, json, progress, words};
+use crate::cli::arguments::ModelArguments;
+use crate::cli::code::{COMPILING, CodeArguments};
+use crate::cli::{Failure, files, json, progress, words};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -42,11 +42,17 @@ fn write(
     sources: &[SourceFile],
     summary: impl FnOnce(&[PathBuf]) -> String,
 ) -> Result<(), Failure> {
-    let paths: Vec<_> = sources.iter().map(|file| folder.join(&file.name)).collect();
-    paths.iter().try_for_each(|path| files::check_generated(path))?;
-    files::make_folder(folder)?;
+    let paths = prepare(folder, sources.iter().map(|file| &file.name))?;
     let outputs: Vec<_> = paths.iter().zip(sources.iter().map(|file| &file.contents)).collect();
     files::write_with_summary(&outputs, &summary(&paths))
+}
+
+/// The paths of files with these names, once `folder` is there and holds none of the user's own in their places.
+pub fn prepare<'a>(folder: &Path, names: impl Iterator<Item = &'a String>) -> Result<Vec<PathBuf>, Failure> {
+    let paths: Vec<_> = names.map(|name| folder.join(name)).collect();
+    paths.iter().try_for_each(|path| files::check_generated(path))?;
+    files::make_folder(folder)?;
+    Ok(paths)
 }
 
 fn compile_family(arguments: &Arguments, options: &CompileOptions) -> Result<(), Failure> {
@@ -100,7 +106,7 @@ fn as_text(options: &CompileOptions, compiled: &Compiled, paths: &[PathBuf]) -> 
     .join("\n")
 }
 
-fn as_json(program: &Program, compiled: &Compiled, paths: &[PathBuf]) -> String {
+pub fn as_json(program: &Program, compiled: &Compiled, paths: &[PathBuf]) -> String {
     json::answer([written(compiled.target(), paths), json::sizes(compiled), edges(program)])
 }
 
@@ -109,7 +115,7 @@ fn written(target: Target, paths: &[PathBuf]) -> Value {
     json!({ "target": target.name(), "files": files })
 }
 
-fn edges(program: &Program) -> Value {
+pub fn edges(program: &Program) -> Value {
     let tensors = |ports: Vec<Port>, types: Vec<TensorType>| {
         ports.iter().zip(&types).map(|(port, ty)| json::tensor(port, ty)).collect::<Value>()
     };

@@ -3,7 +3,7 @@
 use clap::{Arg, CommandFactory, ValueHint};
 use clap_complete::Shell;
 
-use crate::{Command, Failure, files};
+use crate::cli::{Command, Failure, files};
 
 #[derive(clap::Args)]
 pub struct Arguments {

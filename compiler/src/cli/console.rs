@@ -4,9 +4,9 @@ use std::env;
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, PoisonError};
 
-use tosaka::{Diagnostic, Severity};
+use crate::{Diagnostic, Severity};
 
-use crate::{Failure, files, progress};
+use crate::cli::{Failure, files, progress};
 
 /// Every diagnostic so far, for `--json` to list.
 static RECORDED: Mutex<Vec<Diagnostic>> = Mutex::new(Vec::new());

@@ -1,11 +1,10 @@
 //! How a command ends when it cannot do its work.
 
-use std::process::ExitCode;
+use crate::{Diagnostic, ErrorKind, Severity};
 
-use tosaka::{Diagnostic, ErrorKind, Severity};
+use crate::cli::console;
 
-use crate::console;
-
+/// The exit status for a bad model or bad data.
 pub const BAD_DATA: u8 = 1;
 const BAD_USAGE: u8 = 2;
 
@@ -57,15 +56,21 @@ impl Failure {
         self
     }
 
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         console::report(&self.diagnostics);
-        ExitCode::from(self.status)
+        self.status
     }
 }
 
-impl From<tosaka::Error> for Failure {
-    fn from(error: tosaka::Error) -> Self {
+impl From<crate::Error> for Failure {
+    fn from(error: crate::Error) -> Self {
         let status = if error.kind() == ErrorKind::Options { BAD_USAGE } else { BAD_DATA };
         Self { status, diagnostics: error.diagnostics().to_vec() }
+    }
+}
+
+impl From<Failure> for crate::Error {
+    fn from(Failure { status, diagnostics }: Failure) -> Self {
+        Self::of(if status == BAD_USAGE { ErrorKind::Options } else { ErrorKind::System }, diagnostics)
     }
 }

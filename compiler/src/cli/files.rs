@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use tosaka::{ScratchFolder, SourceFile};
+use crate::{ScratchFolder, SourceFile};
 
-use crate::{Failure, progress};
+use crate::cli::{Failure, progress};
 
 /// Stands for standard input or output in place of a path.
 pub const STANDARD_STREAM: &str = "-";

@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 use std::io;
 
+use crate::{Diagnostic, Severity};
 use clap::builder::{StyledStr, Styles};
-use tosaka::{Diagnostic, Severity};
 
-use crate::{Failure, console};
+use crate::cli::{Failure, console};
 
 /// The end of a help page. Each example is a purpose, and what to type after `tosaka`.
 pub fn examples(examples: &[(&str, &str)]) -> StyledStr {
@@ -31,7 +31,11 @@ pub fn print(answer: &clap::Error, words: &[OsString]) -> Result<(), Failure> {
     let are_plain = words.iter().all(|word| !word.to_string_lossy().contains(char::is_control));
     let text = if are_plain && console::has_colour(io::stderr()) { &coloured } else { &plain };
     console::remark(text.trim_end());
-    let cause = plain.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
-    console::record(&[Diagnostic::new(Severity::Error, cause)]);
+    console::record(&[Diagnostic::new(Severity::Error, cause(answer))]);
     Err(Failure::usage_already_reported())
+}
+
+/// What is wrong with the flags, without the usage.
+pub fn cause(error: &clap::Error) -> String {
+    error.render().to_string().trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().into()
 }

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::{ElementType, ErrorKind, Model, Port, Program, ProgramOptions, Tensor};
 use clap::ValueHint;
-use tosaka::{ElementType, ErrorKind, Model, Port, Program, ProgramOptions, Tensor};
 
-use crate::arguments::{ModelArguments, VERIFYING};
-use crate::images::{Picture, PixelArguments, Pixels};
-use crate::{Failure, console, files, progress};
+use crate::cli::arguments::{ModelArguments, VERIFYING};
+use crate::cli::images::{Picture, PixelArguments, Pixels};
+use crate::cli::{Failure, console, files, progress};
 
 pub const LARGEST_FILE: u64 = 4 << 30;
 const ZIP_MAGIC: &[u8] = b"PK";
@@ -131,7 +131,7 @@ impl InputArguments {
 
 impl Inputs {
     /// Adds the file's name to an error about one of the inputs.
-    pub fn blame(&self, error: tosaka::Error) -> Failure {
+    pub fn blame(&self, error: crate::Error) -> Failure {
         match error.kind() {
             ErrorKind::Input(index) => Failure::from(error).in_file(&self.origins[index]),
             _ => error.into(),
@@ -241,7 +241,7 @@ pub fn arrange<T>(arrays: Vec<Array<T>>, inputs: &[Port]) -> Result<Vec<Array<T>
 }
 
 /// The input that the model calls `name`, or else the header (`input_0`) or the printed text (`arg0`).
-fn input_named(name: &str, inputs: &[Port]) -> Option<usize> {
+pub fn input_named(name: &str, inputs: &[Port]) -> Option<usize> {
     let numbered = || name.strip_prefix("input_").or(name.strip_prefix("arg"))?.parse().ok();
     // The signature comes first, since Python's callers of a model go by it.
     let own = inputs.iter().position(|input| input.signature_name.as_deref() == Some(name));

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use crate::{Compiled, Diagnostic, Location, Port, Severity, TensorType};
 use serde_json::{Value, json};
-use tosaka::{Compiled, Diagnostic, Location, Port, Severity, TensorType};
 
-use crate::{Failure, console, files};
+use crate::cli::{Failure, console, files};
 
-/// Goes by the words alone, since they may be wrong in other ways.
+/// Whether the answer is to be JSON. It goes by the words alone, since they may be wrong in other ways.
 pub fn is_asked_for(words: &[OsString]) -> bool {
     words.iter().take_while(|&word| word != "--").any(|word| word == "--json")
 }

@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use tosaka::{Chunk, Diagnostic, Model, Unexpected};
+use crate::{Chunk, Diagnostic, Model, Unexpected};
 
-use crate::arguments::{ModelArguments, parse};
-use crate::{Failure, console, files};
+use crate::cli::arguments::{ModelArguments, parse};
+use crate::cli::{Failure, console, files};
 
 const HEADING: &str = "lit tests";
 const MARKER: &str = "// -----";

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use crate::{Chip, Diagnostic, Model, OptimizeOptions, Optimized, Pass, Program, Target};
 use clap::ValueHint;
-use tosaka::{Chip, Diagnostic, Model, OptimizeOptions, Pass, Program, Target};
 
-use crate::arguments::{ModelArguments, VERIFYING};
-use crate::code::target_parser;
-use crate::lit::LitArguments;
-use crate::{Failure, console, files, progress};
+use crate::cli::arguments::{ModelArguments, VERIFYING};
+use crate::cli::code::target_parser;
+use crate::cli::embedded::Answer;
+use crate::cli::lit::LitArguments;
+use crate::cli::{Failure, console, files, progress};
 
 const OPTIMISING: &str = "Optimising";
 const NO_PASS: &str = "none";
@@ -85,6 +86,24 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     arguments.lit.run(&arguments.model, Some(&arguments.output), &|model, warnings| job.text(model, warnings))
 }
 
+impl Arguments {
+    /// As [`execute`], on a model in memory. The value is its new text, and the answer's text is the explanation.
+    pub fn answer(&self, model: &Model) -> crate::Result<Answer<String>> {
+        let optimized = Job::new(self)?.optimize(model)?;
+        Ok(Answer {
+            value: optimized.model.to_text(crate::Syntax::Custom),
+            text: explanations(&optimized).join("\n"),
+            json: "{}".into(),
+            warnings: optimized.warnings,
+        })
+    }
+}
+
+fn explanations(Optimized { explanations, .. }: &Optimized) -> Vec<String> {
+    let heading = |name| if explanations.len() > 1 { format!("@{name}\n\n") } else { String::new() };
+    explanations.iter().map(|(name, explanation)| format!("{}{explanation}", heading(name))).collect()
+}
+
 impl<'a> Job<'a> {
     fn new(arguments: &'a Arguments) -> Result<Self, Failure> {
         let names = arguments.passes.iter().map(|name| name.trim()).filter(|&name| name != NO_PASS);
@@ -102,8 +121,8 @@ impl<'a> Job<'a> {
 
     fn text(&self, model: Model, warnings: &mut Vec<Diagnostic>) -> Result<String, Failure> {
         let syntax = match self.arguments.syntax {
-            Syntax::Custom => tosaka::Syntax::Custom,
-            Syntax::Generic => tosaka::Syntax::Generic,
+            Syntax::Custom => crate::Syntax::Custom,
+            Syntax::Generic => crate::Syntax::Generic,
         };
         match self.arguments.emit {
             Format::Mlir => {
@@ -141,18 +160,18 @@ impl<'a> Job<'a> {
         if !self.arguments.passes.is_empty() {
             return Ok(model);
         }
-        let optimize = if self.arguments.explain { Model::explain } else { Model::optimize };
-        let optimized = progress::during("optimising", || optimize(&model, &entry, &self.options))?;
-        for (name, explanation) in &optimized.explanations {
-            let heading =
-                if optimized.explanations.len() > 1 { format!("@{name}\n\n") } else { String::new() };
-            console::remark(&format!("{heading}{explanation}"));
-        }
+        let optimized = progress::during("optimising", || self.optimize(&model))?;
+        explanations(&optimized).iter().for_each(|text| console::remark(text));
         warnings.extend(optimized.warnings);
         Ok(optimized.model)
     }
 
-    /// The entry function alone, likewise.
+    fn optimize(&self, model: &Model) -> crate::Result<Optimized> {
+        let optimize = if self.arguments.explain { Model::explain } else { Model::optimize };
+        optimize(model, &self.arguments.model.options(), &self.options)
+    }
+
+    /// The entry function alone, after the passes or else optimised.
     fn program(&self, mut model: Model, warnings: &mut Vec<Diagnostic>) -> Result<Program, Failure> {
         let optimizes = self.arguments.passes.is_empty();
         if !optimizes {

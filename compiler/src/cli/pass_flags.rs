@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use tosaka::Pass;
+use crate::Pass;
 
 /// The ops that a pipeline may name around its passes. Every pass runs on the whole file.
 const ANCHORS: [&str; 3] = ["builtin.module(", "func.func(", "any("];

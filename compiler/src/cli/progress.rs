@@ -6,7 +6,7 @@ use std::{io, mem, thread};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::console;
+use crate::cli::console;
 
 /// A command that is quicker than this shows nothing.
 const PATIENCE: Duration = Duration::from_secs(1);

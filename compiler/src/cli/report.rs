@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use tosaka::{BenchOptions, BuildOptions, ReportOptions};
+use crate::{BenchOptions, BuildOptions, ReportOptions};
 
-use crate::arguments::ModelArguments;
-use crate::code::CodeArguments;
-use crate::inputs::InputArguments;
-use crate::{Failure, files, progress};
+use crate::cli::arguments::ModelArguments;
+use crate::cli::code::CodeArguments;
+use crate::cli::inputs::InputArguments;
+use crate::cli::{Failure, files, progress};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -1,8 +1,8 @@
 //! `--state`: what becomes of a model's state between stacked inputs.
 
-use tosaka::Program;
+use crate::Program;
 
-use crate::Failure;
+use crate::cli::Failure;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum State {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tosaka::TensorType;
+use crate::TensorType;
 
 pub fn duration(time: Duration) -> String {
     match time.as_nanos() {

@@ -24,7 +24,7 @@ const ELLIPSIS: &str = "...";
 
 #[derive(Default)]
 pub(crate) struct Source {
-    name: String,
+    pub name: String,
     /// Empty for a binary file.
     text: String,
     /// How many lines of the file come before the text.

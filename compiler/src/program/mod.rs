@@ -109,14 +109,23 @@ impl Program {
     /// for each, keeping its state from one call to the next, and the outputs are stacked alike.
     pub fn interpret(&self, inputs: &[Tensor]) -> Result<Run> {
         let signature = Signature::of(&self.ir);
-        let (outputs, times) = self.interpret_calls(signature.calls(inputs)?)?;
+        let (outputs, times) = self.interpret_calls(signature.calls(inputs)?, &mut self.first_state())?;
         signature.stack(outputs, times)
     }
 
+    /// The value of each variable before any call.
+    pub(crate) fn first_state(&self) -> Vec<ir::Tensor> {
+        ir::Interpreter::new(&self.ir).state()
+    }
+
     /// For each output, its bytes from every call; and the time of each call.
-    pub(crate) fn interpret_calls(&self, calls: Vec<Call>) -> Result<(Vec<Vec<u8>>, Vec<Duration>)> {
+    pub(crate) fn interpret_calls(
+        &self,
+        calls: Vec<Call>,
+        state: &mut Vec<ir::Tensor>,
+    ) -> Result<(Vec<Vec<u8>>, Vec<Duration>)> {
         let signature = Signature::of(&self.ir);
-        let mut interpreter = ir::Interpreter::new(&self.ir);
+        let mut interpreter = ir::Interpreter::resume(&self.ir, state.clone());
         let (mut outputs, mut times) = (vec![Vec::new(); signature.outputs.len()], Vec::new());
         for call in calls {
             let tensor = |(ty, bytes): (&ir::TensorType, Cow<[u8]>)| {
@@ -130,6 +139,7 @@ impl Program {
             times.push(start.elapsed());
             outputs.iter_mut().zip(results).for_each(|(bytes, result)| bytes.extend(result.to_bytes()));
         }
+        *state = interpreter.state();
         Ok((outputs, times))
     }
 }

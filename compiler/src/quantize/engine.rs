@@ -9,9 +9,7 @@ use tosaka_ir as ir;
 
 use crate::model::source::Source;
 use crate::program::signature::{Call, Signature, storage_element};
-use crate::{
-    CompileOptions, Diagnostic, ErrorKind, Instance, Program, QuantizeOptions, Result, Severity, Weights,
-};
+use crate::{CompileOptions, Diagnostic, Program, QuantizeOptions, Result, Weights, runner};
 
 /// About how many bytes the inputs and outputs of the calls in one chunk take.
 const CHUNK_BYTES: usize = 16 << 20;
@@ -20,7 +18,7 @@ const MOST_THREADS: usize = 8;
 pub(super) struct Engine {
     pub program: Program,
     pub signature: Signature,
-    instance: Option<RefCell<Instance>>,
+    runner: RefCell<runner::Engine>,
 }
 
 /// The outputs of several calls.
@@ -41,21 +39,9 @@ impl Engine {
             tosaka_passes::insert_rescales(program).map_err(|errors| source.error(errors))?.0.program;
         let program = Program::new(source.clone(), lowered, Vec::new());
         let threads = thread::available_parallelism().ok().map(|cores| cores.get().min(MOST_THREADS));
-        let instance = match program
-            .compile(&CompileOptions { weights: Weights::InFile, threads, ..Default::default() })?
-            .load(&options.build)
-        {
-            Err(error) if error.kind() == ErrorKind::NoCompiler => {
-                let message = format!(
-                    "{}; using the interpreter, which is much slower",
-                    error.diagnostics()[0].message
-                );
-                warnings.push(Diagnostic::new(Severity::Warning, message));
-                None
-            }
-            loaded => Some(RefCell::new(loaded?)),
-        };
-        Ok(Self { signature: Signature::of(&program.ir), program, instance })
+        let how = CompileOptions { weights: Weights::InFile, threads, ..Default::default() };
+        let runner = runner::Engine::new(&program, &how, &options.build, Some(warnings))?.into();
+        Ok(Self { signature: Signature::of(&program.ir), program, runner })
     }
 
     pub fn calls_at_once(&self) -> usize {
@@ -66,14 +52,9 @@ impl Engine {
 
     /// Any state is reset before the first of the calls.
     pub fn run(&self, calls: Vec<Call>) -> Result<Outputs<'_>> {
-        let bytes = match self.instance.as_ref().map(RefCell::borrow_mut) {
-            Some(mut instance) => {
-                instance.reset();
-                instance.outputs(calls)?.0
-            }
-            None => self.program.interpret_calls(calls)?.0,
-        };
-        Ok(Outputs { types: &self.signature.outputs, bytes })
+        let mut runner = self.runner.borrow_mut();
+        runner.reset();
+        Ok(Outputs { types: &self.signature.outputs, bytes: runner.outputs(calls)?.0 })
     }
 }
 

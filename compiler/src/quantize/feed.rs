@@ -27,11 +27,12 @@ pub(super) struct Feed<'a> {
 }
 
 /// `which`, with the extents that it and the model leave open taken from the first sample. An open batch is 1.
-pub(super) fn shaped(
+pub(crate) fn shaped(
     model: &Model,
     which: &ProgramOptions,
-    samples: &mut dyn Samples,
+    samples: Option<&mut (dyn Samples + '_)>,
 ) -> Result<ProgramOptions> {
+    let Some(samples) = samples else { return Ok(which.clone()) };
     if samples.count() == 0 {
         return Err(Error::new(ErrorKind::Data, "there are no samples to calibrate on"));
     }

@@ -17,6 +17,7 @@ use tosaka_passes::ptq::{self, Changes, Edges, Plan};
 use crate::large_stack::on_large_stack;
 use crate::{Diagnostic, Error, ErrorKind, Model, ProgramOptions, Result, Severity};
 use feed::Feed;
+pub(crate) use feed::shaped;
 pub use measure::{Accuracy, LayerAccuracy, OutputAccuracy, PartAccuracy};
 pub use options::{Activations, Io, Precision, Progress, QuantizeOptions, QuantizeStep, Refinement};
 pub use samples::Samples;
@@ -78,8 +79,7 @@ impl Model {
         if options.min_snr_db.is_some_and(|aim| !aim.is_finite()) {
             return Err(Error::new(ErrorKind::Options, "the signal-to-noise ratio to aim at must be finite"));
         }
-        let which =
-            samples.as_deref_mut().map_or(Ok(which.clone()), |samples| feed::shaped(self, which, samples))?;
+        let which = shaped(self, which, samples.as_deref_mut())?;
         let (mut float, mut warnings) = self.float_program(&which)?;
         if samples.is_none() {
             if float.graph.ranges.is_empty() && options.last_step != QuantizeStep::Prepare {

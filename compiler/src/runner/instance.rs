@@ -96,6 +96,12 @@ impl Instance {
         self.loaded.reset();
     }
 
+    /// Makes instances of the same code, each in its first state.
+    pub(super) fn factory(&self) -> impl Fn() -> Result<Self> + use<> {
+        let (code, signature) = (self.loaded.code.clone(), self.signature.clone());
+        move || Ok(Self { loaded: Loaded::new(code.clone())?, signature: signature.clone() })
+    }
+
     /// A copy, state and all, that shares only the code and the weights. Each can run on a thread of its own.
     pub fn fork(&self) -> Result<Self> {
         let mut loaded = Loaded::new(self.loaded.code.clone())?;

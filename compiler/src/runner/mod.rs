@@ -5,6 +5,7 @@ mod board;
 mod cache;
 mod count;
 mod driver;
+mod engine;
 mod instance;
 mod library;
 mod machine;
@@ -19,6 +20,7 @@ pub use bench::{BenchOptions, Timing};
 use cache::Workspace;
 pub use count::Count;
 use driver::{Mode, Repetition};
+pub use engine::Engine;
 pub use instance::Instance;
 use machine::Machine;
 pub use profile::{Layer, Profile};
@@ -106,11 +108,6 @@ impl Compiled {
         mode: Mode,
         peaks: Option<&Peaks>,
     ) -> Result<Executable> {
-        if let Some(symbol) = self.externals.first() {
-            let message =
-                format!("the model calls {symbol}, which you supply, so only your own build can run it");
-            return Err(Error::new(ErrorKind::Options, message));
-        }
         let workspace = self.build_in_workspace(machine, options, mode, peaks)?;
         Ok(Executable { workspace, signature: self.signature.clone(), machine, mode })
     }
@@ -122,6 +119,11 @@ impl Compiled {
         mode: Mode,
         peaks: Option<&Peaks>,
     ) -> Result<Workspace> {
+        if let Some(symbol) = self.externals.first() {
+            let message =
+                format!("the model calls {symbol}, which you supply, so only your own build can run it");
+            return Err(Error::new(ErrorKind::Options, message));
+        }
         let mut toolchain = machine.toolchain(options, self.options.language)?;
         let mut files = self.files[..self.files.len() - usize::from(self.weights_file().is_some())].to_vec();
         match mode {

@@ -117,7 +117,7 @@ impl Toolchain {
     fn missing_part(&self, scratch: &ScratchFolder) -> Option<(&'static str, &'static str)> {
         let builds = |text: &str, flags: &[String], stage: Option<&str>| {
             let (path, mut command) = (scratch.path().join("probe.c"), scratch.command(&self.program));
-            command.args(flags).args(stage).arg(&path).arg("-o").arg(path.with_extension("out"));
+            command.args(flags).args(stage).arg("-o").arg(path.with_extension("out")).arg(&path);
             let output = fs::write(&path, text).and_then(|()| command.stdin(Stdio::null()).output());
             output.is_ok_and(|output| output.status.success())
         };

@@ -13,14 +13,18 @@ pub struct Interpreter<'a> {
 
 impl<'a> Interpreter<'a> {
     pub fn new(program: &'a Program) -> Self {
-        let variables =
-            program.variables.iter().map(|variable| (variable.name.as_str(), variable.first_value()));
-        Self { program, variables: variables.collect() }
+        Self::resume(program, program.variables.iter().map(|variable| variable.first_value()).collect())
     }
 
-    /// Gives every variable its initial value again.
-    pub fn reset(&mut self) {
-        *self = Self::new(self.program);
+    /// Goes on from the [`state`](Self::state) of an earlier one.
+    pub fn resume(program: &'a Program, state: Vec<Tensor>) -> Self {
+        let names = program.variables.iter().map(|variable| variable.name.as_str());
+        Self { program, variables: names.zip(state).collect() }
+    }
+
+    /// The value of each variable.
+    pub fn state(&self) -> Vec<Tensor> {
+        self.variables.values().cloned().collect()
     }
 
     pub fn run(&mut self, inputs: &[Tensor]) -> Result<Vec<Tensor>, Diagnostic> {

@@ -331,7 +331,9 @@ fn variables_last_until_reset() {
     let (mut interpreter, one) = (Interpreter::new(&program), [list(I32, &[1])]);
     assert_eq!(interpreter.run(&one), Ok(vec![list(I32, &[11])]));
     assert_eq!(interpreter.run(&one), Ok(vec![list(I32, &[12])]));
-    interpreter.reset();
+    let state = interpreter.state();
+    assert_eq!(Interpreter::resume(&program, state).run(&one), interpreter.run(&one));
+    interpreter = Interpreter::new(&program);
     assert_eq!(interpreter.run(&one), Ok(vec![list(I32, &[11])]));
 }
 

@@ -197,7 +197,9 @@ fn every_way_around_a_limit_fires_and_keeps_the_answer() {
 #[test]
 fn the_lowerings_compose_down_to_the_smallest_chips() {
     let chips = chips();
-    for (seed, generate) in (0..SEEDS / 2).flat_map(|seed| GENERATORS.map(|generate| (seed, generate))) {
+    for (seed, generate) in (0..SEEDS / 2 / fixtures::thinning() as u64)
+        .flat_map(|seed| GENERATORS.map(|generate| (seed, generate)))
+    {
         let (program, inputs) = generated(seed, generate, Scalar::I8);
         // The high ranks of operands that are inputs have no way around.
         if program.graph.inputs().iter().all(|&input| program.graph.ty(input).rank() <= 4) {

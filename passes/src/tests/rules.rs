@@ -79,8 +79,8 @@ fn every_rule_fires_and_keeps_the_answer() {
 
 #[test]
 fn random_programs_keep_their_answers_in_standard_ops_without_transposed_convolution() {
-    for (seed, generate) in
-        (0..SEEDS).flat_map(|seed| GENERATORS.iter().map(move |&generate| (seed, generate)))
+    for (seed, generate) in (0..SEEDS / fixtures::thinning() as u64)
+        .flat_map(|seed| GENERATORS.iter().map(move |&generate| (seed, generate)))
     {
         let (program, inputs) = sample(seed, generate);
         let graph = optimize_checked(&program, &inputs, &[OpKind::TransposeConv2d]).program.graph;

@@ -9,3 +9,9 @@ pub mod rust;
 mod tensors;
 
 pub use tensors::{arrays_named, check_same, input_sets};
+
+/// The program of a valid model in MLIR text, with the default options.
+pub fn program(text: impl AsRef<str>) -> tosaka::Program {
+    let model = tosaka::Model::load("model.mlir", text.as_ref()).unwrap();
+    model.program(&tosaka::ProgramOptions::default()).unwrap()
+}

@@ -1,11 +1,11 @@
 //! What `bench --json` prints.
 
+use crate::{Arithmetic, CompileOptions, Compiled, Layer, Profile, SourceOp};
 use serde_json::{Value, json};
-use tosaka::{Arithmetic, CompileOptions, Compiled, Layer, Profile, SourceOp};
 
 use super::layers::instructions_per_mac;
-use crate::json::{line, merge, number, operator, sizes};
-use crate::words::compact;
+use crate::cli::json::{line, merge, number, operator, sizes};
+use crate::cli::words::compact;
 
 pub fn whole(options: &CompileOptions, compiled: &Compiled, profile: &Profile) -> Value {
     let timing = &profile.timing;

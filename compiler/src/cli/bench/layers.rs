@@ -1,8 +1,8 @@
 //! A profile's layers as a table.
 
-use tosaka::{Arithmetic, Layer, Location, Profile, SourceOp};
+use crate::{Arithmetic, Layer, Location, Profile, SourceOp};
 
-use crate::words::{compact, duration, join};
+use crate::cli::words::{compact, duration, join};
 
 /// How many columns hold numbers, which come first and are aligned to the right.
 const NUMERIC_COLUMNS: usize = 6;

@@ -3,13 +3,13 @@
 mod json;
 mod layers;
 
-use tosaka::{BenchOptions, BuildOptions, CompileOptions, Compiled, Count, Timing};
+use crate::{BenchOptions, BuildOptions, CompileOptions, Compiled, Count, Timing};
 
-use crate::arguments::ModelArguments;
-use crate::code::CodeArguments;
-use crate::inputs::InputArguments;
-use crate::words::{count, duration};
-use crate::{Failure, console, progress};
+use crate::cli::arguments::ModelArguments;
+use crate::cli::code::CodeArguments;
+use crate::cli::inputs::InputArguments;
+use crate::cli::words::{count, duration};
+use crate::cli::{Failure, console, progress};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -48,7 +48,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     if arguments.json {
         let layers = arguments.per_layer.then(|| json::layers(&profile));
         let whole = json::whole(&options, &compiled, &profile);
-        return console::print_line(&crate::json::answer([whole, layers.into()]));
+        return console::print_line(&crate::cli::json::answer([whole, layers.into()]));
     }
     let whole = match profile.count {
         Some(count) => counted(&options, &compiled, count),

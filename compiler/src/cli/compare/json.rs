@@ -1,9 +1,9 @@
 //! What `compare --json` prints. Whatever comes in twos is A's and then B's.
 
+use crate::{Comparison, Distance, LayerComparison, OutputComparison, Stops, Verdict};
 use serde_json::{Value, json};
-use tosaka::{Comparison, Distance, LayerComparison, OutputComparison, Stops, Verdict};
 
-use crate::json::{self, number};
+use crate::cli::json::{self, number};
 
 /// `seed` is that of the inputs, if they were generated.
 pub fn answer(found: &Comparison, seed: Option<u64>) -> String {

@@ -5,18 +5,17 @@ mod samples;
 mod text;
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
+use crate::{BuildOptions, CompareOptions, Model, Program, ProgramOptions, Samples, Target, Tensor, Verdict};
 use clap::ValueHint;
-use tosaka::{
-    BuildOptions, CompareOptions, Model, Program, ProgramOptions, Samples, Target, Tensor, Verdict,
-};
 
-use crate::arguments::{self, ModelArguments, VERIFYING};
-use crate::code::target_parser;
-use crate::inputs::{InputArguments, LARGEST_FILE};
-use crate::state::{State, with_state};
-use crate::{Failure, console, files, progress};
+use crate::cli::arguments::{self, ModelArguments, VERIFYING};
+use crate::cli::code::target_parser;
+use crate::cli::embedded::Answer;
+use crate::cli::inputs::{InputArguments, LARGEST_FILE};
+use crate::cli::state::{State, with_state};
+use crate::cli::{Failure, console, files, progress};
+use crate::quantize::shaped;
 use samples::SampleFiles;
 
 /// The status when the work is done and the models differ. Lower ones say that it could not be done.
@@ -77,20 +76,20 @@ pub struct Arguments {
     min_agreement: Option<f64>,
 }
 
-pub fn execute(arguments: &Arguments) -> Result<ExitCode, Failure> {
+pub fn execute(arguments: &Arguments) -> Result<u8, Failure> {
     let models = [arguments.model.model()?, arguments::parse(&arguments::read(&arguments.other)?)?];
-    let mut which = [arguments.model.options(), arguments.model.options()];
-    which[1].function = arguments.function_b.clone().or(which[1].function.take());
+    let which = arguments.which();
     let files = progress::during("reading the inputs", || {
         SampleFiles::open(&arguments.inputs, &models[0], &which[0])
     })?;
-    let [a, b] = progress::during(VERIFYING, || programs(&models, &which, &files))?;
+    let [a, b] = progress::during(VERIFYING, || {
+        programs(models.each_ref(), &which, || files.program(&models[0], &which[0]))
+    })?;
     console::report(&[a.warnings(), b.warnings()].concat());
     let mut samples = files.into_samples(&arguments.inputs, &a.compared_inputs(&b)?)?;
 
     let is_stacked = samples.as_ref().is_some_and(|samples| samples.is_stacked());
-    let state = arguments.state.or((!is_stacked).then_some(State::Keep));
-    let (a, b) = (with_state(a, state)?, with_state(b, state)?);
+    let [a, b] = arguments.with_state([a, b], is_stacked)?;
     let options = arguments.options()?;
     let seed = samples.is_none().then_some(options.seed);
     let given = samples.as_mut().map(|samples| samples as &mut dyn Samples);
@@ -103,15 +102,15 @@ pub fn execute(arguments: &Arguments) -> Result<ExitCode, Failure> {
     } else {
         text::summary(&found, &names, seed)
     })?;
-    Ok(if found.verdict == Verdict::Different { DIFFERENT.into() } else { ExitCode::SUCCESS })
+    Ok(if found.verdict == Verdict::Different { DIFFERENT } else { 0 })
 }
 
 /// The extents that one model leaves open are those of the other, and else those of the flags or the samples.
-fn programs(
-    models: &[Model; 2],
+fn programs<E: From<crate::Error>>(
+    models: [&Model; 2],
     which: &[ProgramOptions; 2],
-    files: &SampleFiles,
-) -> Result<[Program; 2], Failure> {
+    for_samples: impl FnOnce() -> Result<Program, E>,
+) -> Result<[Program; 2], E> {
     let is_fixed =
         |shape: &Option<Vec<Option<usize>>>| shape.as_ref().is_some_and(|shape| !shape.contains(&None));
     let has_flags = which[0].batch.is_some() || !which[0].input_shapes.is_empty();
@@ -119,12 +118,45 @@ fn programs(
         let b = models[1].program(&which[1])?;
         return Ok([models[0].program_like(&b, &which[0])?, b]);
     }
-    let a = files.program(&models[0], &which[0])?;
+    let a = for_samples()?;
     let b = models[1].program_like(&a, &which[1])?;
     Ok([a, b])
 }
 
 impl Arguments {
+    /// As [`execute`], on what a caller has in memory.
+    pub fn answer(
+        &self,
+        models: [&Model; 2],
+        mut samples: Option<&mut dyn Samples>,
+        labels: Option<Tensor>,
+    ) -> crate::Result<Answer<()>> {
+        let which = self.which();
+        let for_samples = || models[0].program(&shaped(models[0], &which[0], samples.as_deref_mut())?);
+        let programs = programs(models, &which, for_samples)?;
+        let [a, b] =
+            self.with_state(programs, samples.as_ref().is_some_and(|samples| samples.count() > 1))?;
+        let options = CompareOptions { labels, ..self.options()? };
+        let seed = samples.is_none().then_some(options.seed);
+        let found = a.compare(&b, samples, &options)?;
+        Ok(Answer {
+            value: (),
+            text: text::summary(&found, &models.map(|model| model.source.name.clone()), seed),
+            json: json::answer(&found, seed),
+            warnings: [a.warnings(), b.warnings(), &found.warnings].concat(),
+        })
+    }
+
+    fn which(&self) -> [ProgramOptions; 2] {
+        let a = self.model.options();
+        [a.clone(), ProgramOptions { function: self.function_b.clone().or(a.function.clone()), ..a }]
+    }
+
+    fn with_state(&self, [a, b]: [Program; 2], is_stacked: bool) -> Result<[Program; 2], Failure> {
+        let state = self.state.or((!is_stacked).then_some(State::Keep));
+        Ok([with_state(a, state)?, with_state(b, state)?])
+    }
+
     fn options(&self) -> Result<CompareOptions, Failure> {
         let mut options = CompareOptions::default();
         (options.seed, options.count) = (self.seed, self.count);

@@ -4,11 +4,11 @@ use std::error::Error;
 use std::io::{Read, Seek};
 use std::path::Path;
 
-use tosaka::{Model, Port, Program, ProgramOptions, Samples, Stack, Tensor, TensorType};
+use crate::{Model, Port, Program, ProgramOptions, Samples, Stack, Tensor, TensorType};
 
-use crate::images::Picture;
-use crate::inputs::{self, Array, Contents, InputArguments, LARGEST_FILE};
-use crate::{Failure, files, progress, words};
+use crate::cli::images::Picture;
+use crate::cli::inputs::{self, Array, Contents, InputArguments, LARGEST_FILE};
+use crate::cli::{Failure, files, progress, words};
 
 /// The files as they are, before there is a program. There is one for each of A's inputs.
 pub struct SampleFiles(Vec<Array<Opened>>);
@@ -69,7 +69,7 @@ impl SampleFiles {
             } else if let (true, Some(first)) = (are_stacks, shape.first_mut()) {
                 *first = 1;
             }
-            Tensor::zeros(&TensorType::new(tosaka::ElementType::Bool, &shape))
+            Tensor::zeros(&TensorType::new(crate::ElementType::Bool, &shape))
         };
         let examples = shapes.into_iter().map(example).collect::<Result<Vec<_>, _>>()?;
         Ok(model.program_for(&examples, options)?)
@@ -159,7 +159,7 @@ impl Samples for Given {
                 Tensor::from_bytes(stack.ty().clone(), bytes)
             }
         };
-        let tensors = self.arrays.iter_mut().map(read).collect::<tosaka::Result<_>>();
+        let tensors = self.arrays.iter_mut().map(read).collect::<crate::Result<_>>();
         tensors.map_err(|error| error.message().into())
     }
 

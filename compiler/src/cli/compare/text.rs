@@ -1,8 +1,8 @@
 //! What `compare` says to a person.
 
-use tosaka::{Comparison, Distance, LayerComparison, OutputComparison, Verdict};
+use crate::{Comparison, Distance, LayerComparison, OutputComparison, Verdict};
 
-use crate::words::count;
+use crate::cli::words::count;
 
 /// TensorFlow joins the names of fused ops, which can take thousands of characters.
 const LONGEST_NAME: usize = 200;

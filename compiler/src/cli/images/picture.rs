@@ -2,10 +2,10 @@
 
 use std::io::Cursor;
 
+use crate::Tensor;
 use image::imageops::FilterType;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
-use tosaka::Tensor;
 
 const LONGEST_SIDE: u32 = 16384;
 const MOST_BYTES: u64 = 512 << 20;

@@ -1,9 +1,9 @@
 //! From pixels to the numbers that a model was trained on.
 
-use tosaka::{Diagnostic, ElementType, Port, Severity, Tensor};
+use crate::{Diagnostic, ElementType, Port, Severity, Tensor};
 
 use super::picture::Pixels;
-use crate::{Failure, words};
+use crate::cli::{Failure, words};
 
 const HEADING: &str = "Images";
 const WHITE: f64 = 255.0;

@@ -1,9 +1,9 @@
 //! What `quantize` says of its result, as text and as JSON.
 
+use crate::{Accuracy, LayerAccuracy, Location, OutputAccuracy, PartAccuracy};
 use serde_json::{Value, json};
-use tosaka::{Accuracy, LayerAccuracy, Location, OutputAccuracy, PartAccuracy};
 
-use crate::{json, words};
+use crate::cli::{json, words};
 
 const MOST_LISTED: usize = 5;
 /// About the rounding of floats.

@@ -4,11 +4,11 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use tosaka::{ElementType, Model, ProgramOptions, Samples, Stack, Tensor};
+use crate::{ElementType, Model, ProgramOptions, Samples, Stack, Tensor};
 
-use crate::images::{Picture, PixelArguments};
-use crate::inputs::{Array, LARGEST_FILE, arrange, declared_shape};
-use crate::{Failure, console, files, words};
+use crate::cli::images::{Picture, PixelArguments};
+use crate::cli::inputs::{Array, LARGEST_FILE, arrange, declared_shape};
+use crate::cli::{Failure, console, files, words};
 
 const IMAGE_EXTENSIONS: [&str; 3] = ["png", "jpg", "jpeg"];
 

@@ -6,16 +6,18 @@ mod calibration;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::{
+    Activations, BuildOptions, Io, Model, Precision, ProgramOptions, QuantizeOptions, QuantizeStep,
+    Quantized, Refinement, Samples, Syntax,
+};
 use calibration::Calibration;
 use clap::ValueHint;
 use serde_json::json;
-use tosaka::{
-    Activations, BuildOptions, Io, Precision, QuantizeOptions, QuantizeStep, Refinement, Samples, Syntax,
-};
 
-use crate::arguments::{Edges, ModelArguments};
-use crate::images::PixelArguments;
-use crate::{Failure, console, files, json, progress};
+use crate::cli::arguments::{Edges, ModelArguments};
+use crate::cli::embedded::Answer;
+use crate::cli::images::PixelArguments;
+use crate::cli::{Failure, console, files, json, progress};
 
 const HEADING: &str = "Quantization";
 
@@ -85,9 +87,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     if arguments.json {
         json::claim_standard_output(&[&arguments.output])?;
     }
-    let (model, mut which) = (arguments.model.model()?, arguments.model.options());
-    // Here --io is about the model that comes out.
-    which.integer_io = false;
+    let (model, which) = (arguments.model.model()?, arguments.which());
     let open = || Calibration::open(&arguments.calibration, &arguments.pixels, &model, &which);
     let mut calibration = progress::during("opening the samples", open)?;
     files::check_output(&arguments.output)?;
@@ -113,6 +113,23 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 impl Arguments {
+    /// As [`execute`], on what a caller has in memory. The value is the model's text.
+    pub fn answer(&self, model: &Model, samples: Option<&mut dyn Samples>) -> crate::Result<Answer<String>> {
+        let Quantized { model, warnings, accuracy } =
+            model.quantize(&self.which(), samples, &self.options())?;
+        Ok(Answer {
+            value: model.to_text(Syntax::Custom),
+            text: accuracy.as_ref().map_or(String::new(), accuracy::as_text),
+            json: json::text(&json!({ "accuracy": accuracy.as_ref().map(accuracy::as_json) })),
+            warnings,
+        })
+    }
+
+    /// Here --io is about the model that comes out.
+    fn which(&self) -> ProgramOptions {
+        ProgramOptions { integer_io: false, ..self.model.options() }
+    }
+
     fn options(&self) -> QuantizeOptions {
         let mut options = QuantizeOptions::default();
         options.io = if self.model.io == Some(Edges::Float) { Io::Float } else { Io::Int };

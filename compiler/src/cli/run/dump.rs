@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::{Port, Tensor};
 use serde_json::{Value, json};
-use tosaka::{Port, Tensor};
 
-use crate::words::join;
-use crate::{Failure, files, json};
+use crate::cli::words::join;
+use crate::cli::{Failure, files, json};
 
 const INDEX: &str = "index.json";
 /// File systems stop at 255 bytes. TensorFlow joins the names of fused ops, which can take thousands.

@@ -5,14 +5,14 @@ mod summary;
 
 use std::path::PathBuf;
 
+use crate::{BuildOptions, ErrorKind, Program, Run, Target, Tensor};
 use clap::ValueHint;
-use tosaka::{BuildOptions, ErrorKind, Program, Run, Target, Tensor};
 
-use crate::arguments::ModelArguments;
-use crate::code::CodeArguments;
-use crate::inputs::InputArguments;
-use crate::state::{State, with_state};
-use crate::{Failure, console, files, json, progress, words};
+use crate::cli::arguments::ModelArguments;
+use crate::cli::code::CodeArguments;
+use crate::cli::inputs::InputArguments;
+use crate::cli::state::{State, with_state};
+use crate::cli::{Failure, console, files, json, progress, words};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::{ElementType, Labels, Port, Run, Target, Tensor};
 use serde_json::{Value, json};
-use tosaka::{ElementType, Labels, Port, Run, Target, Tensor};
 
-use crate::json;
-use crate::words::{count, duration};
+use crate::cli::json;
+use crate::cli::words::{count, duration};
 
 const MOST_ROWS: usize = 20;
 const MOST_COLUMNS: usize = 12;

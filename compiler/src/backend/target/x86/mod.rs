@@ -36,8 +36,10 @@ pub struct X86 {
     features: &'static [&'static str],
 }
 
-/// These passes take a quarter of GCC's time, and gain about 1% in these kernels.
-const IDLE_PASSES: &[&str] = &[
+const GCC_OPTIONS: &[&str] = &[
+    // Where the linker happens to put a loop would otherwise change its speed by a tenth.
+    "align-loops=64",
+    // These passes take a quarter of GCC's time, and gain about 1% in these kernels.
     "no-schedule-insns2",
     "no-tree-pre",
     "no-code-hoisting",
@@ -77,7 +79,7 @@ impl Isa for X86 {
             includes: if self.is_512() { includes::AVX512 } else { includes::AVX2 },
             features: self.features,
             helpers: if self.amx { &amx_helpers::IN_C } else { helpers::IN_C },
-            gcc_options: IDLE_PASSES,
+            gcc_options: GCC_OPTIONS,
         }
     }
 

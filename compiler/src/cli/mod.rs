@@ -1,14 +1,17 @@
 //! The `tosaka` command: a thin user of the library, and the only part that talks to a terminal.
+//!
+//! It is a module so that the Python package can hold it too. It is no part of the library's interface.
 
-mod allocator;
 mod arguments;
 mod bench;
 mod check;
+mod cmake;
 mod code;
 mod compare;
 mod compile;
 mod completions;
 mod console;
+pub mod embedded;
 mod failure;
 mod files;
 mod help;
@@ -26,18 +29,18 @@ mod state;
 mod words;
 
 use std::ffi::OsString;
-use std::process::ExitCode;
-use std::sync::atomic::Ordering;
-use std::{env, panic, thread};
+use std::{panic, thread};
 
 use clap::Parser;
+pub use failure::BAD_DATA;
 use failure::Failure;
 use help::examples;
+pub use json::is_asked_for as answers_in_json;
 
 /// Passes recurse over the graph. Only the pages that they touch are ever mapped.
 const STACK_BYTES: usize = 256 << 20;
 
-/// Compiles quantized neural networks from TFLite or TOSA to fast, bit-exact, self-contained C or Rust.
+/// Compiles quantized neural networks from TFLite, ONNX or TOSA to fast, bit-exact, self-contained C or Rust.
 #[derive(Parser)]
 #[command(name = "tosaka", version, after_help = examples(&[
     ("Write out/model.c and out/model.h", "compile model.tflite -o out"),
@@ -104,6 +107,12 @@ enum Command {
         ("See what fills a microcontroller's RAM", "report model.tflite -o m4.html --target cortex-m4"),
     ]))]
     Report(report::Arguments),
+    /// Print the path of the CMake file that defines tosaka_add_model
+    #[command(after_help = examples(&[
+        ("For execute_process and then include, in a CMakeLists.txt", "cmake"),
+        ("Keep a copy with your project", "cmake -o tosaka.cmake"),
+    ]))]
+    Cmake(cmake::Arguments),
     /// Print the script with which a shell completes commands, flags and files
     #[command(after_help = examples(&[
         ("For Bash", "completions bash > ~/.local/share/bash-completion/completions/tosaka"),
@@ -113,12 +122,12 @@ enum Command {
     Completions(completions::Arguments),
 }
 
-fn main() -> ExitCode {
-    let words: Vec<OsString> = pass_flags::as_passes(env::args_os().map(lit::with_two_dashes).collect());
-    allocator::ANSWERS_IN_JSON.store(json::is_asked_for(&words), Ordering::Relaxed);
+/// Runs a command line, whose first word is the program's name, and gives its exit status.
+pub fn main(words: Vec<OsString>) -> u8 {
+    let words = pass_flags::as_passes(words.into_iter().map(lit::with_two_dashes).collect());
     let outcome = match Command::try_parse_from(&words) {
         Ok(command) => with_progress_and_stack(command),
-        Err(answer) => help::print(&answer, &words).map(|()| ExitCode::SUCCESS),
+        Err(answer) => help::print(&answer, &words).map(|()| 0),
     };
     let status = match outcome {
         Ok(status) => return status,
@@ -131,7 +140,7 @@ fn main() -> ExitCode {
     status
 }
 
-fn with_progress_and_stack(command: Command) -> Result<ExitCode, Failure> {
+fn with_progress_and_stack(command: Command) -> Result<u8, Failure> {
     let _line = progress::start();
     match thread::Builder::new().stack_size(STACK_BYTES).spawn(|| execute(command)) {
         Ok(worker) => worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
@@ -139,7 +148,7 @@ fn with_progress_and_stack(command: Command) -> Result<ExitCode, Failure> {
     }
 }
 
-fn execute(command: Command) -> Result<ExitCode, Failure> {
+fn execute(command: Command) -> Result<u8, Failure> {
     match command {
         Command::Check(arguments) => check::execute(&arguments),
         Command::Opt(arguments) => opt::execute(&arguments),
@@ -149,7 +158,8 @@ fn execute(command: Command) -> Result<ExitCode, Failure> {
         Command::Quantize(arguments) => quantize::execute(&arguments),
         Command::Compare(arguments) => return compare::execute(&arguments),
         Command::Report(arguments) => report::execute(&arguments),
+        Command::Cmake(arguments) => cmake::execute(&arguments),
         Command::Completions(arguments) => completions::execute(&arguments),
     }?;
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::process;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::failure::BAD_DATA;
+use tosaka::cli::BAD_DATA;
 
 /// Whether the command has promised one JSON object on standard output.
 pub static ANSWERS_IN_JSON: AtomicBool = AtomicBool::new(false);

@@ -1,0 +1,153 @@
+//! A model that is ready to run.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyTuple};
+use tosaka::cli::embedded::{self, Answer, Engine, input_named};
+use tosaka::{Port, Program, Tensor, TensorType};
+
+use crate::arrays::Numpy;
+use crate::commands::Loaded;
+use crate::errors::{bad_input, raise, warn};
+
+#[pyclass(frozen, subclass, module = "tosaka._native")]
+pub struct Session {
+    program: Program,
+    inputs: Vec<TensorType>,
+    ports: Vec<Port>,
+    /// Those that no call is using. A model with state has one, whose calls take turns.
+    idle: Mutex<Vec<Engine>>,
+    new_engine: Box<dyn Fn() -> tosaka::Result<Engine> + Send + Sync>,
+    #[pyo3(get, name = "_edges")]
+    edges: String,
+    /// The target whose code runs, or `None` if the model is interpreted.
+    #[pyo3(get)]
+    target: Option<String>,
+}
+
+#[pymethods]
+impl Session {
+    #[new]
+    fn new(py: Python<'_>, model: &Loaded, flags: Vec<String>) -> PyResult<Self> {
+        let Answer { value: (program, engine), text, json, warnings } =
+            py.detach(|| embedded::session(&model.0, &flags)).map_err(raise)?;
+        warn(py, &warnings)?;
+        Ok(Self {
+            inputs: program.inputs(),
+            ports: program.input_ports(),
+            program,
+            new_engine: engine.factory(),
+            target: engine.is_compiled().then_some(text),
+            idle: vec![engine].into(),
+            edges: json,
+        })
+    }
+
+    /// Runs the model, and gives a new array for each output.
+    ///
+    /// Inputs go in order, by keyword, or in one dict by name. An array must have its input's dtype. Where an input's
+    /// first extent is 1, a stack of several is run in turn, and the outputs are stacked alike.
+    /// With `real`, floats are quantized for quantized inputs, and quantized outputs come as float32.
+    #[pyo3(signature = (*arrays, real = false, **named))]
+    fn run<'py>(
+        &self,
+        arrays: &Bound<'py, PyTuple>,
+        real: bool,
+        named: Option<&Bound<'py, PyDict>>,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let (py, numpy) = (arrays.py(), Numpy::get(arrays.py())?);
+        let given = self.in_order(arrays, named)?;
+        let tensor = |(index, array)| self.input(numpy, index, array, real);
+        let inputs = given.iter().enumerate().map(tensor).collect::<PyResult<Vec<_>>>()?;
+        let outputs = py.detach(|| match real {
+            true => self.program.dequantize_outputs(&self.outputs(&self.program.quantize_inputs(&inputs)?)?),
+            false => self.outputs(&inputs),
+        });
+        outputs.map_err(raise)?.iter().map(|output| numpy.array(py, output)).collect()
+    }
+
+    /// Gives a model's state its first values again.
+    fn reset(&self, py: Python<'_>) {
+        py.detach(|| self.idle().iter_mut().for_each(Engine::reset));
+    }
+}
+
+impl Session {
+    fn idle(&self) -> MutexGuard<'_, Vec<Engine>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn outputs(&self, inputs: &[Tensor]) -> tosaka::Result<Vec<Tensor>> {
+        if self.program.has_state() {
+            return Ok(self.idle()[0].run(inputs)?.outputs);
+        }
+        let idle = self.idle().pop();
+        let mut engine = idle.map_or_else(&self.new_engine, Ok)?;
+        let run = engine.run(inputs);
+        self.idle().push(engine);
+        Ok(run?.outputs)
+    }
+
+    fn in_order<'py>(
+        &self,
+        arrays: &Bound<'py, PyTuple>,
+        named: Option<&Bound<'py, PyDict>>,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let mut given = Vec::from_iter(arrays);
+        let dict = given
+            .pop_if(|last| last.is_instance_of::<PyDict>())
+            .map(Bound::cast_into::<PyDict>)
+            .transpose()?;
+        if dict.is_none() && named.is_none() {
+            return Ok(given);
+        }
+        place_by_name(&self.ports, given, dict.iter().chain(named).flatten())
+    }
+
+    /// The library would convert between widths. An array's dtype was chosen, so here another is taken for a mistake.
+    fn input(&self, numpy: &Numpy, index: usize, array: &Bound<'_, PyAny>, real: bool) -> PyResult<Tensor> {
+        let tensor = numpy.tensor(array)?;
+        let found = tensor.ty();
+        let is_converted = |expected: &&TensorType| {
+            expected.element != found.element && expected.element.is_float() == found.element.is_float()
+        };
+        match self.inputs.get(index).filter(is_converted) {
+            Some(expected)
+                if !(real && found.element.is_float()) && array.hasattr(intern!(array.py(), "dtype"))? =>
+            {
+                let names = self.ports[index].names();
+                Err(bad_input(format!(
+                    "input {index}{names} has the wrong dtype: expected {expected}, found {found}"
+                )))
+            }
+            _ => Ok(tensor),
+        }
+    }
+}
+
+/// A value for each of `ports`: those that came `first`, and then those that are `named`.
+pub fn place_by_name<'py>(
+    ports: &[Port],
+    first: Vec<Bound<'py, PyAny>>,
+    named: impl Iterator<Item = (Bound<'py, PyAny>, Bound<'py, PyAny>)>,
+) -> PyResult<Vec<Bound<'py, PyAny>>> {
+    let mut places = Vec::from_iter(first.into_iter().map(Some));
+    places.resize(places.len().max(ports.len()), None);
+    let describe = |index: usize| format!("input {index}{}", ports[index].names());
+    for (name, value) in named {
+        let name = name.to_string();
+        let index = input_named(&name, ports).ok_or_else(|| {
+            let known = Vec::from_iter((0..ports.len()).map(describe)).join(", ");
+            bad_input(format!("no input is named {name:?}; the model has {known}"))
+        })?;
+        if places[index].replace(value).is_some() {
+            return Err(bad_input(format!("{name:?} is a second array for {}", describe(index))));
+        }
+    }
+    let given = |(index, place): (usize, Option<_>)| {
+        place.ok_or_else(|| bad_input(format!("there is no array for {}", describe(index))))
+    };
+    places.into_iter().enumerate().map(given).collect()
+}
