@@ -85,7 +85,7 @@ impl Layers {
     fn program(&self, output: usize) -> Program {
         let (input, result, body) = (self.ty(0), self.ty(output), &self.body);
         let none = r#"%none = "tfl.no_value"() {value} : () -> none"#;
-        support::program(format!(
+        support::program(&format!(
             "func.func @main(%x0: {input}) -> {result} {{\n{none}\n{body}return %x{output} : {result}\n}}"
         ))
     }
@@ -212,7 +212,7 @@ fn branches_run_one_after_the_other() {
         }
     }
     text += "return %narrow_a, %narrow_b, %narrow_c : tensor<1x64x1xf32>, tensor<1x64x1xf32>, tensor<1x64x1xf32>\n}";
-    assert!(least(&support::program(text)) < 2 * 4096);
+    assert!(least(&support::program(&text)) < 2 * 4096);
 }
 
 #[test]
@@ -259,7 +259,7 @@ fn a_limit_that_is_too_low_gives_the_least_and_the_layer() {
 fn random_networks_keep_their_results() {
     for seed in fixtures::network_seeds(100..112) {
         let (program, target) =
-            (support::program(network(seed)), [Target::Portable, Target::native()][seed as usize % 2]);
+            (support::program(&network(seed)), [Target::Portable, Target::native()][seed as usize % 2]);
         println!("network {seed} on {target}");
         check_results(&program, target, &compile(&program, target, Goal::Memory, None).unwrap());
     }

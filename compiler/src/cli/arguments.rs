@@ -129,11 +129,13 @@ impl ModelArguments {
     }
 
     pub fn options(&self) -> ProgramOptions {
-        let mut options = ProgramOptions::default();
-        options.function = self.function.clone();
-        options.batch = self.batch.map(NonZeroUsize::get);
-        options.input_shapes = self.input_shape.iter().map(|shape| shape.0.clone()).collect();
-        options.dims = self.dim.iter().map(|(name, extents)| (name.clone(), extents[0])).collect();
+        let mut options = ProgramOptions {
+            function: self.function.clone(),
+            batch: self.batch.map(NonZeroUsize::get),
+            input_shapes: self.input_shape.iter().map(|shape| shape.0.clone()).collect(),
+            dims: self.dim.iter().map(|(name, extents)| (name.clone(), extents[0])).collect(),
+            ..Default::default()
+        };
         (options.inputs, options.outputs) = (self.inputs.clone(), self.outputs.clone());
         (options.integer_io, options.custom_ops) = (self.io == Some(Edges::Int), self.custom_ops);
         options.allow_unregistered_dialect = self.allow_unregistered_dialect;

@@ -42,10 +42,11 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
 
 impl Arguments {
     fn conformance(&self) -> Option<ConformanceOptions> {
-        let mut options = ConformanceOptions::default();
-        options.profiles = self.profile.clone();
-        options.extensions = self.extension.clone();
-        options.level = self.level.clone();
+        let options = ConformanceOptions {
+            profiles: self.profile.clone(),
+            extensions: self.extension.clone(),
+            level: self.level.clone(),
+        };
         (!self.profile.is_empty() || !self.extension.is_empty() || self.level.is_some()).then_some(options)
     }
 }

@@ -74,8 +74,7 @@ pub fn target_parser() -> impl TypedValueParser<Value = Target> {
 
 impl CodeArguments {
     pub fn options(&self) -> CompileOptions {
-        let mut options = CompileOptions::default();
-        options.name = self.name.clone();
+        let mut options = CompileOptions { name: self.name.clone(), ..Default::default() };
         if let [first, others @ ..] = &self.target[..] {
             (options.target, options.other_targets) = (*first, others.into());
         }

@@ -108,11 +108,13 @@ impl<'a> Job<'a> {
     fn new(arguments: &'a Arguments) -> Result<Self, Failure> {
         let names = arguments.passes.iter().map(|name| name.trim()).filter(|&name| name != NO_PASS);
         let passes = names.map(str::parse).collect::<Result<_, _>>()?;
-        let mut options = OptimizeOptions::default();
-        options.without = arguments.without.clone();
-        options.target = arguments.target;
-        options.lowering_only = arguments.no_saturate;
-        options.partition = arguments.partition;
+        let mut options = OptimizeOptions {
+            without: arguments.without.clone(),
+            target: arguments.target,
+            lowering_only: arguments.no_saturate,
+            partition: arguments.partition,
+            ..Default::default()
+        };
         if let Some(path) = &arguments.chip {
             options.chip = Some(Chip::load(files::name(path), files::read(path, Chip::MAX_BYTES as u64)?)?);
         }

@@ -28,8 +28,10 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (inputs, program) = arguments.inputs.read(&arguments.model, &arguments.model.options())?;
     files::check_output(&arguments.output)?;
-    let mut bench = BenchOptions::default();
-    bench.inputs = Some(inputs.tensors.clone()).filter(|inputs| !inputs.is_empty());
+    let bench = BenchOptions {
+        inputs: Some(inputs.tensors.clone()).filter(|inputs| !inputs.is_empty()),
+        ..Default::default()
+    };
     let mut options = ReportOptions::default();
     options.compile = arguments.code.options();
     options.measure = arguments.measure.then_some(bench);

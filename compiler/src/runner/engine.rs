@@ -42,11 +42,13 @@ impl Engine {
     }
 
     /// Whether it runs compiled code.
+    #[cfg(feature = "cli")]
     pub fn is_compiled(&self) -> bool {
         matches!(self.0, Kind::Compiled(_))
     }
 
     /// Makes more engines for the same code, each in its first state, also while this one runs.
+    #[cfg(feature = "cli")]
     pub fn factory(&self) -> Box<dyn Fn() -> Result<Self> + Send + Sync> {
         match &self.0 {
             Kind::Compiled(instance) => {

@@ -97,6 +97,7 @@ impl Instance {
     }
 
     /// Makes instances of the same code, each in its first state.
+    #[cfg(feature = "cli")]
     pub(super) fn factory(&self) -> impl Fn() -> Result<Self> + use<> {
         let (code, signature) = (self.loaded.code.clone(), self.signature.clone());
         move || Ok(Self { loaded: Loaded::new(code.clone())?, signature: signature.clone() })

@@ -11,7 +11,7 @@ mod tensors;
 pub use tensors::{arrays_named, check_same, input_sets};
 
 /// The program of a valid model in MLIR text, with the default options.
-pub fn program(text: impl AsRef<str>) -> tosaka::Program {
-    let model = tosaka::Model::load("model.mlir", text.as_ref()).unwrap();
+pub fn program(text: &str) -> tosaka::Program {
+    let model = tosaka::Model::load("model.mlir", text).unwrap();
     model.program(&tosaka::ProgramOptions::default()).unwrap()
 }

@@ -31,8 +31,10 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (inputs, program) = arguments.inputs.read(&arguments.model, &arguments.model.options())?;
     let options = arguments.code.options();
     let compiled = arguments.code.compile(&program)?;
-    let mut bench = BenchOptions::default();
-    bench.inputs = Some(inputs.tensors.clone()).filter(|inputs| !inputs.is_empty());
+    let bench = BenchOptions {
+        inputs: Some(inputs.tensors.clone()).filter(|inputs| !inputs.is_empty()),
+        ..Default::default()
+    };
     if !arguments.json && !arguments.per_layer && !compiled.running_target().is_emulated() {
         let built = arguments.code.build(&compiled)?;
         let timing = progress::during("measuring", || built.bench(&bench));

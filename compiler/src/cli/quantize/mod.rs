@@ -131,11 +131,13 @@ impl Arguments {
     }
 
     fn options(&self) -> QuantizeOptions {
-        let mut options = QuantizeOptions::default();
-        options.io = if self.model.io == Some(Edges::Float) { Io::Float } else { Io::Int };
-        options.activations = match self.activations {
-            Width::Int8 => Activations::Int8,
-            Width::Int16 => Activations::Int16,
+        let mut options = QuantizeOptions {
+            io: if self.model.io == Some(Edges::Float) { Io::Float } else { Io::Int },
+            activations: match self.activations {
+                Width::Int8 => Activations::Int8,
+                Width::Int16 => Activations::Int16,
+            },
+            ..Default::default()
         };
         (options.min_snr_db, options.precisions) = (self.min_snr, self.precision.clone());
         options.without.extend(self.without.iter().map(|method| match method {
