@@ -50,21 +50,40 @@ impl Numpy {
         copy(&array, ELEMENTS[index])
     }
 
-    pub fn array<'py>(&self, py: Python<'py>, tensor: &Tensor) -> PyResult<Bound<'py, PyAny>> {
-        let index = ELEMENTS.iter().position(|&element| element == tensor.ty().element);
-        let dtype = &self.dtypes[index.expect("every element has a dtype")];
-        self.ndarray.bind(py).call1((
-            PyTuple::new(py, tensor.shape())?,
-            dtype,
-            PyByteArray::new(py, tensor.as_bytes()),
-        ))
+    /// A copy of the elements, if `given` is a plain array of this very type.
+    pub fn bytes_if_of<'py>(
+        &self,
+        given: &Bound<'py, PyAny>,
+        ty: &TensorType,
+    ) -> PyResult<Option<Bound<'py, PyBytes>>> {
+        let py = given.py();
+        let fits = given.get_type().is(&self.ndarray)
+            && given.getattr(intern!(py, "dtype"))?.is(self.dtype(ty.element))
+            && shape_of(given)? == ty.shape[..];
+        fits.then(|| bytes_of(given)).transpose()
+    }
+
+    pub fn array<'py>(&self, py: Python<'py>, ty: &TensorType, bytes: &[u8]) -> PyResult<Bound<'py, PyAny>> {
+        let shape = PyTuple::new(py, &ty.shape)?;
+        self.ndarray.bind(py).call1((shape, self.dtype(ty.element), PyByteArray::new(py, bytes)))
+    }
+
+    fn dtype(&self, element: ElementType) -> &Py<PyAny> {
+        let index = ELEMENTS.iter().position(|&known| known == element);
+        &self.dtypes[index.expect("every element has a dtype")]
     }
 }
 
 fn copy(array: &Bound<'_, PyAny>, element: ElementType) -> PyResult<Tensor> {
-    let (py, mut ty) = (array.py(), TensorType::new(element, &[]));
-    let shape = array.getattr(intern!(py, "shape"))?.cast_into::<PyTuple>()?;
-    ty.shape = shape.iter_borrowed().map(|extent| extent.extract()).collect::<PyResult<_>>()?;
-    let bytes = array.call_method0(intern!(py, "tobytes"))?.cast_into::<PyBytes>()?;
-    Tensor::from_bytes(ty, bytes.as_bytes().to_vec()).map_err(raise)
+    let ty = TensorType::new(element, &shape_of(array)?);
+    Tensor::from_bytes(ty, bytes_of(array)?.as_bytes().to_vec()).map_err(raise)
+}
+
+fn shape_of(array: &Bound<'_, PyAny>) -> PyResult<Vec<usize>> {
+    let shape = array.getattr(intern!(array.py(), "shape"))?.cast_into::<PyTuple>()?;
+    shape.iter_borrowed().map(|extent| extent.extract()).collect()
+}
+
+fn bytes_of<'py>(array: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyBytes>> {
+    Ok(array.call_method0(intern!(array.py(), "tobytes"))?.cast_into::<PyBytes>()?)
 }

@@ -16,6 +16,8 @@ use crate::errors::{bad_input, raise, warn};
 pub struct Session {
     program: Program,
     inputs: Vec<TensorType>,
+    outputs: Vec<TensorType>,
+    has_state: bool,
     ports: Vec<Port>,
     /// Those that no call is using. A model with state has one, whose calls take turns.
     idle: Mutex<Vec<Engine>>,
@@ -36,6 +38,8 @@ impl Session {
         warn(py, &warnings)?;
         Ok(Self {
             inputs: program.inputs(),
+            outputs: program.outputs(),
+            has_state: program.has_state(),
             ports: program.input_ports(),
             program,
             new_engine: engine.factory(),
@@ -59,13 +63,16 @@ impl Session {
     ) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let (py, numpy) = (arrays.py(), Numpy::get(arrays.py())?);
         let given = self.in_order(arrays, named)?;
+        if !real && let Some(outputs) = self.run_exact(numpy, py, &given)? {
+            return Ok(outputs);
+        }
         let tensor = |(index, array)| self.input(numpy, index, array, real);
         let inputs = given.iter().enumerate().map(tensor).collect::<PyResult<Vec<_>>>()?;
         let outputs = py.detach(|| match real {
             true => self.program.dequantize_outputs(&self.outputs(&self.program.quantize_inputs(&inputs)?)?),
             false => self.outputs(&inputs),
         });
-        outputs.map_err(raise)?.iter().map(|output| numpy.array(py, output)).collect()
+        outputs.map_err(raise)?.iter().map(|output| numpy.array(py, output.ty(), output.as_bytes())).collect()
     }
 
     /// Gives a model's state its first values again.
@@ -79,15 +86,40 @@ impl Session {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn outputs(&self, inputs: &[Tensor]) -> tosaka::Result<Vec<Tensor>> {
-        if self.program.has_state() {
-            return Ok(self.idle()[0].run(inputs)?.outputs);
+    fn with_engine<T>(&self, work: impl FnOnce(&mut Engine) -> tosaka::Result<T>) -> tosaka::Result<T> {
+        if self.has_state {
+            return work(&mut self.idle()[0]);
         }
         let idle = self.idle().pop();
         let mut engine = idle.map_or_else(&self.new_engine, Ok)?;
-        let run = engine.run(inputs);
+        let outcome = work(&mut engine);
         self.idle().push(engine);
-        Ok(run?.outputs)
+        outcome
+    }
+
+    fn outputs(&self, inputs: &[Tensor]) -> tosaka::Result<Vec<Tensor>> {
+        Ok(self.with_engine(|engine| engine.run(inputs))?.outputs)
+    }
+
+    /// Arrays of exactly the inputs' types need no conversion, which would take as long as a small model.
+    fn run_exact<'py>(
+        &self,
+        numpy: &Numpy,
+        py: Python<'py>,
+        given: &[Bound<'py, PyAny>],
+    ) -> PyResult<Option<Vec<Bound<'py, PyAny>>>> {
+        if given.len() != self.inputs.len() {
+            return Ok(None);
+        }
+        let copies = given.iter().zip(&self.inputs).map(|(array, ty)| numpy.bytes_if_of(array, ty));
+        let Some(copies) = copies.collect::<PyResult<Option<Vec<_>>>>()? else { return Ok(None) };
+        let inputs = Vec::from_iter(copies.iter().map(|bytes| bytes.as_bytes()));
+        let outputs = py.detach(|| self.with_engine(|engine| engine.run_bytes(&inputs).transpose()));
+        let array = |(ty, bytes): (_, &Vec<u8>)| numpy.array(py, ty, bytes);
+        outputs
+            .map_err(raise)?
+            .map(|outputs| self.outputs.iter().zip(&outputs).map(array).collect())
+            .transpose()
     }
 
     fn in_order<'py>(

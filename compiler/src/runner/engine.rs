@@ -62,6 +62,13 @@ impl Engine {
         }
     }
 
+    /// A short way for inputs of exactly the model's types. Where it is `None`, nothing has run.
+    #[cfg(feature = "cli")]
+    pub fn run_bytes(&mut self, inputs: &[&[u8]]) -> Option<Result<Vec<Vec<u8>>>> {
+        let Kind::Compiled(instance) = &mut self.0 else { return None };
+        instance.run_bytes(inputs)
+    }
+
     /// As [`Instance::run`].
     pub fn run(&mut self, inputs: &[Tensor]) -> Result<Run> {
         match &mut self.0 {

@@ -96,6 +96,20 @@ impl Instance {
         self.loaded.reset();
     }
 
+    /// Runs once on the bytes of each input, and gives those of each output. It is `None` if an input has a type
+    /// whose values need checking.
+    #[cfg(feature = "cli")]
+    pub(super) fn run_bytes(&mut self, inputs: &[&[u8]]) -> Option<Result<Vec<Vec<u8>>>> {
+        if self.signature.inputs.iter().any(|ty| !ty.element.fills_its_bytes()) {
+            return None;
+        }
+        for (index, bytes) in inputs.iter().enumerate() {
+            self.loaded.bytes_mut(index).copy_from_slice(bytes);
+        }
+        let outputs = inputs.len()..inputs.len() + self.signature.outputs.len();
+        Some(self.invoke().map(|()| outputs.map(|buffer| self.loaded.bytes(buffer).to_vec()).collect()))
+    }
+
     /// Makes instances of the same code, each in its first state.
     #[cfg(feature = "cli")]
     pub(super) fn factory(&self) -> impl Fn() -> Result<Self> + use<> {
