@@ -164,7 +164,11 @@ fn quarter_turns(x: f64) -> (u32, f64) {
     let window = (((high << 64) | middle) << bit) | (low >> (64 - bit));
     let turns = window.wrapping_mul(digits.into());
     let quarters = turns.wrapping_add(1 << 125) >> 126;
-    (quarters as u32, (turns << 2) as i128 as f64 * power_of_two(-128) * FRAC_PI_2)
+    // In halves, since the C libraries of 32-bit machines cannot convert 128 bits.
+    let rest = (turns << 2) as i128;
+    let size = rest.unsigned_abs();
+    let size = (size >> 64) as u64 as f64 * power_of_two(-64) + size as u64 as f64 * power_of_two(-128);
+    (quarters as u32, if rest < 0 { -size } else { size } * FRAC_PI_2)
 }
 
 /// A positive number as 53 binary digits and the exponent of the last.
