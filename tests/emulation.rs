@@ -131,7 +131,7 @@ fn megabytes_fit(target: Target) -> Result<(), Failed> {
 
 /// The tensors of the first are too large alone, and those of the second only with the code.
 fn too_much_is_refused(target: Target) -> Result<(), Failed> {
-    for count in [3 << 20, 2 << 20] {
+    for count in [4 << 20, 4_128_768] {
         let run =
             doubling(count)?.compile(&options(target))?.count(&strict_build(), &[numbers(&vec![0; count])]);
         let error = run.err().ok_or("the model ran")?.to_string();

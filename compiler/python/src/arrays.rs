@@ -1,9 +1,13 @@
 //! NumPy's arrays as tensors, and back.
 
+use std::ffi::c_int;
+use std::slice;
+
+use numpy::{PY_ARRAY_API, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyByteArray, PyBytes, PyTuple, PyType};
+use pyo3::types::{PyBytes, PyType};
 use tosaka::ElementType::*;
 use tosaka::{ElementType, Tensor, TensorType};
 
@@ -50,22 +54,39 @@ impl Numpy {
         copy(&array, ELEMENTS[index])
     }
 
-    /// A copy of the elements, if `given` is a plain array of this very type.
-    pub fn bytes_if_of<'py>(
-        &self,
-        given: &Bound<'py, PyAny>,
-        ty: &TensorType,
-    ) -> PyResult<Option<Bound<'py, PyBytes>>> {
-        let py = given.py();
-        let fits = given.get_type().is(&self.ndarray)
-            && given.getattr(intern!(py, "dtype"))?.is(self.dtype(ty.element))
-            && shape_of(given)? == ty.shape[..];
-        fits.then(|| bytes_of(given)).transpose()
+    /// A copy of the elements, if `given` is a contiguous array of this very type.
+    #[allow(unsafe_code)]
+    pub fn bytes_if_of(&self, given: &Bound<'_, PyAny>, ty: &TensorType) -> Option<Vec<u8>> {
+        let array = given.cast_exact::<PyUntypedArray>().ok()?;
+        let dtype = array.dtype();
+        if !dtype.is(self.dtype(ty.element)) || array.shape() != &ty.shape[..] || !array.is_c_contiguous() {
+            return None;
+        }
+        let length = array.len() * dtype.itemsize();
+        // SAFETY: A contiguous array has that many bytes at its pointer, which is never null, and the GIL is held.
+        Some(unsafe { slice::from_raw_parts((*array.as_array_ptr()).fields.data.cast(), length) }.to_vec())
     }
 
+    /// This goes through NumPy's C interface, since its constructors in Python take as long as a small model.
+    #[allow(unsafe_code)]
     pub fn array<'py>(&self, py: Python<'py>, ty: &TensorType, bytes: &[u8]) -> PyResult<Bound<'py, PyAny>> {
-        let shape = PyTuple::new(py, &ty.shape)?;
-        self.ndarray.bind(py).call1((shape, self.dtype(ty.element), PyByteArray::new(py, bytes)))
+        let (rank, shape) = (ty.shape.len() as c_int, ty.shape.as_ptr().cast_mut().cast());
+        let dtype = self.dtype(ty.element).clone_ref(py).into_ptr().cast();
+        // SAFETY: NumPy only reads the shape, takes over the reference to the dtype, and gives a new one to the array.
+        let array = unsafe {
+            Bound::from_owned_ptr_or_err(py, PY_ARRAY_API.PyArray_Empty(py, rank, shape, dtype, 0))
+        }?;
+        let array = array.cast_into::<PyUntypedArray>()?;
+        assert_eq!(array.len() * array.dtype().itemsize(), bytes.len());
+        // SAFETY: The array is new, contiguous and of that length.
+        unsafe {
+            (*array.as_array_ptr())
+                .fields
+                .data
+                .cast::<u8>()
+                .copy_from_nonoverlapping(bytes.as_ptr(), bytes.len())
+        };
+        Ok(array.into_any())
     }
 
     fn dtype(&self, element: ElementType) -> &Py<PyAny> {
@@ -75,15 +96,7 @@ impl Numpy {
 }
 
 fn copy(array: &Bound<'_, PyAny>, element: ElementType) -> PyResult<Tensor> {
-    let ty = TensorType::new(element, &shape_of(array)?);
-    Tensor::from_bytes(ty, bytes_of(array)?.as_bytes().to_vec()).map_err(raise)
-}
-
-fn shape_of(array: &Bound<'_, PyAny>) -> PyResult<Vec<usize>> {
-    let shape = array.getattr(intern!(array.py(), "shape"))?.cast_into::<PyTuple>()?;
-    shape.iter_borrowed().map(|extent| extent.extract()).collect()
-}
-
-fn bytes_of<'py>(array: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyBytes>> {
-    Ok(array.call_method0(intern!(array.py(), "tobytes"))?.cast_into::<PyBytes>()?)
+    let ty = TensorType::new(element, array.cast::<PyUntypedArray>()?.shape());
+    let bytes = array.call_method0(intern!(array.py(), "tobytes"))?.cast_into::<PyBytes>()?;
+    Tensor::from_bytes(ty, bytes.as_bytes().to_vec()).map_err(raise)
 }

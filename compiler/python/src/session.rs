@@ -112,8 +112,8 @@ impl Session {
             return Ok(None);
         }
         let copies = given.iter().zip(&self.inputs).map(|(array, ty)| numpy.bytes_if_of(array, ty));
-        let Some(copies) = copies.collect::<PyResult<Option<Vec<_>>>>()? else { return Ok(None) };
-        let inputs = Vec::from_iter(copies.iter().map(|bytes| bytes.as_bytes()));
+        let Some(copies) = copies.collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let inputs = Vec::from_iter(copies.iter().map(Vec::as_slice));
         let outputs = py.detach(|| self.with_engine(|engine| engine.run_bytes(&inputs).transpose()));
         let array = |(ty, bytes): (_, &Vec<u8>)| numpy.array(py, ty, bytes);
         outputs
