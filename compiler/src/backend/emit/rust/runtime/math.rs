@@ -70,7 +70,11 @@ pub fn sqrt(x: f64) -> f64 {
     }
     let (digits, exponent) = decode(x);
     let shift = 54 + (exponent & 1);
-    let root = (u128::from(digits) << shift).isqrt().div_ceil(2) as u64;
+    let square = u128::from(digits) << shift;
+    // The C libraries of 32-bit machines cannot divide 128 bits. From the top bits' root, Newton's step is at most 1 too high.
+    let top = ((square >> 46) as u64).isqrt();
+    let near = (top << 23) + ((square - (u128::from(top * top) << 46)) >> 24) as u64 / top;
+    let root = (near - u64::from(u128::from(near) * u128::from(near) > square)).div_ceil(2);
     root as f64 * power_of_two((exponent - shift) / 2 + 1)
 }
 
