@@ -120,7 +120,7 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
     Ok(files::write(&[(path, contents)])?)
 }
 
-/// Writes what [`compile`] gave, over no file that tosaka did not write.
+/// Writes what [`compile()`] gave, over no file that tosaka did not write.
 pub fn write_sources(folder: &Path, sources: &[(String, &[u8])]) -> Result<()> {
     let paths = compile::prepare(folder, sources.iter().map(|(name, _)| name))?;
     Ok(files::write(&Vec::from_iter(paths.iter().zip(sources.iter().map(|(_, contents)| contents))))?)
