@@ -60,17 +60,24 @@ impl Instance {
     pub(crate) fn outputs(&mut self, calls: Vec<Call>) -> Result<(Vec<Vec<u8>>, Vec<Duration>)> {
         let (mut outputs, mut times) = (vec![Vec::new(); self.signature.outputs.len()], Vec::new());
         for call in calls {
-            for (index, bytes) in call.iter().enumerate() {
-                self.loaded.bytes_mut(index).copy_from_slice(bytes);
-            }
+            self.fill_inputs(&call);
             let start = Instant::now();
             self.invoke()?;
             times.push(start.elapsed());
-            for (index, bytes) in outputs.iter_mut().enumerate() {
-                bytes.extend_from_slice(self.loaded.bytes(call.len() + index));
-            }
+            outputs.iter_mut().zip(self.output_bytes()).for_each(|(all, last)| all.extend_from_slice(last));
         }
         Ok((outputs, times))
+    }
+
+    fn fill_inputs(&mut self, inputs: &[impl AsRef<[u8]>]) {
+        for (index, bytes) in inputs.iter().enumerate() {
+            self.loaded.bytes_mut(index).copy_from_slice(bytes.as_ref());
+        }
+    }
+
+    fn output_bytes(&self) -> impl Iterator<Item = &[u8]> {
+        let first = self.signature.inputs.len();
+        (first..first + self.signature.outputs.len()).map(|buffer| self.loaded.bytes(buffer))
     }
 
     /// An input's elements, to be filled before [`invoke`](Self::invoke). They start as zeros, and a run leaves them
@@ -103,15 +110,11 @@ impl Instance {
         if self.signature.inputs.iter().any(|ty| !ty.element.fills_its_bytes()) {
             return None;
         }
-        for (index, bytes) in inputs.iter().enumerate() {
-            self.loaded.bytes_mut(index).copy_from_slice(bytes);
-        }
-        let outputs = inputs.len()..inputs.len() + self.signature.outputs.len();
-        Some(self.invoke().map(|()| outputs.map(|buffer| self.loaded.bytes(buffer).to_vec()).collect()))
+        self.fill_inputs(inputs);
+        Some(self.invoke().map(|()| self.output_bytes().map(<[u8]>::to_vec).collect()))
     }
 
     /// Makes instances of the same code, each in its first state.
-    #[cfg(feature = "cli")]
     pub(super) fn factory(&self) -> impl Fn() -> Result<Self> + use<> {
         let (code, signature) = (self.loaded.code.clone(), self.signature.clone());
         move || Ok(Self { loaded: Loaded::new(code.clone())?, signature: signature.clone() })
@@ -119,11 +122,11 @@ impl Instance {
 
     /// A copy, state and all, that shares only the code and the weights. Each can run on a thread of its own.
     pub fn fork(&self) -> Result<Self> {
-        let mut loaded = Loaded::new(self.loaded.code.clone())?;
+        let mut copy = self.factory()()?;
         for buffer in 0..=self.signature.inputs.len() + self.signature.outputs.len() {
-            loaded.bytes_mut(buffer).copy_from_slice(self.loaded.bytes(buffer));
+            copy.loaded.bytes_mut(buffer).copy_from_slice(self.loaded.bytes(buffer));
         }
-        Ok(Self { loaded, signature: self.signature.clone() })
+        Ok(copy)
     }
 }
 
