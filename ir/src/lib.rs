@@ -19,6 +19,7 @@ mod print;
 mod scalar;
 mod tensor;
 mod verify;
+pub mod words;
 
 pub use build::{MAX_CONCAT_OPERANDS, OpBuilder, Outcome, shape_with_rank};
 pub use diagnostic::{Diagnostic, Location, Severity, Span};

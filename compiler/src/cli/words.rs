@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+pub use tosaka_ir::words::counted;
+use tosaka_ir::words::joined;
+
 use crate::TensorType;
 
 pub fn duration(time: Duration) -> String {
@@ -13,12 +16,8 @@ pub fn duration(time: Duration) -> String {
     }
 }
 
-pub fn count(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 pub fn join<T>(items: &[T], separator: &str, text: impl Fn(&T) -> String) -> String {
-    items.iter().map(text).collect::<Vec<_>>().join(separator)
+    joined(items.iter().map(text), separator)
 }
 
 /// As in `a, b and c`.

@@ -1,6 +1,7 @@
 //! Measures each output, and holds it against the labels and the thresholds.
 
 use tosaka_ir::Scalar;
+use tosaka_ir::words::joined;
 
 use super::distance::Meter;
 use super::indices::is_class;
@@ -82,8 +83,7 @@ impl<'a> Outputs<'a> {
         };
         let outputs: Vec<_> = pairs.iter().map(output).collect();
         if options.labels.is_some() && !outputs.iter().any(|output| output.has_labels) {
-            let types =
-                Vec::from_iter(pairs.iter().map(|pair| storage_type(&pair.0[0].ty).to_string())).join(", ");
+            let types = joined(pairs.iter().map(|pair| storage_type(&pair.0[0].ty)), ", ");
             let ends = [f64::min, f64::max].map(|end| labels.iter().copied().reduce(end).unwrap_or(0.0));
             let message = format!(
                 "the labels fit no output: there are {} from {} to {}, and the runs give {runs} times {types}; each \

@@ -1,6 +1,7 @@
 //! Pairs the inputs and the outputs of two programs.
 
 use tosaka_ir as ir;
+use tosaka_ir::words::counted;
 
 use super::pair::{Operand, Pair};
 use crate::program::signature::storage_type;
@@ -66,8 +67,7 @@ fn pair(
 ) -> Result<Vec<Pair>> {
     let [a, b] = sides.map(|(_, ports)| Vec::from_iter(ports.iter().map(Port::of)));
     if a.len() != b.len() {
-        let plural = if a.len() == 1 { "" } else { "s" };
-        return Err(mismatch(format!("A has {} {noun}{plural}, and B has {}", a.len(), b.len())));
+        return Err(mismatch(format!("A has {}, and B has {}", counted(a.len(), noun), b.len())));
     }
     let partners = partners(&a, &b);
     let is_guess = |(own, partner): &(&Port, &Partner)| {

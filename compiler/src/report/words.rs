@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use tosaka_ir::TensorType;
+pub use tosaka_ir::words::joined;
+use tosaka_ir::words::plural;
 
 use super::html::is_invisible;
 
@@ -23,7 +25,7 @@ pub fn grouped(number: impl Display) -> String {
 
 /// As in `1 byte` and `1,024 bytes`.
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+    format!("{} {}", grouped(count), plural(count, noun))
 }
 
 /// As in `96 B` and `1.5 KiB`.
@@ -48,10 +50,6 @@ pub fn extents(ty: &TensorType) -> String {
 /// As in `1x96x96x3 i8`.
 pub fn shape(ty: &TensorType) -> String {
     format!("{} {}", extents(ty), ty.element)
-}
-
-pub fn joined(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
 /// The first of `items` with commas between them, and how many more there are.

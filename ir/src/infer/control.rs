@@ -1,6 +1,7 @@
 //! The types of ops that have regions, effects or several results.
 
 use super::{PartialType, check_operand_count, routines};
+use crate::words::joined;
 use crate::{Op, OpKind, Scalar, TensorType};
 
 /// What a region, or the op around it, takes and gives.
@@ -71,5 +72,5 @@ fn same_list(name: &str, found: &[PartialType], other: &str, expected: &[Partial
 }
 
 fn list(types: &[PartialType]) -> String {
-    format!("({})", types.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))
+    format!("({})", joined(types, ", "))
 }

@@ -2,6 +2,7 @@
 
 use super::Operands;
 use crate::Scalar::{self, *};
+use crate::words::joined;
 
 /// One combination of element types. The last operand's slot also serves any operands after it.
 pub(crate) struct Signature(&'static [Slot], Slot);
@@ -71,7 +72,7 @@ pub(super) fn check(signatures: &[Signature], operands: &Operands, result: Scala
     Err(format!(
         "wrong element types: expected {}; found ({}) -> {result}",
         expected.join(", or "),
-        join(found(), ", ")
+        joined(found(), ", ")
     ))
 }
 
@@ -92,17 +93,13 @@ impl Signature {
     fn describe(&self, operand_count: usize) -> String {
         let name = |slot| match slot {
             T(_) => "T".to_owned(),
-            Is(allowed) => join(allowed, "|"),
+            Is(allowed) => joined(allowed, "|"),
         };
         let condition = self.0.iter().find_map(|slot| match slot {
-            T(allowed) if *allowed != ALL => Some(format!(" with T one of {}", join(*allowed, ", "))),
+            T(allowed) if *allowed != ALL => Some(format!(" with T one of {}", joined(*allowed, ", "))),
             _ => None,
         });
-        let operands = join(self.operand_slots().take(operand_count).map(name), ", ");
+        let operands = joined(self.operand_slots().take(operand_count).map(name), ", ");
         format!("({operands}) -> {}{}", name(self.1), condition.unwrap_or_default())
     }
-}
-
-fn join(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }

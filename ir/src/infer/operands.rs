@@ -7,6 +7,7 @@ use smallvec::smallvec;
 use super::partial::unify;
 use super::{Dims, PartialType};
 use crate::module::Dim;
+use crate::words::counted;
 use crate::{OpKind, Scalar};
 
 /// As many types as the op takes, each within the limits.
@@ -90,8 +91,7 @@ pub(crate) fn check_operand_count(
         return Ok(());
     }
     let bound = if kind.is_variadic() { "at least " } else { "" };
-    let plural = if least == 1 { "" } else { "s" };
-    Err(format!("expected {bound}{least} operand{plural} ({}), found {found}", names.join(", ")))
+    Err(format!("expected {bound}{} ({}), found {found}", counted(least, "operand"), names.join(", ")))
 }
 
 pub(super) fn expect_length<T: Debug>(name: &str, values: &[T], length: usize) -> Result<(), String> {

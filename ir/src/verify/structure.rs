@@ -4,6 +4,7 @@ use super::names::canonical;
 use super::symbols::{Function, Symbols, symbol_name};
 use crate::Diagnostic;
 use crate::module::{Block, Operation, Type, ValueId, Values};
+use crate::words::joined;
 
 /// Each terminator, and the ops whose blocks it ends.
 const TERMINATORS: &[(&str, &[&str])] = &[
@@ -115,10 +116,6 @@ fn expect_types(
         return Ok(());
     }
     let message =
-        format!("{what} must have the types ({}), found ({})", list(expected.iter()), list(found()));
+        format!("{what} must have the types ({}), found ({})", joined(expected, ", "), joined(found(), ", "));
     Err(Diagnostic::error(at.location, message))
-}
-
-fn list<'a>(types: impl Iterator<Item = &'a Type>) -> String {
-    types.map(ToString::to_string).collect::<Vec<_>>().join(", ")
 }

@@ -189,8 +189,3 @@ pub fn excerpt(text: &str) -> Cow<'_, str> {
         .nth(MOST_CHARACTERS)
         .map_or(text.into(), |(end, _)| format!("{}...", &text[..end]).into())
 }
-
-/// `1 operand`, `2 operands`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -1,10 +1,11 @@
 //! Ops: their results, their operands and the generic syntax.
 
 use tosaka_ir::module::{Operation, Type};
+use tosaka_ir::words::counted;
 use tosaka_ir::{Location, Span};
 
 use super::Parser;
-use super::cursor::{ANGLES, PARENS, Parsed, SQUARES, counted};
+use super::cursor::{ANGLES, PARENS, Parsed, SQUARES};
 use super::lexer::Kind;
 use super::scope::Use;
 

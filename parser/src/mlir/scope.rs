@@ -7,10 +7,11 @@ use std::collections::HashMap;
 use indexmap::IndexMap;
 use smallvec::SmallVec;
 use tosaka_ir::module::{Region, Type, ValueId};
+use tosaka_ir::words::counted;
 use tosaka_ir::{Location, Span, nearest};
 
 use super::Parser;
-use super::cursor::{Parsed, counted, error_at, excerpt, suggest};
+use super::cursor::{Parsed, error_at, excerpt, suggest};
 use super::region::Labels;
 
 #[derive(Clone, Copy)]

@@ -8,7 +8,7 @@ use crate::{BenchOptions, BuildOptions, CompileOptions, Compiled, Count, Timing}
 use crate::cli::arguments::ModelArguments;
 use crate::cli::code::CodeArguments;
 use crate::cli::inputs::InputArguments;
-use crate::cli::words::{count, duration};
+use crate::cli::words::{counted, duration};
 use crate::cli::{Failure, console, progress};
 
 #[derive(clap::Args)]
@@ -53,7 +53,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         return console::print_line(&crate::cli::json::answer([whole, layers.into()]));
     }
     let whole = match profile.count {
-        Some(count) => counted(&options, &compiled, count),
+        Some(count) => emulated(&options, &compiled, count),
         None => timed(&options, &compiled, &profile.timing),
     };
     console::print_line(&if arguments.per_layer {
@@ -63,7 +63,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     })
 }
 
-fn counted(options: &CompileOptions, compiled: &Compiled, count: Count) -> String {
+fn emulated(options: &CompileOptions, compiled: &Compiled, count: Count) -> String {
     let tasks = options.threads.map_or("", |_| ", with its tasks in turn on one core");
     let each = match compiled.macs {
         0 => String::new(),
@@ -80,7 +80,7 @@ fn counted(options: &CompileOptions, compiled: &Compiled, count: Count) -> Strin
 
 fn timed(options: &CompileOptions, compiled: &Compiled, timing: &Timing) -> String {
     let threads =
-        options.threads.map_or(String::new(), |threads| format!(" on {}", count(threads, "thread")));
+        options.threads.map_or(String::new(), |threads| format!(" on {}", counted(threads, "thread")));
     let [median, min, p10, p90] = [timing.median, timing.min, timing.p10, timing.p90].map(duration);
     let rate = compiled.macs as f64 / timing.median.as_nanos().max(1) as f64;
     [

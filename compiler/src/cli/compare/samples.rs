@@ -85,7 +85,8 @@ impl SampleFiles {
             return Ok(None);
         }
         if self.0.len() != ports.len() {
-            let (inputs, arrays) = (words::count(ports.len(), "input"), words::count(self.0.len(), "array"));
+            let (inputs, arrays) =
+                (words::counted(ports.len(), "input"), words::counted(self.0.len(), "array"));
             return Err(Failure::data(format!("the models take {inputs}, but --input gives {arrays}")));
         }
         let mut arrays = Vec::new();
@@ -130,7 +131,7 @@ fn count_rows(arrays: &[Array<Values>], ports: &[(TensorType, Port)]) -> Result<
         };
         let (expected, other) = *first.get_or_insert((rows, origin));
         if rows != expected {
-            let rows = words::count(rows, "sample");
+            let rows = words::counted(rows, "sample");
             return Err(Failure::data(format!("{origin} holds {rows}, but {other} holds {expected}")));
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::{Comparison, Distance, LayerComparison, OutputComparison, Verdict};
 
-use crate::cli::words::count;
+use crate::cli::words::counted;
 
 /// TensorFlow joins the names of fused ops, which can take thousands of characters.
 const LONGEST_NAME: usize = 200;
@@ -12,14 +12,14 @@ pub fn summary(found: &Comparison, [a, b]: &[String; 2], seed: Option<u64>) -> S
     let inputs =
         seed.map_or("the given inputs".into(), |seed| format!("random and extreme inputs from seed {seed}"));
     let mut lines =
-        vec![format!("A is {a}, and B is {b}"), format!("{} on {inputs}", count(found.runs, "run"))];
+        vec![format!("A is {a}, and B is {b}"), format!("{} on {inputs}", counted(found.runs, "run"))];
     if found.both_stopped > 0 {
-        lines.push(format!("both stop in {}", count(found.both_stopped, "run")));
+        lines.push(format!("both stop in {}", counted(found.both_stopped, "run")));
     }
     for (side, stops) in ["A", "B"].into_iter().zip(&found.stops) {
         lines.extend(stops.as_ref().map(|stops| {
             let place = stops.first_error.location().map_or(String::new(), |place| format!("{place}: "));
-            let (runs, why) = (count(stops.count, "run"), stops.first_error.message());
+            let (runs, why) = (counted(stops.count, "run"), stops.first_error.message());
             format!("only {side} stops in {runs}, first on {}: {place}{why}", stops.first_sample)
         }));
     }
@@ -66,7 +66,7 @@ fn output(index: usize, output: &OutputComparison) -> Vec<String> {
 }
 
 fn layers(found: &Comparison) -> Vec<String> {
-    let shared = count(found.layers.len(), "shared layer");
+    let shared = counted(found.layers.len(), "shared layer");
     let ratio = |layer: &&LayerComparison| layer.distance.signal_to_noise_db;
     let noisiest = found.layers.iter().min_by(|a, b| ratio(a).total_cmp(&ratio(b)));
     let (heading, layer) = match (found.parting_layer, found.layer_min_snr_db, noisiest) {

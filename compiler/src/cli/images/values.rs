@@ -145,7 +145,7 @@ fn per_channel(flag: &str, given: &[f64], default: f64, channels: usize) -> Resu
         0 | 1 => Ok(vec![given.first().copied().unwrap_or(default); channels]),
         count if count == channels => Ok(given.into()),
         count => {
-            let channels = words::count(channels, "channel");
+            let channels = words::counted(channels, "channel");
             Err(Failure::usage(format!("{flag} has {count} numbers, but the input has {channels}")))
         }
     }

@@ -11,7 +11,7 @@ const NEGLIGIBLE_DB: f64 = 120.0;
 
 pub fn as_text(accuracy: &Accuracy) -> String {
     let mut lines =
-        vec![format!("against the float model, on {}:", words::count(accuracy.samples, "sample"))];
+        vec![format!("against the float model, on {}:", words::counted(accuracy.samples, "sample"))];
     for (index, output) in accuracy.outputs.iter().enumerate() {
         let figure = match output.agreement {
             Some(share) => format!("{:.1}% the same", 100.0 * share),

@@ -66,7 +66,7 @@ impl Calibration {
                 return Err(Failure::data(format!("{} holds no samples", source.origin)));
             }
             if own != expected {
-                let own = words::count(own, "sample");
+                let own = words::counted(own, "sample");
                 return Err(Failure::data(format!(
                     "{} holds {own}, but {} holds {expected}",
                     source.origin, first.origin
@@ -125,7 +125,7 @@ fn open(path: &Path) -> Result<Vec<Array<Source>>, Failure> {
         let (mut images, mut others) = (Vec::new(), 0);
         list_images(path, &mut images, &mut others).map_err(files::cannot_read(path))?;
         if others > 0 {
-            let others = words::count(others, "file");
+            let others = words::counted(others, "file");
             console::note(format!("{origin}: skipping {others} without the extension of a PNG or JPEG"));
         }
         images.sort();

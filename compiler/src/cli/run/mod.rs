@@ -56,7 +56,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (ports, layers) = ports.split_at(ports.partition_point(|port| port.operator.is_none()));
     let (outputs, paths) = (ports.len(), arguments.output.len());
     if paths != 0 && paths != outputs {
-        let (outputs, paths) = (words::count(outputs, "output"), words::count(paths, "file"));
+        let (outputs, paths) = (words::counted(outputs, "output"), words::counted(paths, "file"));
         return Err(Failure::data(format!("the model has {outputs}, but --output names {paths}")));
     }
 

@@ -6,7 +6,7 @@ use crate::{ElementType, Labels, Port, Run, Target, Tensor};
 use serde_json::{Value, json};
 
 use crate::cli::json;
-use crate::cli::words::{count, duration};
+use crate::cli::words::{counted, duration};
 
 const MOST_ROWS: usize = 20;
 const MOST_COLUMNS: usize = 12;
@@ -112,7 +112,7 @@ fn rows(tensor: &Tensor, port: &Port, runs: usize) -> Vec<String> {
     };
     let hidden = (values.len() / length).saturating_sub(MOST_ROWS);
     let footer =
-        (hidden > 0).then(|| format!("  ... and {}; --output saves them all", count(hidden, "more row")));
+        (hidden > 0).then(|| format!("  ... and {}; --output saves them all", counted(hidden, "more row")));
     shown().map(line).chain(footer).collect()
 }
 

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use tosaka_ir::Span;
 use tosaka_ir::module::{Attribute, Dense, ElementFormat, Resource, Type};
+use tosaka_ir::words::counted;
 
 use crate::mlir::Parser;
-use crate::mlir::cursor::{ANGLES, PARENS, Parsed, SQUARES, counted, excerpt};
+use crate::mlir::cursor::{ANGLES, PARENS, Parsed, SQUARES, excerpt};
 use crate::mlir::lexer::Kind;
 use crate::mlir::literal::Literal;
 

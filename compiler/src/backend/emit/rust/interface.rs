@@ -1,6 +1,7 @@
 //! The safe part of the module: all that users' code depends on.
 
 use crate::backend::Status;
+use tosaka_ir::words::joined;
 use tosaka_ir::{Labels, Normalization, Number, Scalar};
 
 use super::entry::Entries;
@@ -75,7 +76,7 @@ fn describe(out: &mut String, edge: &Edge) {
     }
     let Some(quantization) = &port.quantization else { return };
     let scales = quantization.scales.iter().map(float).collect::<Vec<_>>().join(", ");
-    let zero_points = quantization.zero_points.iter().map(i64::to_string).collect::<Vec<_>>().join(", ");
+    let zero_points = joined(&quantization.zero_points, ", ");
     let fits = quantization.zero_points.iter().all(|&zero| i32::try_from(zero).is_ok());
     let (integer, count) = (if fits { "i32" } else { "i64" }, quantization.scales.len());
     let (step, zero) = ("The real value of one step.", "The stored value that stands for zero.");
