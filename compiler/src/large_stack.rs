@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::{panic, thread};
 
+use rayon::ThreadPoolBuilder;
+
 /// Only the pages that a step touches are ever mapped.
 const STACK_BYTES: usize = 256 << 20;
 
@@ -15,6 +17,17 @@ pub(crate) fn on_large_stack<T: Send>(step: impl FnOnce() -> T + Send) -> T {
     let (mut step, mut result) = (Some(step), None);
     run(&mut || result = step.take().map(|step| step()));
     result.expect("the step runs exactly once")
+}
+
+/// The same, for a step with parallel iterators. Rayon's global pool would outlast it, and in a forked process the
+/// next such step would wait for ever for that pool's threads.
+pub(crate) fn on_large_stacks<T: Send>(step: impl FnOnce() -> T + Send) -> T {
+    let threads =
+        ThreadPoolBuilder::new().stack_size(STACK_BYTES).start_handler(|_| HAS_LARGE_STACK.set(true));
+    match threads.build() {
+        Ok(pool) => pool.install(step),
+        Err(_) => on_large_stack(step),
+    }
 }
 
 fn run(step: &mut (dyn FnMut() + Send)) {

@@ -14,7 +14,7 @@ mod verdict;
 use tosaka_ir as ir;
 use tosaka_passes::ptq::{self, Changes, Edges, Plan};
 
-use crate::large_stack::on_large_stack;
+use crate::large_stack::on_large_stacks;
 use crate::{Diagnostic, Error, ErrorKind, Model, ProgramOptions, Result, Severity};
 use feed::Feed;
 pub(crate) use feed::shaped;
@@ -67,7 +67,7 @@ impl Model {
         samples: Option<&mut dyn Samples>,
         options: &QuantizeOptions,
     ) -> Result<Quantized> {
-        on_large_stack(|| self.quantized(which, samples, options))
+        on_large_stacks(|| self.quantized(which, samples, options))
     }
 
     fn quantized(

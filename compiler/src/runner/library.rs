@@ -5,6 +5,7 @@
 use std::ffi::{c_int, c_void};
 use std::ops::Range;
 use std::path::Path;
+use std::process;
 use std::sync::Arc;
 
 use super::driver::check_status;
@@ -59,6 +60,8 @@ pub(super) struct Loaded {
     /// Space for a call's pointers, so that it allocates nothing.
     pointers: Vec<*mut u8>,
     pool: *mut c_void,
+    /// The one that has the pool's threads. A forked child has none of them, and would wait for them for ever.
+    process: u32,
 }
 
 // SAFETY: The pointers are used only through `&mut self`, and any thread may use a pool.
@@ -86,7 +89,7 @@ impl Loaded {
         let buffers = code.sizes.iter().map(place).collect();
         // SAFETY: It has no preconditions.
         let pool = unsafe { (code.start_pool)() };
-        let mut loaded = Self { code, memory, buffers, pointers: Vec::new(), pool };
+        let mut loaded = Self { code, memory, buffers, pointers: Vec::new(), pool, process: process::id() };
         loaded.reset();
         Ok(loaded)
     }
@@ -97,6 +100,10 @@ impl Loaded {
     }
 
     pub fn run(&mut self) -> Result<()> {
+        if self.has_inherited_pool() {
+            // SAFETY: As in `new`.
+            (self.pool, self.process) = (unsafe { (self.code.start_pool)() }, process::id());
+        }
         // SAFETY: Each buffer is aligned and as large as the code expects, and no data makes it touch other memory.
         check_status(unsafe { (self.code.run)(self.pointers(), self.pool) } as u64)
     }
@@ -122,6 +129,10 @@ impl Loaded {
         are_values::<T>(bytes).then(|| unsafe { bytes.align_to_mut().1 })
     }
 
+    fn has_inherited_pool(&self) -> bool {
+        !self.pool.is_null() && self.process != process::id()
+    }
+
     fn pointers(&mut self) -> *const *mut u8 {
         let start = self.memory.as_mut_ptr();
         self.pointers.clear();
@@ -133,8 +144,10 @@ impl Loaded {
 
 impl Drop for Loaded {
     fn drop(&mut self) {
-        // SAFETY: The pool is this code's, and its threads end before the code is unloaded.
-        unsafe { (self.code.stop_pool)(self.pool) }
+        if !self.has_inherited_pool() {
+            // SAFETY: The pool is this code's, and its threads end before the code is unloaded.
+            unsafe { (self.code.stop_pool)(self.pool) }
+        }
     }
 }
 
