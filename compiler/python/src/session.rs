@@ -2,9 +2,10 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use numpy::PyUntypedArray;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple};
+use pyo3::types::{PyDict, PyMapping, PyTuple};
 use tosaka::cli::embedded::{self, Answer, Engine, input_named};
 use tosaka::{Port, Program, Tensor, TensorType};
 
@@ -51,7 +52,7 @@ impl Session {
 
     /// Runs the model, and gives a new array for each output.
     ///
-    /// Inputs go in order, by keyword, or in one dict by name. An array must have its input's dtype. Where an input's
+    /// Inputs go in order, by keyword, or in one mapping by name. An array must have its input's dtype. Where an input's
     /// first extent is 1, a stack of several is run in turn, and the outputs are stacked alike.
     /// With `real`, floats are quantized for quantized inputs, and quantized outputs come as float32.
     #[pyo3(signature = (*arrays, real = false, **named))]
@@ -128,10 +129,14 @@ impl Session {
         named: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let mut given = Vec::from_iter(arrays);
-        let dict = given
-            .pop_if(|last| last.is_instance_of::<PyDict>())
-            .map(Bound::cast_into::<PyDict>)
-            .transpose()?;
+        // The test for a mapping runs Python code, so an array is spared it.
+        let is_mapping = |last: &mut Bound<'py, PyAny>| {
+            !last.is_instance_of::<PyUntypedArray>() && last.cast::<PyMapping>().is_ok()
+        };
+        let as_dict = |mapping| {
+            PyResult::Ok(arrays.py().get_type::<PyDict>().call1((mapping,))?.cast_into::<PyDict>()?)
+        };
+        let dict = given.pop_if(is_mapping).map(as_dict).transpose()?;
         if dict.is_none() && named.is_none() {
             return Ok(given);
         }

@@ -1,6 +1,7 @@
 import sys
 import threading
 import time
+from collections import UserDict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -22,9 +23,9 @@ def digits():
     return tosaka.Session(DIGITS / "int8.tflite")
 
 
-def test_a_model_is_a_path_or_bytes():
+def test_a_model_is_a_path_or_its_contents():
     path = DIGITS / "model.mlir"
-    for model in (path, str(path), path.read_bytes(), bytearray(path.read_bytes())):
+    for model in (path, str(path), path.read_bytes(), bytearray(path.read_bytes()), path.read_text()):
         [found] = tosaka.Session(model).run(SAMPLES)
         assert found.dtype == np.int32 and found.tolist() == list(range(10))
 
@@ -48,6 +49,7 @@ def test_inputs_go_by_name(digits):
     name = digits.inputs[0].name
     assert digits.run(**{name: SAMPLES})[0].argmax(1).tolist() == list(range(10))
     assert digits.run({name: SAMPLES})[0].argmax(1).tolist() == list(range(10))
+    assert digits.run(UserDict({name: SAMPLES}))[0].argmax(1).tolist() == list(range(10))
     divide = tosaka.Session(DIVIDE)
     assert divide.run([7, 9], input_1=[2, 3])[0].tolist() == [3, 3]
     for arrays, named, message in [

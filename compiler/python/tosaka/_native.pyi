@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from os import PathLike
 from typing import Any, Self
 
@@ -20,7 +21,7 @@ class Session:
     @property
     def target(self) -> str | None: ...
     def run(
-        self, *arrays: ArrayLike | dict[str, Any], real: bool = False, **named: ArrayLike
+        self, *arrays: ArrayLike | Mapping[str, Any], real: bool = False, **named: ArrayLike
     ) -> list[NDArray[Any]]: ...
     def reset(self) -> None: ...
 

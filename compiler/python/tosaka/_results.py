@@ -150,4 +150,6 @@ def load(model: ModelLike) -> _native.Loaded:
         return _native.Loaded("<model>", model.text.encode())
     if isinstance(model, bytes | bytearray | memoryview):
         return _native.Loaded("<bytes>", bytes(model))
+    if isinstance(model, str) and "\n" in model and not os.path.exists(model):
+        return _native.Loaded("<text>", model.encode())
     return _native.Loaded.open(os.fspath(model))
