@@ -6,7 +6,7 @@ use std::{panic, thread};
 use rayon::ThreadPoolBuilder;
 
 /// Only the pages that a step touches are ever mapped.
-const STACK_BYTES: usize = 256 << 20;
+pub(crate) const STACK_BYTES: usize = 256 << 20;
 
 thread_local! {
     static HAS_LARGE_STACK: Cell<bool> = const { Cell::new(false) };

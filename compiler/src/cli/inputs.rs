@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{ElementType, ErrorKind, Model, Port, Program, ProgramOptions, Tensor};
+use crate::{BenchOptions, ElementType, ErrorKind, Model, Port, Program, ProgramOptions, Tensor};
 use clap::ValueHint;
 
 use crate::cli::arguments::{ModelArguments, VERIFYING};
@@ -130,6 +130,14 @@ impl InputArguments {
 }
 
 impl Inputs {
+    /// With no arrays, a benchmark makes its own.
+    pub fn bench_options(&self) -> BenchOptions {
+        BenchOptions {
+            inputs: Some(self.tensors.clone()).filter(|all| !all.is_empty()),
+            ..Default::default()
+        }
+    }
+
     /// Adds the file's name to an error about one of the inputs.
     pub fn blame(&self, error: crate::Error) -> Failure {
         match error.kind() {

@@ -31,14 +31,12 @@ mod words;
 use std::ffi::OsString;
 use std::{panic, thread};
 
+use crate::large_stack::STACK_BYTES;
 use clap::Parser;
 pub use failure::BAD_DATA;
 use failure::Failure;
 use help::examples;
 pub use json::is_asked_for as answers_in_json;
-
-/// Passes recurse over the graph. Only the pages that they touch are ever mapped.
-const STACK_BYTES: usize = 256 << 20;
 
 /// Compiles quantized neural networks from TFLite, ONNX or TOSA to fast, bit-exact, self-contained C or Rust.
 #[derive(Parser)]

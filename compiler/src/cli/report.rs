@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{BenchOptions, BuildOptions, ReportOptions};
+use crate::{BuildOptions, ReportOptions};
 
 use crate::cli::arguments::ModelArguments;
 use crate::cli::code::CodeArguments;
@@ -28,10 +28,7 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (inputs, program) = arguments.inputs.read(&arguments.model, &arguments.model.options())?;
     files::check_output(&arguments.output)?;
-    let bench = BenchOptions {
-        inputs: Some(inputs.tensors.clone()).filter(|inputs| !inputs.is_empty()),
-        ..Default::default()
-    };
+    let bench = inputs.bench_options();
     let mut options = ReportOptions::default();
     options.compile = arguments.code.options();
     options.measure = arguments.measure.then_some(bench);

@@ -3,7 +3,7 @@
 mod json;
 mod layers;
 
-use crate::{BenchOptions, BuildOptions, CompileOptions, Compiled, Count, Timing};
+use crate::{BuildOptions, CompileOptions, Compiled, Count, Timing};
 
 use crate::cli::arguments::ModelArguments;
 use crate::cli::code::CodeArguments;
@@ -31,10 +31,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let (inputs, program) = arguments.inputs.read(&arguments.model, &arguments.model.options())?;
     let options = arguments.code.options();
     let compiled = arguments.code.compile(&program)?;
-    let bench = BenchOptions {
-        inputs: Some(inputs.tensors.clone()).filter(|inputs| !inputs.is_empty()),
-        ..Default::default()
-    };
+    let bench = inputs.bench_options();
     if !arguments.json && !arguments.per_layer && !compiled.running_target().is_emulated() {
         let built = arguments.code.build(&compiled)?;
         let timing = progress::during("measuring", || built.bench(&bench));
